@@ -1,0 +1,1 @@
+"""Talks to hardware, and knows nothing of colour."""

@@ -1,0 +1,1 @@
+"""The versioned store of profiles, by camera and booth. It knows nothing of estimation."""

@@ -1,0 +1,1 @@
+"""A colour measurement station for a light cabinet."""

@@ -1,0 +1,1 @@
+"""From camera responses to reflectance spectra."""

@@ -1,0 +1,30 @@
+"""Writing a file whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """Yield a path to write, which replaces `target` only if the block succeeds."""
+    # Beside the target, since a move across file systems is a copy.
+    stage = target.with_name(f".{uuid4().hex[:8]}{target.suffix}")
+    try:
+        yield stage
+        with stage.open("rb") as written:
+            os.fsync(written.fileno())
+        stage.replace(target)
+    except OSError as error:
+        if str(error.filename) == str(stage):
+            error.filename = str(target)
+        raise
+    finally:
+        stage.unlink(missing_ok=True)
+
+
+def write_whole(target: Path, content: str | bytes) -> None:
+    with staged(target) as stage:
+        stage.write_bytes(content.encode() if isinstance(content, str) else content)

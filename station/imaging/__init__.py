@@ -1,0 +1,1 @@
+"""From raw frames to linear responses of patches and regions."""

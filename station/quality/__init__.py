@@ -1,0 +1,1 @@
+"""Standards, tolerances, verdicts and the measurement log."""

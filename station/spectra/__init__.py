@@ -1,0 +1,1 @@
+"""Spectrum types, colorimetry, metrics and file formats."""

@@ -1,0 +1,80 @@
+"""Colour from spectra on the 31-band grid, by ASTM E308 weights. Arrays broadcast."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from station.errors import InputError
+from station.spectra.types import Array
+
+REPORTED_ILLUMINANTS = ("D65", "D50", "A", "F2", "F11")
+_ALIASES = {"CWF": "F2", "TL84": "F11"}
+_LAB_KNEE = (6 / 29) ** 3
+XYZ_TO_SRGB: Array = np.array(
+    [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]]
+)
+
+
+@cache
+def _table() -> dict[tuple[str, int], str]:
+    lines = files(__package__).joinpath("weights.csv").read_text().splitlines()[1:]
+    rows = (line.split(",") for line in lines)
+    return {(name, int(observer)): values for name, observer, values in rows}
+
+
+def illuminant_name(typed: str) -> str:
+    """The table's name for an illuminant as people type it: d65, FL11, TL84."""
+    name = typed.strip().upper().replace("FL", "F")
+    name = _ALIASES.get(name, name)
+    if (name, 2) not in _table():
+        known = ", ".join(dict.fromkeys(name for name, _ in _table()))
+        raise InputError(f"There is no illuminant '{typed}': choose from {known}.")
+    return name
+
+
+@cache
+def weights(illuminant: str = "D65", observer: int = 2) -> Array:
+    """The (31, 3) matrix from reflectance to XYZ, with Y = 1 for a perfect white."""
+    if observer not in (2, 10):
+        raise InputError(f"The observer is 2 or 10 degrees, not {observer}.")
+    values = _table()[illuminant_name(illuminant), observer]
+    matrix = np.array(values.split(), dtype=float).reshape(-1, 3)
+    matrix.flags.writeable = False
+    return matrix
+
+
+def white_point(illuminant: str = "D65", observer: int = 2) -> Array:
+    white: Array = weights(illuminant, observer).sum(axis=0)
+    return white
+
+
+def xyz(reflectance: Array, illuminant: str = "D65", observer: int = 2) -> Array:
+    return reflectance @ weights(illuminant, observer)
+
+
+def xyz_to_lab(tristimulus: Array, white: Array) -> Array:
+    ratio = tristimulus / white
+    f = np.where(ratio > _LAB_KNEE, np.cbrt(ratio), ratio * (841 / 108) + 4 / 29)
+    x, y, z = f[..., 0], f[..., 1], f[..., 2]
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
+def lab(reflectance: Array, illuminant: str = "D65", observer: int = 2) -> Array:
+    return xyz_to_lab(xyz(reflectance, illuminant, observer), white_point(illuminant, observer))
+
+
+def lab_to_lch(colour: Array) -> Array:
+    a, b = colour[..., 1], colour[..., 2]
+    return np.stack([colour[..., 0], np.hypot(a, b), np.degrees(np.arctan2(b, a)) % 360], axis=-1)
+
+
+def srgb_encode(linear: Array) -> Array:
+    linear = np.clip(linear, 0, 1)
+    return np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear)
+
+
+def swatch(reflectance: Array) -> str:
+    """One spectrum's nearest screen colour under D65, as #rrggbb."""
+    encoded = srgb_encode(xyz(reflectance) @ XYZ_TO_SRGB.T)
+    return "#" + bytes(np.round(255 * encoded).astype(np.uint8)).hex()

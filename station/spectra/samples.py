@@ -1,0 +1,47 @@
+"""Camera responses of named samples, alone or paired with their measured spectra."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from station.errors import InputError
+from station.spectra.types import Array, Indices
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Samples:
+    names: tuple[str, ...]
+    lamps: tuple[str, ...]
+    responses: Array  # (samples, 3 × lamps): linear r, g, b under each lamp in turn
+    positions: Array | None = None  # (samples, 2): x, y in the frame, in any unit
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, rows: Indices) -> Self:
+        return replace(
+            self,
+            names=tuple(self.names[row] for row in rows),
+            responses=self.responses[rows],
+            positions=None if self.positions is None else self.positions[rows],
+        )
+
+    def under(self, lamps: Sequence[str]) -> Self:
+        """The same samples under these lamps alone, in this order."""
+        if missing := [lamp for lamp in lamps if lamp not in self.lamps]:
+            raise InputError(
+                f"There are no responses for lamp {', '.join(missing)}, "
+                f"only for {', '.join(self.lamps)}."
+            )
+        columns = np.concatenate([3 * self.lamps.index(lamp) + np.arange(3) for lamp in lamps])
+        return replace(self, lamps=tuple(lamps), responses=self.responses[:, columns])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pairs(Samples):
+    reflectance: Array  # (samples, 31)
+
+    def take(self, rows: Indices) -> Self:
+        return replace(super().take(rows), reflectance=self.reflectance[rows])

@@ -1,0 +1,1 @@
+"""The papers' other methods and experiments. No workflow depends on them."""

@@ -1,0 +1,1 @@
+"""The station's jobs. They neither print nor draw: an Operator does that."""

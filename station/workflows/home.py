@@ -1,0 +1,22 @@
+"""Where settings, profiles and records live."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls) -> Self:
+        chosen = os.environ.get("STATION_HOME") or platformdirs.user_data_dir("spectral-station")
+        return cls(Path(chosen).expanduser().absolute())
+
+    @property
+    def profiles(self) -> Path:
+        return self.root / "profiles"

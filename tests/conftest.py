@@ -1,0 +1,48 @@
+import os
+
+# Tests run side by side, and their matrices are too small to gain from threads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real measurements, which is not part of the project."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is missing")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets an empty STATION_HOME."""
+    monkeypatch.setenv("STATION_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def station():
+    """Run the real command with standard input closed; `.json` holds the output of --json."""
+
+    def run(*args, code=0, **options):
+        command = [str(Path(sys.executable).with_name("station")), *map(str, args)]
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == code, done.stdout + done.stderr
+        done.json = json.loads(done.stdout) if "--json" in args else None
+        return done
+
+    return run
