@@ -20,3 +20,15 @@ class Home:
     @property
     def profiles(self) -> Path:
         return self.root / "profiles"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "records.sqlite"
+
+    @property
+    def raw(self) -> Path:
+        return self.root / "raw"
+
+    @property
+    def charts(self) -> Path:
+        return self.root / "charts"
