@@ -1,0 +1,124 @@
+"""Chart layouts: a grid of named patches, read from YAML."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+import yaml
+from numpy.typing import ArrayLike
+
+from station.errors import InputError
+from station.spectra.types import Array
+
+FORMAT = 1
+LAYOUTS = Path(__file__).with_name("layouts")
+SUFFIXES = (".yaml", ".yml")
+MAX_BYTES = 1_000_000
+MAX_SIDE = len(ascii_uppercase)
+# Clockwise from the top left, like a chart's corners.
+UNIT_SQUARE = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`corners` are always the centres of the corner patches, clockwise from A1, as (x, y)."""
+
+    name: str
+    title: str
+    rows: int
+    columns: int
+    patch_fraction: float  # a patch's width over the pitch
+    glossy: bool
+    patches: tuple[str, ...]  # row by row; the letter is the column
+    aliases: dict[str, tuple[str, ...]]
+    lab: Array | None  # nominal colours under D50
+
+    @property
+    def cells(self) -> Array:
+        """Each patch's (column, row)."""
+        return np.indices((self.rows, self.columns), dtype=float).reshape(2, -1)[::-1].T
+
+    @property
+    def corner_cells(self) -> Array:
+        return UNIT_SQUARE * (self.columns - 1, self.rows - 1)
+
+    def centres(self, corners: ArrayLike) -> Array:
+        return project(homography(self.corner_cells, corners), self.cells)
+
+    def quads(self, corners: ArrayLike, fraction_of_patch: float) -> Array:
+        """The outline of the middle of each patch, (n, 4, 2)."""
+        outline = (UNIT_SQUARE - 0.5) * self.patch_fraction * fraction_of_patch
+        return project(homography(self.corner_cells, corners), self.cells[:, None] + outline)
+
+
+def homography(source: ArrayLike, target: ArrayLike) -> Array:
+    """The perspective map that takes four or more points to their targets, by least squares."""
+    target = np.asarray(target, dtype=float)
+    rows = np.column_stack([source, np.ones(len(target))])
+    system = np.zeros((len(target), 2, 8))
+    system[:, 0, :3] = system[:, 1, 3:6] = rows
+    system[:, :, 6:] = -target[:, :, None] * rows[:, None, :2]
+    solution = np.linalg.lstsq(system.reshape(-1, 8), target.ravel())[0]
+    return np.append(solution, 1.0).reshape(3, 3)
+
+
+def project(matrix: Array, points: Array) -> Array:
+    mapped = points @ matrix[:, :2].T + matrix[:, 2]
+    return np.asarray(mapped[..., :2] / mapped[..., 2:])
+
+
+def chart_names(user_folder: Path | None = None) -> list[str]:
+    return list(_layout_files(user_folder))
+
+
+def load_chart(name_or_path: str, user_folder: Path | None = None) -> Chart:
+    """A built-in layout, one in `user_folder`, or the YAML file at a path."""
+    known = _layout_files(user_folder)
+    path = known.get(name_or_path.lower(), Path(name_or_path))
+    if not path.is_file():
+        raise InputError(
+            f"There is no chart '{name_or_path}': choose {', '.join(known)} or a layout file."
+        )
+    try:
+        return _parse(path.stem.lower(), _read(path))
+    except ValueError as error:
+        raise InputError(f"The chart layout {path} cannot be used: {error}.") from error
+
+
+def _layout_files(user_folder: Path | None) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    # Built-in names come first and stay ours: stored references and profiles depend on them.
+    for folder in filter(None, (LAYOUTS, user_folder)):
+        for path in sorted(folder.glob("*")):
+            if path.suffix.lower() in SUFFIXES:
+                files.setdefault(path.stem.lower(), path)
+    return files
+
+
+def _read(path: Path) -> Any:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB")
+    try:
+        return yaml.load(path.read_bytes(), yaml.CSafeLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(re.sub(r"\s+", " ", str(error))) from error
+
+
+def _parse(name: str, layout: Any) -> Chart:
+    rows, columns = layout["rows"], layout["columns"]
+    patches = tuple(f"{c}{r + 1}" for r in range(rows) for c in ascii_uppercase[:columns])
+    lab = layout.get("lab")
+    return Chart(
+        name,
+        layout.get("title", name),
+        rows,
+        columns,
+        layout.get("patch_fraction", 0.8),
+        layout.get("glossy", False),
+        patches,
+        {p: tuple(a) for p, a in layout.get("aliases", {}).items()},
+        np.array([lab[p] for p in patches]) if lab else None,
+    )
