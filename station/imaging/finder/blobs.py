@@ -1,0 +1,59 @@
+"""Flat, compact regions that an edge closes all round: the patches, among other things."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from station.imaging.finder.pyramid import Pixels
+from station.spectra.types import Array
+
+# No one step suits a white patch in noise and a dark one in shade, so each is tried.
+EDGE_STEPS = (40, 18, 8, 3)
+MIN_AREA = 9
+MAX_BLOBS = 1000
+# Area² over the determinant of the covariance is the same from any angle of view:
+# 158 for a disc, 144 for a square, 108 for a triangle, and less for anything ragged.
+MIN_COMPACTNESS = 132
+MAX_ELONGATION = 4
+KERNEL = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class Blobs:
+    centres: Array  # (n, 2)
+    areas: Array  # (n,)
+    shapes: Array  # (n, 2, 2), each taking a unit square, turned somehow, to its blob
+
+
+def find_blobs(image: Pixels) -> Blobs:
+    red, green, blue = cv2.split(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, KERNEL))
+    steps = cv2.max(cv2.max(red, green), blue)
+    # Specks of flatness are no patches, and tracing them would take most of the time.
+    steps = cv2.morphologyEx(steps, cv2.MORPH_CLOSE, KERNEL)
+    found = []
+    area_at = np.zeros(steps.shape, np.float32)
+    for step in EDGE_STEPS:
+        flat = cv2.threshold(steps, step, 1, cv2.THRESH_BINARY_INV)[1]
+        for outline in cv2.findContours(flat, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            # A hole's outline runs the other way round.
+            area = -cv2.contourArea(outline, oriented=True)
+            if not MIN_AREA <= area <= steps.size / 6:
+                continue
+            moments = cv2.moments(outline)
+            x, y = moments["m10"] / area, moments["m01"] / area
+            xx, xy, yy = moments["mu20"] / area, moments["mu11"] / area, moments["mu02"] / area
+            determinant = xx * yy - xy * xy
+            compact = area**2 > MIN_COMPACTNESS * determinant
+            squat = (xx + yy) ** 2 < (MAX_ELONGATION + 1 / MAX_ELONGATION) ** 2 * determinant
+            column, row, core = round(x), round(y), int(area**0.5 / 4) + 1
+            if compact and squat and not 0 < area_at[row, column] < 4 * area:
+                area_at[max(row - core, 0) : row + core, max(column - core, 0) : column + core] = (
+                    area
+                )
+                found.append((area, x, y, xx, xy, xy, yy))
+    table = np.array(sorted(found, reverse=True)[:MAX_BLOBS]).reshape(-1, 7)
+    # The edge itself took about a pixel and a half from each side.
+    grown = 1 + 3 / np.sqrt(table[:, 0])
+    shapes = np.linalg.cholesky(12 * table[:, 3:].reshape(-1, 2, 2)) * grown[:, None, None]
+    return Blobs(table[:, 1:3], table[:, 0] * grown**2, shapes)

@@ -1,0 +1,39 @@
+"""What a picture shows in the cells of a lattice."""
+
+import cv2
+import numpy as np
+
+from station.imaging.charts import project
+from station.imaging.finder.pyramid import Pixels
+from station.spectra.types import Array, Mask
+
+# Sample points, in a patch's width from its centre and in pitches along the gaps around it.
+MIDDLE = np.stack(np.meshgrid(*[np.linspace(-0.27, 0.27, 4)] * 2), axis=-1).reshape(-1, 2)
+GAPS = np.array(
+    [
+        point
+        for side in (-0.5, 0.5)
+        for turned in (1, -1)
+        for point in np.c_[np.full(5, side), np.linspace(-0.2, 0.2, 5)][:, ::turned]
+    ]
+)
+MIN_CONTRAST = 1.5  # in 8-bit steps
+
+
+def colours(image: Pixels, to_image: Array, cells: Array, patch_fraction: float) -> Array:
+    return np.asarray(_sample(image, to_image, cells, MIDDLE * patch_fraction).mean(axis=1))
+
+
+def framed(image: Pixels, to_image: Array, cells: Array, patch_fraction: float) -> Mask:
+    """Which cells hold a patch: an even middle that stands out from three of its four gaps."""
+    middle = _sample(image, to_image, cells, MIDDLE * patch_fraction)
+    gaps = _sample(image, to_image, cells, GAPS).reshape(len(cells), 4, -1, 3)
+    contrast = np.linalg.norm(gaps.mean(axis=2) - middle.mean(axis=1, keepdims=True), axis=-1)
+    unevenness = np.linalg.norm(middle.std(axis=1), axis=-1)
+    return np.asarray(np.sort(contrast)[:, 1] > MIN_CONTRAST + 2.5 * unevenness)
+
+
+def _sample(image: Pixels, to_image: Array, cells: Array, offsets: Array) -> Array:
+    with np.errstate(all="ignore"):  # A cell may lie on the horizon.
+        points = project(to_image, cells[:, None] + offsets).astype(np.float32)
+    return cv2.remap(image, points[..., 0], points[..., 1], cv2.INTER_LINEAR).astype(float)

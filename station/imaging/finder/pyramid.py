@@ -1,0 +1,43 @@
+"""A picture at several sizes, as 8-bit values that are roughly even to the eye."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[Any]
+
+# Longer sides, in pixels.
+FIRST_SIZE = 640
+SMALLEST_SIZE = 200
+LARGEST_SIZE = 3200
+
+
+def levels(image: Pixels) -> Iterator[tuple[int, Pixels]]:
+    """Yield (reduction, picture), the size most likely to show a chart first."""
+    linear = image.dtype != np.uint8
+    halvings = {1: image.astype(np.float32, copy=False) if linear else image}
+    factor = 1
+    while max(image.shape) >= 2 * factor * SMALLEST_SIZE and min(image.shape[:2]) >= 4 * factor:
+        halvings[2 * factor] = _halved(halvings[factor])
+        factor *= 2
+    sizes = {f: max(image.shape) / f for f in halvings if max(image.shape) / f <= LARGEST_SIZE}
+    for reduction in sorted(sizes, key=lambda f: abs(np.log(sizes[f] / FIRST_SIZE) - 0.1)):
+        level = halvings[reduction]
+        # The smallest level has no hot pixel left to pass for white.
+        yield reduction, _encoded(level, halvings[factor]) if linear else level
+
+
+def _halved(image: Pixels) -> Pixels:
+    height, width = image.shape[0] // 2, image.shape[1] // 2
+    even = image[: 2 * height, : 2 * width]
+    return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _encoded(linear: Pixels, smallest: Pixels) -> Pixels:
+    """Balance the channels, and take the square root, which also evens out shot noise."""
+    white = np.max(smallest, axis=(0, 1), initial=1e-12, where=np.isfinite(smallest))
+    balanced = cv2.transform(linear, np.diag(1 / np.maximum(white, white.max() / 16)))
+    return cv2.convertScaleAbs(cv2.sqrt(np.fmax(balanced, 0)), alpha=255)
