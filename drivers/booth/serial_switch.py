@@ -1,0 +1,56 @@
+"""Lamps switched by a relay board or a controller on a serial port."""
+
+from collections.abc import Mapping
+
+from drivers.booth.switch import AutomaticSwitch
+from drivers.errors import DeviceError
+from drivers.line import LostContact, SerialLine
+
+BOOT_SECONDS = 2.0
+RELAY_SECONDS = 0.03
+
+
+class SerialSwitch(AutomaticSwitch[str]):
+    """Sends a line of text with CR LF, or bare bytes for one written as `hex:A0 01 01 A2`."""
+
+    def __init__(
+        self, port: str, lines: Mapping[str, str], off_line: str, baud: int = 9600
+    ) -> None:
+        super().__init__(lines, off_line)
+        self._line = SerialLine(port, "lamp switch", baud)
+
+    def connect(self) -> None:
+        """Open the port, and switch nothing."""
+        if not self._line.is_open:
+            self._line.open()
+            if self._line.has_modem_lines():
+                # Opening raises DTR, which restarts an Arduino and leaves it deaf for a while.
+                self._line.pause(BOOT_SECONDS)
+
+    def close(self) -> None:
+        self._line.close()
+
+    def _give(self, order: str) -> None:
+        message = _message(order)
+        try:
+            self._send(message)
+        except LostContact:
+            self._line.pause(0.2)
+            self._send(message)
+
+    def _send(self, message: str | bytes) -> None:
+        self.connect()
+        self._line.send(message)
+        self._line.pause(RELAY_SECONDS)
+
+
+def _message(line: str) -> str | bytes:
+    if not line.startswith("hex:"):
+        return line.rstrip("\r\n")
+    try:
+        return bytes.fromhex(line.removeprefix("hex:"))
+    except ValueError:
+        raise DeviceError(
+            f"The lamp switch's line {line!r} is not pairs of hex digits; "
+            "correct it in the settings."
+        ) from None

@@ -1,0 +1,200 @@
+"""GretagMacbeth Spectrolino: 45/0, spoken to in little-endian bytes written as hex."""
+
+import re
+import struct
+from contextlib import suppress
+from typing import Any
+
+from drivers.errors import DeviceError
+from drivers.line import PassingFault
+from drivers.spectro import base
+from drivers.spectro.base import InstrumentInfo, Meaning, Reading, Spectrophotometer
+
+REPLY = re.compile(r":((?:[0-9A-F]{2})+)")
+BAUDS = (9600, 19200, 57600, 2400, 1200, 600, 300)
+SEARCH_SECONDS = 0.5
+
+GET_SETTINGS, IDENTIFY, GET_DEVICE = "00", "2B", "B5"
+NO_HANDSHAKE, TO_9600_BAUD = "4D1F", "4D27"
+RESET, FACTORY_WHITE = "5A010405", "4A"
+ABSOLUTE_WHITE, REFLECTANCE_MODE = "1601010300", "4D9B"
+BUTTON_ON, BUTTON_OFF = "33000000", "33000100"
+CALIBRATE, MEASURE, GET_NEWS, GET_SPECTRUM = "220907", "20", "07", "B80900"
+
+BAD_REQUEST = 0x26
+NO_NEWS, NEW_READING = 0, 1
+ABSOLUTE = 1
+POLARISER = 2
+UV_BY_FILTER = {1: "included", POLARISER: "excluded", 3: "included", 5: "excluded"}
+
+BAD_WHITE: Meaning = (
+    DeviceError,
+    "saw too much light or a bad white; seat it on its own clean plate and calibrate again",
+)
+ERRORS: dict[str, Meaning] = {
+    "2501": base.BROKEN,
+    "2502": (DeviceError, "has too little power; check its power supply"),
+    "2504": base.LAMP_FAILED,
+    "2505": base.BROKEN,
+    "2506": (DeviceError, "has its filter out of position; seat the filter until it clicks"),
+    "2507": (PassingFault, "could not send its reply; check the cable"),
+    "2508": base.BROKEN,
+    "2509": (DeviceError, "has measuring disabled; switch it off and on"),
+    "250E": BAD_WHITE,
+    "2515": base.NOT_READY,
+    "2532": BAD_WHITE,
+    "2537": base.UNCALIBRATED,
+    **dict.fromkeys(("2601", "2602", "2603", "2604"), base.MISHEARD),
+    "mask 0020": base.NO_DATA,
+    "mask 0400": (DeviceError, "read a reflectance out of range; lay it flat on the sample"),
+    "mask 8000": base.NO_DATA,
+}
+
+
+class Spectrolino(Spectrophotometer):
+    name = "Spectrolino"
+    wavelengths = tuple(map(float, range(380, 731, 10)))
+    geometries = ("45/0",)
+    needs_zero = False
+    baud = BAUDS[0]
+    reply_seconds = 6.0
+    errors = ERRORS
+
+    # It cannot be asked, so only a calibration that we have seen counts.
+    _calibrated = False
+
+    def _ask(
+        self, request: str, answer: str, layout: str, seconds: float | None = None
+    ) -> tuple[Any, ...]:
+        """The fields, in `struct` layout, that follow the bytes `answer` in the reply."""
+        self._line.send(f";{request}")
+        line = self._receive(seconds)
+        if not REPLY.fullmatch(line):
+            raise self._garbled(line)
+        data, head = bytes.fromhex(line[1:]), bytes.fromhex(answer)
+        if data[0] == BAD_REQUEST:
+            raise self._refusal(line[1:5])
+        if not data.startswith(head) or len(data) != len(head) + struct.calcsize(f"<{layout}"):
+            raise self._garbled(line)
+        return struct.unpack_from(f"<{layout}", data, len(head))
+
+    def _check(self, mask: int) -> None:
+        if mask:
+            raise self._refusal(f"mask {mask & -mask:04X}")
+
+    def _set(self, *requests: str) -> None:
+        for request in requests:
+            self._check(*self._ask(request, "1F", "H", 18.0 if request == RESET else None))
+
+    def _run(self, request: str, success: int) -> None:
+        (code,) = self._ask(request, "25", "B", 12.0)
+        if code != success:
+            raise self._refusal(f"25{code:02X}")
+
+    def _find_baud(self) -> int:
+        """It keeps the speed at which the last program left it."""
+        fault = self._silent()
+        for baud in BAUDS:
+            self._line.set_baud(baud)
+            try:
+                # A short line at 300 baud takes longer than the search allows the others.
+                self._ask(GET_SETTINGS, "0B", "5B", SEARCH_SECONDS + 200 / baud)
+            except PassingFault as error:
+                if not self._line.is_open:
+                    raise
+                if isinstance(error, base.Garbled):
+                    fault = error
+            else:
+                return baud
+        raise fault
+
+    def _identify(self) -> InstrumentInfo:
+        if self._find_baud() < self.baud:
+            with suppress(base.Garbled):  # the reply may come at either speed
+                self._set(TO_9600_BAUD)
+            self._line.set_baud(self.baud)
+        self._set(NO_HANDSHAKE)
+        name, first, count, step = self._ask(IDENTIFY, "31", "18s15x3H")
+        span = tuple(range(first, first + count * step, step or 1))
+        if not name.startswith(b"Spectrolino") or span != self.wavelengths:
+            raise self._wrong_instrument(f"a {_text(name)}")
+        serial, version = self._ask(GET_DEVICE, "B6", "27xI12s16x")
+        return InstrumentInfo(self.name, str(serial), _text(version))
+
+    def _set_up(self) -> None:
+        if not self._calibrated:  # after a mere break in contact, keep the calibration
+            self._set(RESET, FACTORY_WHITE)
+        self._set(ABSOLUTE_WHITE, BUTTON_OFF, REFLECTANCE_MODE)
+
+    def _is_calibrated(self) -> bool:
+        return self._calibrated
+
+    def _calibrate_zero(self) -> None:
+        """It has no zero calibration."""
+
+    def _calibrate_white(self) -> None:
+        self._calibrated = False
+        self._run(CALIBRATE, 0x13)
+        self._news()
+        self._calibrated = True
+
+    def _measure(self) -> Reading:
+        self._heed_news()
+        self._run(MEASURE, 0x00)
+        self._heed_news()
+        return self._fetch()
+
+    def _arm(self) -> None:
+        self._heed_news()
+        self._set(BUTTON_ON)
+
+    def _await_press(self, seconds: float) -> Reading | None:
+        if not self._poll(lambda: self._heed_news() or None, seconds):
+            return None
+        # The news is told only once, so the retries must start from here.
+        return self._retry(self._collect)
+
+    def _collect(self) -> Reading:
+        self._set(BUTTON_OFF)
+        self._armed = False
+        return self._fetch()
+
+    def _news(self) -> int:
+        """What has happened since we last asked."""
+        return int(self._ask(GET_NEWS, "12", "Bx")[0])
+
+    def _heed_news(self) -> bool:
+        """Whether there is a new reading. Refuses unless our own calibration still stands."""
+        news = self._news()
+        if news not in (NO_NEWS, NEW_READING):
+            self._calibrated = False  # it was calibrated by hand, on who knows what
+        if not self._calibrated:
+            kind, words = base.UNCALIBRATED
+            raise self._fault(words, kind)
+        return news == NEW_READING
+
+    def _fetch(self) -> Reading:
+        def fetch() -> tuple[Any, ...]:
+            return self._ask(GET_SPECTRUM, "B90900", f"{len(self.wavelengths)}fxBBxH")
+
+        *values, filter_code, white_base, mask = self._fetch_twice(fetch)
+        self._check(mask)
+        if white_base != ABSOLUTE:
+            raise self._fault("reads relative to paper white; switch it off and on")
+        polarised = ("The polarising filter is fitted, so dark colours read darker.",)
+        return Reading(
+            self.wavelengths,
+            {"45/0": self._spectrum(values)},
+            UV_BY_FILTER.get(filter_code, "unknown"),
+            polarised if filter_code == POLARISER else (),
+        )
+
+    def _refusal(self, code: str) -> DeviceError:
+        error = super()._refusal(code)
+        if isinstance(error, base.NotCalibrated):
+            self._calibrated = False
+        return error
+
+
+def _text(padded: bytes) -> str:
+    return "".join(filter(str.isprintable, padded.partition(b"\0")[0].decode("latin-1"))).strip()

@@ -1,0 +1,13 @@
+"""Spectrophotometers on ptys. Each starts as if just switched on, in need of its white plate."""
+
+from hardware_mocks.instruments.base import FAULTS, Simulator
+from hardware_mocks.instruments.minolta import CM700dSimulator, CM2600dSimulator
+from hardware_mocks.instruments.spectrolino import SpectrolinoSimulator
+
+__all__ = ["FAULTS", "SIMULATORS", "Simulator"]
+
+SIMULATORS: dict[str, type[Simulator]] = {
+    "cm2600d": CM2600dSimulator,
+    "cm700d": CM700dSimulator,
+    "spectrolino": SpectrolinoSimulator,
+}
