@@ -1,0 +1,53 @@
+"""A rectangle of the frame."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from station.errors import InputError
+from station.spectra.types import Array
+
+
+class Box(NamedTuple):
+    """In pixels of the visible sensor area."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        try:
+            return cls(*(int(part) for part in text.split(",")))
+        except (TypeError, ValueError):
+            raise InputError(f"'{text}' is no region: give X,Y,W,H in whole pixels.") from None
+
+    @classmethod
+    def central(cls, size: tuple[int, int], share: float = 0.2) -> Self:
+        width, height = (round(side * share) for side in size)
+        return cls((size[0] - width) // 2, (size[1] - height) // 2, width, height)
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self))
+
+    def require_inside(self, size: tuple[int, int]) -> None:
+        if min(self.width, self.height) < 4:
+            raise InputError(f"Region {self} is too small: make it at least 4 pixels each way.")
+        beyond = self.x + self.width > size[0] or self.y + self.height > size[1]
+        if beyond or min(self.x, self.y) < 0:
+            raise InputError(f"Region {self} is not inside the {size[0]}×{size[1]} frame.")
+
+    def grown(self, factor: float, size: tuple[int, int]) -> "Box":
+        """Scaled about its centre, as far as the frame allows."""
+        dx, dy = (round(side * (factor - 1) / 2) for side in (self.width, self.height))
+        left, top = max(self.x - dx, 0), max(self.y - dy, 0)
+        right = min(self.x + self.width + dx, size[0])
+        bottom = min(self.y + self.height + dy, size[1])
+        return Box(left, top, right - left, bottom - top)
+
+    def grid(self, count: int) -> Array:
+        """The centres of `count` × `count` equal blocks, row by row."""
+        steps = (np.arange(count) + 0.5) / count
+        x, y = np.meshgrid(self.x + steps * self.width, self.y + steps * self.height)
+        return np.column_stack([x.ravel(), y.ravel()]) - 0.5

@@ -1,0 +1,91 @@
+"""The flat field: how light and lens vary over the frame, for each channel of one lamp."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.polynomial.legendre import legvander2d
+
+from station.errors import FrameError
+from station.imaging.box import Box
+from station.imaging.raw import Frame, shrink
+from station.spectra.types import Array, Mask
+
+GRID = 48
+_DEGREE = 6
+_LEAST_BOARD = 0.25  # of the frame
+
+
+@dataclass(frozen=True, eq=False)
+class FlatField:
+    size: tuple[int, int]  # of the frame
+    gain: Array  # (GRID, GRID, 3) at the centres of equal blocks; responses are divided by it
+    outline: Array  # (n, 2): the convex polygon inside which it holds
+
+    def at(self, points: Array) -> Array:
+        """The gain at (n, 2) sensor positions."""
+        place = (points + 0.5) * GRID / np.array(self.size) - 0.5
+        first = np.clip(np.floor(place).astype(int), 0, GRID - 2)
+        (x, y), (u, v) = first.T, (place - first).T[..., None]
+        top = self.gain[y, x] * (1 - u) + self.gain[y, x + 1] * u
+        bottom = self.gain[y + 1, x] * (1 - u) + self.gain[y + 1, x + 1] * u
+        gain: Array = top * (1 - v) + bottom * v
+        return gain
+
+    def covers(self, points: Array) -> bool:
+        outline = self.outline.astype(np.float32)
+        return all(cv2.pointPolygonTest(outline, point, True) > -1 for point in points.tolist())
+
+
+def _nodes(size: tuple[int, int]) -> Array:
+    return Box(0, 0, *size).grid(GRID)
+
+
+def _hull(points: Array) -> Array:
+    return np.asarray(cv2.convexHull(points.astype(np.float32)), float).reshape(-1, 2)
+
+
+def from_function(
+    size: tuple[int, int], gain: Callable[[Array], Array], holds_within: Array
+) -> FlatField:
+    """Tabulate a fitted field, which holds within the hull of these points."""
+    return FlatField(size, gain(_nodes(size)).reshape(GRID, GRID, 3), _hull(holds_within))
+
+
+def from_board(frame: Frame) -> FlatField:
+    """Fit a smooth field to a plain board, leaving out the tile, marks and whatever lies beyond."""
+    level = np.log(np.maximum(shrink(frame.overview, GRID, GRID), 1e-4))
+    board = _plain_area(level).ravel()
+    if board.mean() < _LEAST_BOARD:
+        raise FrameError(
+            "No flat board is in view: lay a plain matt board over the whole measuring area."
+        )
+    nodes = _nodes(frame.size)
+    x, y = (2 * nodes / np.array(frame.size) - 1).T
+    low_order = np.add.outer(np.arange(_DEGREE + 1), np.arange(_DEGREE + 1)).ravel() <= _DEGREE
+    terms = legvander2d(x, y, [_DEGREE, _DEGREE])[:, low_order]
+    values, used = level.reshape(-1, 3).astype(float), board
+    for _ in range(6):
+        fitted = terms @ np.linalg.lstsq(terms[used], values[used], rcond=1e-6)[0]
+        misfit = np.abs(values - fitted).max(axis=1)
+        used = board & (misfit < max(4 * float(np.median(misfit[used])), 0.004))
+    if np.quantile(misfit[board], 0.85) > 0.02:
+        raise FrameError(
+            "The flat board looks blotchy or shiny: use a clean matt board, and shade any glare."
+        )
+    field = fitted.reshape(GRID, GRID, 3)
+    reach = np.array(frame.size) / GRID / 2 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+    outline = _hull((nodes[used, None] + reach).reshape(-1, 2))
+    gain = np.exp(np.clip(field - field[GRID // 2, GRID // 2], -3, 3))
+    return FlatField(frame.size, gain, outline)
+
+
+def _plain_area(level: np.ndarray) -> Mask:
+    """The blocks joined to the frame's centre by steps too gentle to be an edge."""
+    filled = np.zeros((GRID + 2, GRID + 2), np.uint8)
+    step = (0.05,) * 3
+    centre = (GRID // 2, GRID // 2)
+    cv2.floodFill(level.copy(), filled, centre, 0, step, step, 4 | cv2.FLOODFILL_MASK_ONLY)
+    # Blocks at the rim are part board and part something else.
+    return np.asarray(cv2.erode(filled[1:-1, 1:-1], np.ones((3, 3), np.uint8))) > 0

@@ -1,0 +1,138 @@
+"""Decoding a raw file into linear Bayer data."""
+
+import io
+import logging
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import exifread
+import numpy as np
+import rawpy
+from numpy.typing import NDArray
+
+from station.errors import FrameError
+from station.imaging.box import Box
+
+Pixels = NDArray[np.float32]
+
+MAX_FILE_BYTES = 1 << 30
+# Sensors saturate below the stated white level: a D7000's green near 15778 of 16383.
+_SAFE_SHARE = 0.935
+_OVERVIEW_WIDTH = 800
+
+logging.getLogger("exifread").setLevel(logging.CRITICAL)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One exposure. Its linear values run from 0 at black to 1 at the safe limit of the sensor."""
+
+    data: bytes = field(repr=False)
+    mosaic: NDArray[np.uint16] = field(repr=False)  # the visible area, as the sensor holds it
+    pattern: NDArray[np.intp]  # (2, 2): 0 red, 1 green, 2 blue
+    black: Pixels  # (2, 2)
+    limit: float
+    camera_model: str
+    camera_serial: str
+    lens: str
+    focal_length: float
+    aperture: float
+    iso: int
+    shutter: float
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.mosaic.shape[1], self.mosaic.shape[0]
+
+    def cells(self, box: Box | None = None, step: int = 1) -> Pixels:
+        """Linear RGB of every `step`th whole 2×2 Bayer cell inside the box."""
+        x, y, width, height = box or Box(0, 0, *self.size)
+        area = self.mosaic[y + y % 2 : (y + height) & ~1, x + x % 2 : (x + width) & ~1]
+        planes: dict[int, Pixels] = {}
+        for (row, column), channel in np.ndenumerate(self.pattern):
+            black = self.black[row, column]
+            plane = area[row :: 2 * step, column :: 2 * step] - black
+            plane *= (0.5 if channel == 1 else 1) / (self.limit - black)
+            planes[channel] = planes[channel] + plane if channel in planes else plane
+        return np.asarray(cv2.merge([planes[0], planes[1], planes[2]]), np.float32)
+
+    def binned(self, factor: int = 2) -> Pixels:
+        """The whole frame with `factor` × `factor` pixels averaged; `factor` is even."""
+        cells, side = self.cells(), factor // 2
+        rows, columns = cells.shape[0] // side, cells.shape[1] // side
+        return shrink(cells[: rows * side, : columns * side], columns, rows)
+
+    @property
+    def overview_scale(self) -> int:
+        """Sensor pixels to one pixel of the overview."""
+        return 2 * -(-max(self.size) // (2 * _OVERVIEW_WIDTH))
+
+    @cached_property
+    def overview(self) -> Pixels:
+        """A thinned copy of the frame, as cheap at 45 megapixels as at one."""
+        return self.cells(step=self.overview_scale // 2)
+
+
+def shrink(pixels: Pixels, columns: int, rows: int) -> Pixels:
+    return np.asarray(cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA), np.float32)
+
+
+def is_raw(data: bytes) -> bool:
+    try:
+        with rawpy.RawPy() as raw:
+            raw.open_buffer(io.BytesIO(data))
+    except rawpy.LibRawError:
+        return False
+    return True
+
+
+def decode(data: bytes, source: str = "The frame") -> Frame:
+    try:
+        # Left open: the mosaic is a view that keeps LibRaw's buffer alive, which saves a copy.
+        raw = rawpy.imread(io.BytesIO(data))
+        mosaic = raw.raw_image_visible
+        bayer = mosaic.ndim == 2 and raw.raw_pattern.shape == (2, 2) and raw.color_desc == b"RGBG"
+    except rawpy.LibRawFileUnsupportedError:
+        raise FrameError(
+            f"{source} is not raw data that can be decoded: JPEG, PNG and TIFF pictures are not "
+            "linear in light and High Efficiency NEF has no decoder, so use a lossless NEF or DNG."
+        ) from None
+    except rawpy.LibRawError:
+        raise FrameError(f"{source} is damaged or cut short: take or copy it again.") from None
+    if not bayer:
+        raise FrameError(f"{source} holds no Bayer data: use the camera's full-size raw format.")
+
+    # The visible area may start anywhere in the pattern, so ask for its own first cell.
+    top, left = raw.sizes.top_margin, raw.sizes.left_margin
+    sites = np.array([[raw.raw_color(top + y, left + x) for x in (0, 1)] for y in (0, 1)])
+    black = np.array(raw.black_level_per_channel, np.float32)[sites]
+    limit = float(black.max() + _SAFE_SHARE * (raw.white_level - black.max()))
+    stated = [level for level in raw.camera_white_level_per_channel or () if level > limit / 2]
+    tags = exifread.process_file(io.BytesIO(data), extract_thumbnail=False)
+
+    def text(*names: str) -> str:
+        return next((str(tags[name]).strip() for name in names if name in tags), "")
+
+    serial = text("MakerNote SerialNumber", "EXIF BodySerialNumber", "Image CameraSerialNumber")
+    return Frame(
+        data=data,
+        mosaic=mosaic,
+        pattern=np.where(sites == 3, 1, sites),
+        black=black,
+        limit=min([limit, *stated]),
+        camera_model=text("Image Model").removeprefix("NIKON ") or "unknown",
+        camera_serial=serial.lstrip("0"),
+        lens=raw.lens.model or text("EXIF LensModel", "MakerNote LensMinMaxFocalMaxAperture"),
+        focal_length=round(raw.other.focal_length, 1),
+        aperture=round(raw.other.aperture, 1),
+        iso=round(raw.other.iso_speed),
+        shutter=float(f"{raw.other.shutter_speed:.6g}"),
+    )
+
+
+def read_frame(path: Path) -> Frame:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise FrameError(f"{path} is larger than 1 GiB, which no raw file is.")
+    return decode(path.read_bytes(), str(path))
