@@ -1,23 +1,17 @@
 """Chart layouts: a grid of named patches, read from YAML."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
-from string import ascii_uppercase
-from typing import Any
 
 import numpy as np
-import yaml
 from numpy.typing import ArrayLike
 
 from station.errors import InputError
+from station.imaging.layouts import read_layout
 from station.spectra.types import Array
 
-FORMAT = 1
 LAYOUTS = Path(__file__).with_name("layouts")
 SUFFIXES = (".yaml", ".yml")
-MAX_BYTES = 1_000_000
-MAX_SIDE = len(ascii_uppercase)
 # Clockwise from the top left, like a chart's corners.
 UNIT_SQUARE = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
 
@@ -43,7 +37,12 @@ class Chart:
 
     @property
     def corner_cells(self) -> Array:
-        return UNIT_SQUARE * (self.columns - 1, self.rows - 1)
+        return self.cells[self.corner_patches]
+
+    @property
+    def corner_patches(self) -> list[int]:
+        count = len(self.patches)
+        return [0, self.columns - 1, count - 1, count - self.columns]
 
     def centres(self, corners: ArrayLike) -> Array:
         return project(homography(self.corner_cells, corners), self.cells)
@@ -83,7 +82,7 @@ def load_chart(name_or_path: str, user_folder: Path | None = None) -> Chart:
             f"There is no chart '{name_or_path}': choose {', '.join(known)} or a layout file."
         )
     try:
-        return _parse(path.stem.lower(), _read(path))
+        return Chart(**read_layout(path))
     except ValueError as error:
         raise InputError(f"The chart layout {path} cannot be used: {error}.") from error
 
@@ -96,29 +95,3 @@ def _layout_files(user_folder: Path | None) -> dict[str, Path]:
             if path.suffix.lower() in SUFFIXES:
                 files.setdefault(path.stem.lower(), path)
     return files
-
-
-def _read(path: Path) -> Any:
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB")
-    try:
-        return yaml.load(path.read_bytes(), yaml.CSafeLoader)
-    except yaml.YAMLError as error:
-        raise ValueError(re.sub(r"\s+", " ", str(error))) from error
-
-
-def _parse(name: str, layout: Any) -> Chart:
-    rows, columns = layout["rows"], layout["columns"]
-    patches = tuple(f"{c}{r + 1}" for r in range(rows) for c in ascii_uppercase[:columns])
-    lab = layout.get("lab")
-    return Chart(
-        name,
-        layout.get("title", name),
-        rows,
-        columns,
-        layout.get("patch_fraction", 0.8),
-        layout.get("glossy", False),
-        patches,
-        {p: tuple(a) for p, a in layout.get("aliases", {}).items()},
-        np.array([lab[p] for p in patches]) if lab else None,
-    )

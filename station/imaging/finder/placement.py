@@ -54,7 +54,7 @@ def _by_colour(image: Pixels, lattice: Lattice, chart: Chart, lab: Array) -> Arr
         raise NotTheChart("the patches in view have other colours", 1)
     if 1 - scores[second] < MIN_MARGIN * (1 - scores[best]):
         raise NotTheChart("the colours in view do not settle where its patches lie", 1)
-    corners = grid.reshape(-1, 2)[windows[best, [0, chart.columns - 1, -1, -chart.columns]]]
+    corners = grid.reshape(-1, 2)[windows[best, chart.corner_patches]]
     if np.linalg.det(corners[[1, 3]] - corners[0]) < 0:
         raise NotTheChart("the chart in view is mirrored, so flip the picture back", 3)
     return corners

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from station.spectra.types import Array
+
 Pixels = NDArray[Any]
 
 # Longer sides, in pixels.
@@ -27,7 +29,12 @@ def levels(image: Pixels) -> Iterator[tuple[int, Pixels]]:
     for reduction in sorted(sizes, key=lambda f: abs(np.log(sizes[f] / FIRST_SIZE) - 0.1)):
         level = halvings[reduction]
         # The smallest level has no hot pixel left to pass for white.
-        yield reduction, _encoded(level, halvings[factor]) if linear else level
+        yield reduction, encoded(level, halvings[factor]) if linear else level
+
+
+def enlarge(points: Array, factor: float) -> Array:
+    """Where points fall in a picture `factor` times as large; pixels are centred on integers."""
+    return (points + 0.5) * factor - 0.5
 
 
 def _halved(image: Pixels) -> Pixels:
@@ -36,8 +43,8 @@ def _halved(image: Pixels) -> Pixels:
     return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _encoded(linear: Pixels, smallest: Pixels) -> Pixels:
+def encoded(linear: Pixels, smoothed: Pixels) -> Pixels:
     """Balance the channels, and take the square root, which also evens out shot noise."""
-    white = np.max(smallest, axis=(0, 1), initial=1e-12, where=np.isfinite(smallest))
+    white = np.max(smoothed, axis=(0, 1), initial=1e-12, where=np.isfinite(smoothed))
     balanced = cv2.transform(linear, np.diag(1 / np.maximum(white, white.max() / 16)))
     return cv2.convertScaleAbs(cv2.sqrt(np.fmax(balanced, 0)), alpha=255)

@@ -8,7 +8,7 @@ from station.imaging.finder import cells, colours
 from station.imaging.finder.blobs import Blobs, find_blobs
 from station.imaging.finder.lattice import Lattice, cell_areas, find_lattices, gather
 from station.imaging.finder.placement import NotTheChart, place
-from station.imaging.finder.pyramid import Pixels, levels
+from station.imaging.finder.pyramid import Pixels, enlarge, levels
 from station.spectra.types import Array
 
 # Shares of the chart's patches.
@@ -36,7 +36,7 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
             except NotTheChart as refusal:
                 nearest = max(nearest, refusal, key=lambda r: r.nearness)
             else:
-                return (corners + 0.5) * reduction - 0.5
+                return enlarge(corners, reduction)
     raise FrameError(
         f"No chart found: {nearest}; show the whole {chart.title}, flat and in focus, "
         "or name the chart that is there."
