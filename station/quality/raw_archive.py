@@ -1,0 +1,50 @@
+"""The raw files behind logged measurements, each kept once under its SHA-256."""
+
+import os
+import re
+from collections.abc import Collection
+from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+
+from station.errors import InputError
+from station.files import write_whole
+
+_HASH = re.compile("[0-9a-f]{64}")
+
+
+class RawArchive:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def keep(self, data: bytes) -> str:
+        digest = sha256(data).hexdigest()
+        path = self.path(digest)
+        if path.exists() and path.read_bytes() == data:
+            os.utime(path)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, data)
+        return digest
+
+    def path(self, digest: str) -> Path:
+        """Where the file lies, unless it has been pruned."""
+        if not _HASH.fullmatch(digest):
+            raise InputError(f"'{digest}' is not the SHA-256 of a raw file.")
+        return self.folder / digest[:2] / f"{digest}.raw"
+
+    def older(self, before: datetime, spare: Collection[str] = ()) -> dict[Path, int]:
+        """The files last kept before then, with their sizes; also those that a kill cut short."""
+        files = {path: path.stat() for path in self.folder.glob("[0-9a-f][0-9a-f]/*.raw")}
+        return {
+            path: status.st_size
+            for path, status in files.items()
+            if status.st_mtime < before.timestamp() and path.stem not in spare
+        }
+
+    def prune(self, before: datetime, spare: Collection[str] = ()) -> dict[Path, int]:
+        """Remove what `older` lists. Only ever called at the user's request."""
+        files = self.older(before, spare)
+        for path in files:
+            path.unlink(missing_ok=True)
+        return files

@@ -1,0 +1,154 @@
+"""Judging a batch against its standard, with our own uncertainty counted."""
+
+from collections.abc import Iterator
+from math import hypot
+from typing import Literal
+
+from station.quality.metamerism import Metamerism, metamerism
+from station.quality.reading import Reading
+from station.quality.record import Record
+from station.quality.standards import Standard
+from station.quality.words import describe
+from station.spectra.difference import lch_differences
+from station.spectra.types import Geometry
+
+Outcome = Literal["pass", "marginal", "withheld", "fail"]  # from best to worst
+
+# A camera also misjudges the size of a difference, by up to this share of it.
+DIFFERENCE_SHARE = 0.15
+
+
+class Verdict(Record):
+    outcome: Outcome
+    delta_e: float  # in the tolerance's formula, as is the margin
+    margin: float
+    dL: float
+    dC: float
+    dH: float
+    da: float
+    db: float
+    words: str
+    notes: tuple[str, ...] = ()
+    metamerism: Metamerism | None = None
+
+
+def judge(standard: Standard, batch: Reading) -> Verdict:
+    """Pass or fail only where the margin of uncertainty lies wholly on one side of the limit."""
+    target, tolerance = standard.reading, standard.tolerance
+    target_lab, batch_lab = tolerance.lab(target.values), tolerance.lab(batch.values)
+    delta_e = float(tolerance.delta_e(target_lab, batch_lab))
+    margin = _uncertainty(target, batch) * tolerance.per_delta_e_ab(target_lab)
+    if _errors_cancel(target, batch) and batch.source == "camera":
+        margin += DIFFERENCE_SHARE * delta_e
+    notes = list(_notes(target, batch))
+
+    outcome: Outcome = "marginal"
+    if _brightener_unmatched(target, batch):
+        outcome = "withheld"
+    elif delta_e + margin <= tolerance.limit:
+        outcome = "pass"
+    elif delta_e - margin > tolerance.limit:
+        outcome = "fail"
+    elif margin > tolerance.limit and not _errors_cancel(target, batch):
+        notes.append(
+            "The uncertainty is wider than the tolerance, so no batch can pass: "
+            "measure the physical standard as the batch was measured."
+        )
+
+    d_l, d_c, d_h = lch_differences(target_lab, batch_lab)
+    _, d_a, d_b = batch_lab - target_lab
+    return Verdict(
+        outcome=outcome,
+        delta_e=delta_e,
+        margin=margin,
+        dL=d_l,
+        dC=d_c,
+        dH=d_h,
+        da=d_a,
+        db=d_b,
+        words=describe(target_lab, batch_lab),
+        notes=tuple(notes),
+        metamerism=None if outcome == "withheld" else metamerism(target, batch, tolerance),
+    )
+
+
+def _errors_cancel(target: Reading, batch: Reading) -> bool:
+    """Whether both were read in the same way, so that they share their systematic error."""
+
+    def method(reading: Reading) -> tuple[object, ...]:
+        lamps = set(reading.lamps)
+        return reading.source, reading.station, reading.geometry, reading.material, lamps
+
+    return method(target) == method(batch)
+
+
+def _uncertainty(target: Reading, batch: Reading) -> float:
+    """A 90 % bound on the error of the difference, in ΔE*ab."""
+    repeatability = max(target.repeatability, batch.repeatability)
+    if _errors_cancel(target, batch):
+        return repeatability
+    # An estimate imported from a file has no bound of its own, and is taken to be as good as ours.
+    imported = target.source == "camera" and not target.delta_e_90
+    target_error = batch.delta_e_90 if imported else target.delta_e_90
+    return max(repeatability, hypot(target_error, batch.delta_e_90))
+
+
+def _brightener_unmatched(target: Reading, batch: Reading) -> bool:
+    """A brightener's glow depends on the light's UV, which differs from instrument to booth."""
+    if not (target.fluorescent or batch.fluorescent):
+        return False
+    return target.source != batch.source or (
+        target.source == "instrument" and target.uv != batch.uv
+    )
+
+
+def _notes(target: Reading, batch: Reading) -> Iterator[str]:
+    if _brightener_unmatched(target, batch):
+        yield (
+            "No verdict: an optical brightener glows differently in the instrument's light. "
+            "Measure the standard and the batch in the same way."
+        )
+    elif target.fluorescent != batch.fluorescent:
+        brightened = "batch" if batch.fluorescent else "standard"
+        yield f"Only the {brightened} shows an optical brightener: the match depends on the UV."
+    elif batch.fluorescent:
+        yield "Both show an optical brightener: the verdict holds for this light only."
+
+    if target.source != batch.source:
+        how = {"camera": "a camera's estimate", "instrument": "an instrument's measurement"}
+        yield (
+            f"The batch is {how[batch.source]} and the standard {how[target.source]}, "
+            "so the camera's whole error counts."
+        )
+    elif batch.source == "camera":
+        yield from _camera_notes(target, batch)
+
+    if target.geometry != batch.geometry:
+        if Geometry.UNKNOWN in (target.geometry, batch.geometry):
+            whose = "standard" if target.geometry == Geometry.UNKNOWN else "batch"
+            yield f"The {whose}'s geometry is unknown: gloss may count in only one of the two."
+        else:
+            yield (
+                f"The standard's geometry is {target.geometry} and the batch's {batch.geometry}: "
+                "gloss and texture count differently in each."
+            )
+    for whose, reading in (("standard", target), ("batch", batch)):
+        if reading.unfamiliar:
+            yield f"The {whose} is unlike the profile's training samples, so it is less certain."
+
+
+def _camera_notes(target: Reading, batch: Reading) -> Iterator[str]:
+    if target.station != batch.station:
+        yield f"The standard comes from another station ({target.station or 'not named'})."
+    elif target.profile != batch.profile:
+        yield f"The standard was measured with another profile ({target.profile or 'not named'})."
+    if target.lamps and set(target.lamps) != set(batch.lamps):
+        yield (
+            f"The standard was measured under {', '.join(target.lamps)} "
+            f"and the batch under {', '.join(batch.lamps)}."
+        )
+    if target.material != batch.material:
+        yield (
+            f"The standard was estimated as {target.material or 'no particular material'} "
+            f"and the batch as {batch.material or 'no particular material'}."
+        )

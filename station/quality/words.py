@@ -1,0 +1,30 @@
+"""A colour difference as a colourist would say it."""
+
+import numpy as np
+
+from station.spectra.difference import lch_differences, mean_lch
+from station.spectra.types import Array
+
+_HUES = ("redder", "yellower", "greener", "bluer")  # along +a*, +b*, -a* and -b*
+_NEUTRAL_CHROMA = 5.0
+_LEAST_WORTH_SAYING = 0.2
+_LEAST_SHARE_OF_LARGEST = 0.25
+# A colour this close to an axis, in degrees, has that hue already: a blue does not turn bluer.
+_ON_AXIS = 20.0
+
+
+def describe(standard: Array, batch: Array) -> str:
+    """Lightness, chroma and hue in that order, leaving out what hardly counts."""
+    d_l, d_c, d_h = lch_differences(standard, batch)
+    _, chroma, hue = mean_lch(standard, batch)
+    parts = [(d_l, "lighter" if d_l > 0 else "darker")]
+    if chroma < _NEUTRAL_CHROMA:
+        # Chroma and hue say nothing of a grey: its cast does.
+        _, d_a, d_b = batch - standard
+        parts += [(d_a, _HUES[0 if d_a > 0 else 2]), (d_b, _HUES[1 if d_b > 0 else 3])]
+    else:
+        ahead = np.ceil((hue + _ON_AXIS) / 90) if d_h > 0 else np.floor((hue - _ON_AXIS) / 90)
+        parts += [(d_c, "brighter" if d_c > 0 else "duller"), (d_h, _HUES[int(ahead) % 4])]
+    largest = max(abs(size) for size, _ in parts)
+    least = max(_LEAST_WORTH_SAYING, _LEAST_SHARE_OF_LARGEST * largest)
+    return ", ".join(word for size, word in parts if abs(size) >= least) or "on shade"

@@ -1,0 +1,80 @@
+"""Colour differences of a batch from its standard, both in CIELAB. Arrays broadcast."""
+
+import numpy as np
+
+from station.spectra.colorimetry import lab_to_lch
+from station.spectra.types import Array
+
+
+def delta_e_ab(standard: Array, batch: Array) -> Array:
+    distance: Array = np.linalg.norm(batch - standard, axis=-1)
+    return distance
+
+
+def lch_differences(standard: Array, batch: Array) -> Array:
+    """dL*, dC* and dH*, batch minus standard. dH* is positive where the hue angle grows."""
+    first, second = lab_to_lch(standard), lab_to_lch(batch)
+    differences = second - first
+    half_turn = np.radians(_hue_turn(first, second)) / 2
+    differences[..., 2] = 2 * np.sqrt(first[..., 1] * second[..., 1]) * np.sin(half_turn)
+    return differences
+
+
+def mean_lch(standard: Array, batch: Array) -> Array:
+    """Mean lightness and chroma, and the hue angle half way along the shorter arc."""
+    first, second = lab_to_lch(standard), lab_to_lch(batch)
+    mean = (first + second) / 2
+    # A neutral has no hue to contribute.
+    mean[..., 2] = np.where(
+        first[..., 1] * second[..., 1] == 0,
+        first[..., 2] + second[..., 2],
+        (first[..., 2] + _hue_turn(first, second) / 2) % 360,
+    )
+    return mean
+
+
+def delta_e_cmc(standard: Array, batch: Array, l: float = 2, c: float = 1) -> Array:  # noqa: E741
+    """CMC(l:c). The ellipsoid is the standard's, so the order of the two matters."""
+    lightness, chroma, hue = np.moveaxis(lab_to_lch(standard), -1, 0)
+    s_l = np.where(lightness < 16, 0.511, 0.040975 * lightness / (1 + 0.01765 * np.abs(lightness)))
+    s_c = 0.0638 * chroma / (1 + 0.0131 * chroma) + 0.638
+    f = np.sqrt(chroma**4 / (chroma**4 + 1900))
+    t = np.where(
+        (hue >= 164) & (hue <= 345),
+        0.56 + np.abs(0.2 * _cos(hue + 168)),
+        0.36 + np.abs(0.4 * _cos(hue + 35)),
+    )
+    semi_axes = np.stack([l * s_l, c * s_c, s_c * (f * t + 1 - f)], axis=-1)
+    distance: Array = np.linalg.norm(lch_differences(standard, batch) / semi_axes, axis=-1)
+    return distance
+
+
+def delta_e_2000(standard: Array, batch: Array) -> Array:
+    """CIEDE2000, with the parametric factors at 1."""
+    stretch = 1.5 - _saturation(mean_lch(standard, batch)[..., 1]) / 2
+    scale = np.stack(np.broadcast_arrays(1.0, stretch, 1.0), axis=-1)
+    first, second = standard * scale, batch * scale
+    lightness, chroma, hue = np.moveaxis(mean_lch(first, second), -1, 0)
+    d_l, d_c, d_h = np.moveaxis(lch_differences(first, second), -1, 0)
+    t = 1 - 0.17 * _cos(hue - 30) + 0.24 * _cos(2 * hue)
+    t += 0.32 * _cos(3 * hue + 6) - 0.20 * _cos(4 * hue - 63)
+    d_l = d_l / (1 + 0.015 * (lightness - 50) ** 2 / np.sqrt(20 + (lightness - 50) ** 2))
+    d_c = d_c / (1 + 0.045 * chroma)
+    d_h = d_h / (1 + 0.015 * chroma * t)
+    blue_turn = np.radians(60 * np.exp(-(((hue - 275) / 25) ** 2)))
+    rotation = -2 * _saturation(chroma) * np.sin(blue_turn)
+    distance: Array = np.sqrt(d_l**2 + d_c**2 + d_h**2 + rotation * d_c * d_h)
+    return distance
+
+
+def _hue_turn(first_lch: Array, second_lch: Array) -> Array:
+    turn = second_lch[..., 2] - first_lch[..., 2]
+    return turn - 360 * np.round(turn / 360)
+
+
+def _saturation(chroma: Array) -> Array:
+    return np.sqrt(chroma**7 / (chroma**7 + 25.0**7))
+
+
+def _cos(degrees: Array) -> Array:
+    return np.cos(np.radians(degrees))
