@@ -1,0 +1,65 @@
+"""The pieces from which the comparison methods are made."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from station.estimation.alwlr import polynomial
+from station.spectra.types import Array, Indices
+
+# A ridge this small only settles what the data leave open, as a pseudo-inverse does.
+NO_RIDGE = 1e-10
+
+
+def expansions(
+    known: Array, query: Array, orders: Sequence[int] = (1, 2, 3)
+) -> Iterator[tuple[Array, Array]]:
+    """Standardised polynomial terms of both sets, without the constant, for each order.
+
+    Products stay within a lamp: across three, order 3 would have more terms than a chart patches.
+    """
+    lamps = np.hsplit(np.vstack([known, query]), known.shape[1] // 3)
+    for order in orders:
+        terms = np.hstack([polynomial(lamp, order)[:, 1:] for lamp in lamps])
+        terms -= terms[: len(known)].mean(axis=0)
+        terms /= np.maximum(terms[: len(known)].std(axis=0), 1e-9)
+        yield terms[: len(known)], terms[len(known) :]
+
+
+def regress(terms: Array, targets: Array, query: Array, ridge: float = NO_RIDGE) -> Array:
+    """One least-squares fit for all queries, on centred terms."""
+    normal = terms.T @ terms + ridge * len(terms) * np.eye(terms.shape[1])
+    mean = targets.mean(axis=0)
+    estimate: Array = mean + query @ np.linalg.solve(normal, terms.T @ (targets - mean))
+    return estimate
+
+
+def regress_locally(
+    terms: Array, targets: Array, query: Array, weights: Array, ridge: float | Array = NO_RIDGE
+) -> Array:
+    """A fit with an offset for each query, whose row of `weights` weighs the squared residuals."""
+    weights = weights / weights.sum(axis=1, keepdims=True)
+    centres = weights @ terms
+    centred = terms - centres[:, None]
+    weighted = centred * weights[..., None]
+    covariance = weighted.mT @ centred + np.dot(ridge, np.eye(terms.shape[1]))
+    lever = np.linalg.solve(covariance, (query - centres)[..., None])
+    estimate: Array = (weights + (weighted @ lever)[..., 0]) @ targets
+    return estimate
+
+
+def neighbourhoods(apart: Array, sizes: Sequence[int]) -> Iterator[Indices]:
+    """For each size, the columns of that many smallest distances in each row."""
+    order = np.argsort(apart, axis=1)
+    return (order[:, :size] for size in sizes)
+
+
+def keep_nearest(weights: Array, apart: Array, sizes: Sequence[int]) -> Iterator[Array]:
+    """For each size, the weights with all but that many nearest samples set to zero."""
+    ranks = apart.argsort(axis=1).argsort(axis=1)
+    return (weights * (ranks < size) for size in sizes)
+
+
+def closeness(apart: Array) -> Array:
+    """Inverse distance, kept finite where a query coincides with a training sample."""
+    return 1 / (apart + 1e-3)
