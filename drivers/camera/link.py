@@ -1,0 +1,114 @@
+"""The calls into libgphoto2. Only the camera's own process imports this."""
+
+from typing import Any
+
+import gphoto2 as gp
+
+from drivers.camera.messages import NOT_FOUND, explain
+from drivers.camera.types import DetectedCamera, PassingError
+from drivers.errors import DeviceError
+
+_NETWORK_PORT = "ptpip:"
+
+
+def library_version() -> str:
+    return f"libgphoto2 {gp.gp_library_version(gp.GP_VERSION_SHORT)[0]}"
+
+
+def detect() -> list[DetectedCamera]:
+    found = (DetectedCamera(model, port) for model, port in gp.Camera.autodetect())
+    return [camera for camera in found if "nikon" in camera.model.lower()]
+
+
+def locate(port: str | None, model: str | None, *, may_have_moved: bool) -> DetectedCamera:
+    """Find the one camera meant. A replug changes its USB address, hence `may_have_moved`."""
+    if port and port.startswith(_NETWORK_PORT):
+        return DetectedCamera(model or "PTP/IP Camera", port)
+    found = detect()
+    matches = [camera for camera in found if model is None or model.lower() in camera.model.lower()]
+    at_port = [camera for camera in matches if camera.port == port]
+    if at_port or (port and not may_have_moved):
+        matches = at_port
+    if len(matches) == 1:
+        return matches[0]
+    if not found:
+        raise PassingError(NOT_FOUND)
+    listing = ", ".join(f"{camera.model} at {camera.port}" for camera in found)
+    problem = "Several cameras are connected" if matches else "That camera is not connected"
+    raise DeviceError(f"{problem}: set the camera's model and port to one of {listing}.")
+
+
+class Link:
+    """One connection. Settings are text, under libgphoto2's names or their hex codes."""
+
+    def __init__(self) -> None:
+        self._camera = gp.Camera()
+        self._context = gp.Context()
+        self._details: list[bytes] = []
+        self._open = False
+        # The callback lives only as long as this handle.
+        self._listener = self._context.set_error_func(
+            lambda _context, text, _data: self._details.append(text), None
+        )
+
+    def open(self, target: DetectedCamera) -> None:
+        models, ports = gp.CameraAbilitiesList(), gp.PortInfoList()
+        models.load()
+        ports.load()
+        try:
+            self._camera.set_abilities(models[models.lookup_model(target.model)])
+            self._camera.set_port_info(ports[ports.lookup_path(target.port)])
+        except gp.GPhoto2Error as error:
+            raise DeviceError(
+                f"libgphoto2 knows no {target.model!r} at {target.port!r}: "
+                "correct the camera's model and port, or leave them out."
+            ) from error
+        self._call("init")
+        self._open = True
+
+    def close(self) -> None:
+        if self._open:
+            self._call("exit")
+
+    def names(self) -> set[str]:
+        """The settings that this body has."""
+        return {name for name, _ in self._call("list_config")}
+
+    def read(self, name: str) -> str:
+        return str(self._call("get_single_config", name).get_value())
+
+    def choices(self, name: str) -> list[str]:
+        return list(self._call("get_single_config", name).get_choices())
+
+    def ensure(self, name: str, value: str) -> bool:
+        """Write a setting if need be and allowed; say whether it then reads back as `value`."""
+        widget = self._call("get_single_config", name)
+        if widget.get_value() == value:
+            return True
+        if widget.get_readonly():
+            return False
+        widget.set_value(value)
+        self._call("set_single_config", name, widget)
+        return self.read(name) == value
+
+    def drain_events(self) -> None:
+        """Queued events slow captures down, and a queued frame would pass for the next one."""
+        while self._call("wait_for_event", 0)[0] != gp.GP_EVENT_TIMEOUT:
+            pass
+
+    def capture(self) -> bytes:
+        """Expose and fetch at once: the library keeps only its last three frames."""
+        path = self._call("capture", gp.GP_CAPTURE_IMAGE)
+        file = gp.CameraFile()
+        self._call("file_get", path.folder, path.name, gp.GP_FILE_TYPE_NORMAL, file)
+        data = bytes(file.get_data_and_size())
+        self._call("file_delete", path.folder, path.name)
+        return data
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        self._details.clear()
+        try:
+            return getattr(self._camera, method)(*arguments, self._context)
+        except gp.GPhoto2Error as error:
+            detail = self._details[-1].decode(errors="replace") if self._details else error.string
+            raise explain(error.code, detail, connecting=not self._open) from error

@@ -1,0 +1,75 @@
+"""Owns the camera's process. Only killing it cuts libgphoto2's wait of up to 1000 s short."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Pipe
+from typing import Any
+
+from drivers.camera.messages import POWER_CYCLE
+from drivers.camera.types import HungError, PassingError
+from drivers.errors import DeviceError
+
+POLL_SECONDS = 0.1
+# Starting Python depends on the computer's load, so it is not charged to the camera's deadline.
+_START_SECONDS = 30
+
+
+class CameraProcess:
+    """Runs the methods of `Nikon` in a child process, each under a deadline."""
+
+    def __init__(self, checkpoint: Callable[[], None]) -> None:
+        self.checkpoint = checkpoint
+        self._channel, channel = Pipe()
+        lifeline, self._lifeline = Pipe(duplex=False)
+        with channel, lifeline:
+            descriptors = channel.fileno(), lifeline.fileno()
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "drivers.camera.worker", *map(str, descriptors)],
+                pass_fds=descriptors,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                # Labels and decimal marks follow the locale.
+                env=os.environ | {"LC_ALL": "C", "LANGUAGE": "C"},
+                # Ctrl-C is for the parent, which decides when the camera stops.
+                start_new_session=True,
+            )
+        self._receive(_START_SECONDS)
+
+    @property
+    def alive(self) -> bool:
+        return not self._channel.closed
+
+    def call(self, method: str, *arguments: object, seconds: float) -> Any:
+        """Any way out but an answer, be it a result or the camera's error, kills the child."""
+        answer = self._receive(seconds, (method, arguments))
+        if isinstance(answer, DeviceError):
+            raise answer
+        return answer
+
+    def kill(self) -> None:
+        self._child.kill()
+        self._child.wait()
+        self._channel.close()
+        self._lifeline.close()
+
+    def _receive(self, seconds: float, request: object = None) -> Any:
+        end = time.monotonic() + seconds
+        try:
+            if request:
+                self._channel.send(request)
+            while not self._channel.poll(POLL_SECONDS):
+                self.checkpoint()
+                if time.monotonic() > end:
+                    raise HungError(
+                        f"The camera did not finish within {seconds:.3g} s: {POWER_CYCLE}"
+                    )
+            return self._channel.recv()
+        except BaseException as error:
+            self.kill()
+            if isinstance(error, EOFError | OSError):
+                raise PassingError(f"The camera's driver crashed: {POWER_CYCLE}") from error
+            raise

@@ -1,0 +1,185 @@
+"""The camera behind the wire: it answers PTP operations, exposes frames and suffers faults."""
+
+import math
+import struct
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hardware_mocks.nikon.controls import Controls
+from hardware_mocks.nikon.models import MODELS
+from hardware_mocks.nikon.nef import write_nef
+from hardware_mocks.nikon.ptp import (
+    Event,
+    Number,
+    Operation,
+    RefusedError,
+    Response,
+    Text,
+    array,
+    string,
+)
+
+Expose = Callable[[float, float, int], NDArray[np.uint16]]
+
+_CARD = 0x10001
+_RAM_HANDLE = 0xFFFF0001
+_NEF, _JPEG = 0x3000, 0x3801
+_EMPTY_JPEG = b"\xff\xd8\xff\xe0\0\x10JFIF\0\1\1\0\0\1\0\1\0\0\xff\xd9"
+_FIRST_VENDOR_PROPERTY = 0xD000
+_ALTERNATE_FAILURES = 3
+
+
+class Body:
+    def __init__(self, expose: Expose, faults: set[str], model: str, serial: str) -> None:
+        self.model = MODELS[model]
+        self.controls = Controls(self.model)
+        self.exposures = 0
+        self._expose, self._faults, self._name, self._serial = expose, faults, model, serial
+        self._sensor = ThreadPoolExecutor(1)
+        self._frame: Future[bytes] | None = None
+        self._events: list[tuple[Event, int]] = []
+        self._hung = self._refusing = False
+        self._alternate_releases = 0
+
+    def strikes(self, passing_fault: str) -> bool:
+        struck = passing_fault in self._faults
+        self._faults.discard(passing_fault)
+        return struck
+
+    def switch_off(self) -> None:
+        self._sensor.shutdown()
+
+    def answer(self, operation: int, parameter: int, data: bytes) -> bytes | None:
+        """Carry out one operation; return its data, if it has any."""
+        self._events += [(Event.PROPERTY_CHANGED, c) for c in self.controls.follow(self._faults)]
+        if self._hung and "camera-busy" in self._faults:
+            raise RefusedError(Response.BUSY)
+        match operation:
+            case Operation.OPEN_SESSION:
+                self._hung = self._refusing = False
+            case Operation.CLOSE_SESSION | Operation.HOST_CONTROL:
+                pass
+            case Operation.DEVICE_INFO:
+                return self._device_info()
+            case Operation.VENDOR_PROPERTIES:
+                codes = self.controls.properties
+                return array("H", [code for code in codes if code >= _FIRST_VENDOR_PROPERTY])
+            case Operation.STORAGE_IDS:
+                return array("I", [_CARD])
+            case Operation.OBJECT_HANDLES:
+                return array("I", [])
+            case Operation.DESCRIBE_PROPERTY:
+                return struct.pack("<H", parameter) + self._property(parameter).describe()
+            case Operation.GET_PROPERTY:
+                return self._property(parameter).encode()
+            case Operation.SET_PROPERTY:
+                if "camera-settings-ignored" not in self._faults:
+                    self._property(parameter).assign(data)
+                    self._events.append((Event.PROPERTY_CHANGED, parameter))
+            case Operation.CAPTURE:
+                self._release()
+            case Operation.READY:
+                # Holding the answer back spares the host its 100 ms between polls.
+                if self._hung or (self._frame and wait([self._frame], timeout=1).not_done):
+                    raise RefusedError(Response.BUSY)
+            case Operation.EVENTS | Operation.EXTENDED_EVENTS:
+                return self._take_events()
+            case Operation.OBJECT_INFO:
+                return _object_info(self._frame_in_ram(parameter))
+            case Operation.GET_OBJECT:
+                return self._frame_in_ram(parameter)
+            case Operation.DELETE_OBJECT:
+                self._frame = None
+            case _:
+                raise RefusedError(Response.UNSUPPORTED)
+        return None
+
+    def _device_info(self) -> bytes:
+        lacking = Operation.EVENTS if self.model.mirrorless else Operation.EXTENDED_EVENTS
+        lists = (
+            [operation for operation in Operation if operation != lacking],
+            list(Event),
+            [code for code in self.controls.properties if code < _FIRST_VENDOR_PROPERTY],
+            [_JPEG, _NEF],
+            [_JPEG, _NEF],
+        )
+        serial = self._serial.zfill(self.model.serial_digits)
+        return (
+            struct.pack("<HIH", 100, 6, 100)
+            + string("microsoft.com: 1.0")
+            + bytes(2)
+            + b"".join(array("H", items) for items in lists)
+            + b"".join(map(string, ("Nikon Corporation", self._name, "V1.00", serial)))
+        )
+
+    def _property(self, code: int) -> Number | Text:
+        if code not in self.controls.properties:
+            raise RefusedError(Response.UNKNOWN_PROPERTY)
+        return self.controls.properties[code]
+
+    def _take_events(self) -> bytes:
+        events, self._events = self._events, []
+        if self.model.mirrorless:
+            entries = [struct.pack("<HHI", code, 1, value) for code, value in events]
+            return struct.pack("<I", len(events)) + b"".join(entries)
+        return struct.pack("<H", len(events)) + b"".join(struct.pack("<HI", *e) for e in events)
+
+    def _frame_in_ram(self, handle: int) -> bytes:
+        if handle != _RAM_HANDLE or self._frame is None:
+            raise RefusedError(Response.BAD_HANDLE)
+        return self._frame.result()
+
+    def _release(self) -> None:
+        # The library repeats a refused release by itself, so the refusal holds for the session.
+        self._refusing |= self.strikes("camera-busy-once")
+        if self._refusing:
+            raise RefusedError(Response.BUSY)
+        if "camera-autofocus" in self._faults:
+            raise RefusedError(Response.OUT_OF_FOCUS)
+        if "camera-alternate-failures" in self._faults:
+            self._alternate_releases = (self._alternate_releases + 1) % (2 * _ALTERNATE_FAILURES)
+            if self._alternate_releases % 2:
+                raise RefusedError(Response.AWAITING_SECOND_RELEASE)
+            if not self._alternate_releases:
+                self._faults.discard("camera-alternate-failures")
+        if self.strikes("camera-hang-once") or self._faults & {"camera-busy", "camera-low-battery"}:
+            self._hung = True
+            return
+        if self.strikes("camera-settings-changed"):
+            self.controls.iso.value = 800
+        self.exposures += 1
+        self._frame = self._sensor.submit(self._photograph)
+        self._events += [(Event.OBJECT_IN_RAM, _RAM_HANDLE), (Event.CAPTURE_COMPLETE, 0)]
+
+    def _photograph(self) -> bytes:
+        controls = self.controls
+        if controls.quality.value != self.model.nef_quality or "camera-jpeg" in self._faults:
+            return _EMPTY_JPEG
+        nominal, aperture = controls.nominal_seconds, controls.aperture.value / 100
+        # The shutter runs in exact thirds of a stop; its labels are rounded.
+        seconds = 2 ** (round(3 * math.log2(nominal)) / 3)
+        mosaic = self._expose(seconds, aperture, controls.iso.value)
+        comment = controls.comment.value if controls.attach_comment.value else ""
+        if self.strikes("camera-stale-frame") or "camera-stuck-frame" in self._faults:
+            # Taken before this lamp was lit, and before this request's comment was set.
+            mosaic, comment = mosaic // 2, "an earlier exposure"
+        nef = write_nef(
+            mosaic,
+            shutter=nominal,
+            aperture=aperture,
+            iso=controls.iso.value,
+            model=self._name,
+            serial=self._serial,
+            comment=comment,
+            high_efficiency="camera-undecodable" in self._faults,
+        )
+        return nef[: len(nef) // 2] if self.strikes("camera-truncated") else nef
+
+
+def _object_info(frame: bytes) -> bytes:
+    kind, name = (_JPEG, "DSC_0000.JPG") if frame == _EMPTY_JPEG else (_NEF, "DSC_0000.NEF")
+    fixed = struct.pack("<IHHIH38x", 0, kind, 0, len(frame), _JPEG)
+    return fixed + b"".join(map(string, (name, "", "", "")))
