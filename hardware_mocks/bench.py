@@ -1,0 +1,88 @@
+"""The rig's child process: the cabinet with its devices, taking orders on standard input."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from operator import attrgetter
+
+import cv2
+
+from hardware_mocks.cabinet import Cabinet
+from hardware_mocks.cabinet.bands import Array
+from hardware_mocks.errors import ScenarioError, require
+from hardware_mocks.faults import FAULTS
+from hardware_mocks.instruments import SIMULATORS
+from hardware_mocks.lamp_switch import LampSwitchSimulator
+from hardware_mocks.nikon import NikonServer
+from hardware_mocks.nikon.models import MODELS
+from hardware_mocks.scenario import Scenario
+
+
+class Bench:
+    def __init__(self) -> None:
+        self.faults: set[str] = set()
+        self._presented: tuple[str, str | None] = ("zero-trap", None)
+
+    def start(self, scenario: Scenario, faults: Iterable[str]) -> dict[str, object]:
+        """Switch the devices on, and say where they are."""
+        require("camera model", scenario.camera_model, MODELS)
+        require("instrument model", scenario.instrument_model, SIMULATORS)
+        for fault in faults:
+            self.add_fault(fault)
+        self.cabinet = cabinet = Cabinet(scenario, self.faults)
+        self.instrument = SIMULATORS[scenario.instrument_model](self._read, self.faults)
+        camera = NikonServer(
+            cabinet.expose, self.faults, model=scenario.camera_model, serial=scenario.camera_serial
+        )
+        switch = LampSwitchSimulator(cabinet.lamps, cabinet.switch, self.faults)
+        for device in (camera, self.instrument, switch):
+            device.start()
+        return {
+            "camera_port": camera.port,
+            "camera_model": camera.gphoto_model,
+            "instrument_model": scenario.instrument_model,
+            "instrument_port": self.instrument.port,
+            "lamp_port": switch.port,
+            "lamp_lines": switch.lines,
+            "lamp_off_line": switch.off_line,
+            "lamps": cabinet.lamps,
+            "samples": cabinet.samples,
+            "swatches": cabinet.swatches,
+            "print_colours": cabinet.print_colours,
+            "tile_box": cabinet.tile_box,
+        }
+
+    def add_fault(self, name: str) -> None:
+        require("fault", name, FAULTS)
+        self.faults.add(name)
+
+    def present(self, item: str, patch: str | None) -> None:
+        self.cabinet.reflectance(item, patch)  # refuses what is not there, before any reading
+        self._presented = (item, patch)
+
+    def truth(self, item: str, patch: str | None, geometry: str) -> list[float]:
+        return list(self.cabinet.reflectance(item, patch, geometry).tolist())
+
+    def _read(self, wavelengths: Array, geometry: str) -> Array:
+        return self.cabinet.reflectance(*self._presented, geometry, wavelengths)
+
+
+def serve(link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> None:
+    bench, parent = Bench(), os.getppid()
+    # The link closes when the parent dies, unless a fork of the parent still holds it.
+    while os.getppid() == parent:
+        if link.poll(0.5):
+            request, method, arguments = link.recv()
+            try:
+                result = attrgetter(method)(bench)(*arguments)
+            except ScenarioError as error:
+                result = error
+            link.send((request, result))
+
+
+if __name__ == "__main__":
+    cv2.setNumThreads(1)  # leave the other cores to the station
+    with suppress(EOFError, ConnectionError):
+        serve(Connection(0))
+    os._exit(0)  # a device's thread may be in the middle of a simulated hang

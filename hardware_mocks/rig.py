@@ -1,0 +1,118 @@
+"""The whole simulated station, running in one child process.
+
+It needs a process of its own because libgphoto2 holds the GIL during some requests to the camera.
+"""
+
+import subprocess
+import sys
+from collections.abc import Iterable
+from itertools import count
+from multiprocessing.connection import Pipe
+from threading import Lock
+from typing import Any, Self
+
+from hardware_mocks.errors import RigError
+from hardware_mocks.scenario import Scenario
+
+_PATIENCE = 120  # seconds for an answer; the first start ever imports colour-science
+
+
+class Rig:
+    """A context manager. Its methods are the operator's hands, and may be called by any thread."""
+
+    # Known once it has started.
+    camera_port: str
+    camera_model: str  # as libgphoto2 names it
+    instrument_model: str
+    instrument_port: str
+    lamp_port: str
+    lamp_lines: dict[str, str]
+    lamp_off_line: str
+    lamps: tuple[str, ...]
+    samples: tuple[str, ...]
+    swatches: tuple[str, ...]
+    print_colours: dict[str, float]  # the solid samples that make up "print", and their areas
+    tile_box: tuple[int, int, int, int] | None  # x, y, width, height in sensor pixels
+
+    def __init__(self, scenario: Scenario | None = None, faults: Iterable[str] = ()) -> None:
+        self.scenario = scenario or Scenario()
+        self._initial_faults = tuple(faults)
+        self._lock = Lock()
+        self._requests = count()
+
+    def __enter__(self) -> Self:
+        self._link, far_end = Pipe()
+        with far_end:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "hardware_mocks.bench"],
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                # Ctrl-C must leave the lamps answering while the station turns them off.
+                start_new_session=True,
+            )
+        self.pid = self._process.pid
+        try:
+            vars(self).update(self._call("start", self.scenario, self._initial_faults))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()  # it holds only sockets and ptys, which end with it
+        self._process.wait()
+        with self._lock:
+            self._link.close()
+
+    def place(self, item: str) -> None:
+        """Lay "sg", "classic", "flat-board" or a sample in the cabinet, or leave it "empty"."""
+        self._call("cabinet.place", item)
+
+    def present(self, item: str, patch: str | None = None) -> None:
+        """Hold a sample, a chart's patch, "white-plate" or "zero-trap" to the instrument."""
+        self._call("present", item, patch)
+
+    def press_button(self) -> None:
+        self._call("instrument.press_button")
+
+    def switch(self, lamp: str | None) -> None:
+        self._call("cabinet.switch", lamp)
+
+    def lit(self) -> str | None:
+        lamp: str | None = self._call("cabinet.lit")
+        return lamp
+
+    def add_fault(self, name: str) -> None:
+        self._call("add_fault", name)
+
+    def clear_faults(self) -> None:
+        self._call("faults.clear")
+
+    def faults(self) -> set[str]:
+        """Those still in force: most passing faults go once they have struck."""
+        return set(self._call("faults.copy"))
+
+    def truth(self, item: str, patch: str | None = None, geometry: str = "SCE") -> list[float]:
+        """True reflectance from 400 to 700 nm by 10."""
+        return list(self._call("truth", item, patch, geometry))
+
+    def age(self, lamp: float, soil: float) -> None:
+        """Set the wear of the lamps and the dirt on the charts: 0 is new, 1 clearly bad."""
+        self._call("cabinet.age", lamp, soil)
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        with self._lock:
+            request = next(self._requests)
+            try:
+                self._link.send((request, method, arguments))
+                while self._link.poll(_PATIENCE):
+                    answered, result = self._link.recv()
+                    if answered == request:  # else it belongs to a call that was interrupted
+                        break
+                else:
+                    raise TimeoutError
+            except (EOFError, OSError):
+                raise RigError("The simulator has stopped; start it again.") from None
+        if isinstance(result, Exception):
+            raise result
+        return result

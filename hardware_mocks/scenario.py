@@ -1,0 +1,121 @@
+"""What a simulated cabinet is made of, and the YAML file that says so."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+
+from hardware_mocks.errors import ScenarioError, require
+
+__all__ = ["BUILT_IN_LAMPS", "Scenario", "ScenarioError"]
+
+# The name on the booth's switch, and the CIE illuminant that stands for that lamp.
+BUILT_IN_LAMPS = {"D65": "FL3.15", "A": "A", "TL84": "FL11", "D50": "FL8", "CWF": "FL2"}
+FRAME_SIZES = {"reduced": (1200, 800), "full": (4948, 3280), "45mp": (8256, 5504)}
+
+
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    path = Path(info.context or "", path.expanduser()).absolute()
+    if not path.is_file():
+        raise ValueError(f"there is no file {path}")
+    return path
+
+
+Table = Annotated[Path, AfterValidator(_existing)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 _+-]{0,31}$")]
+
+
+class Scenario(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    seed: int | None = Field(default=None, ge=0)  # of noise and placement, not of the cabinet
+    frame_size: tuple[int, int] = FRAME_SIZES["reduced"]  # width, height
+    gain_error: float = Field(default=0.01, ge=0, le=0.2)  # relative sd from frame to frame
+    tile: bool = True
+    camera_model: Name = "D7000"
+    camera_serial: Name = "6012345"
+    instrument_model: Name = "cm2600d"
+    lamps: dict[Name, Table | None] = Field(  # None: the built-in lamp of that name
+        default={"D65": None, "A": None, "TL84": None}, min_length=1
+    )
+    sensitivities: Table | None = None
+    sg: Table | None = None
+    sg_gloss: float = Field(default=0.04, ge=0, le=0.1)  # SCI minus SCE
+    classic: Table | None = None
+    samples: tuple[Table, ...] = ()
+
+    @field_validator("frame_size", mode="before")
+    @classmethod
+    def _named_size(cls, size: Any) -> Any:
+        if isinstance(size, str):
+            size = FRAME_SIZES.get(size.lower(), size.lower().replace("×", "x").split("x"))
+        if not isinstance(size, list | tuple) or len(size) != 2:
+            raise ValueError(f"give {', '.join(FRAME_SIZES)} or a size such as 1200x800")
+        return size
+
+    @field_validator("frame_size")
+    @classmethod
+    def _possible_size(cls, size: tuple[int, int]) -> tuple[int, int]:
+        width, height = size
+        if width % 2 or height % 2 or not 200 <= height <= width <= min(2 * height, 10_000):
+            raise ValueError(
+                "both sides must be even and from 200 to 10000, "
+                "and the width from one to two times the height"
+            )
+        return size
+
+    @field_validator("lamps", mode="before")
+    @classmethod
+    def _listed_lamps(cls, lamps: Any) -> Any:
+        lamps = [lamps] if isinstance(lamps, str) else lamps
+        if isinstance(lamps, list | tuple):
+            return dict.fromkeys(map(str, lamps))
+        return lamps
+
+    @field_validator("lamps")
+    @classmethod
+    def _known_lamps(cls, lamps: dict[str, Path | None]) -> dict[str, Path | None]:
+        for name, file in lamps.items():
+            if file is None:
+                require("built-in lamp", name, BUILT_IN_LAMPS)
+        return lamps
+
+    @field_validator("samples", mode="before")
+    @classmethod
+    def _one_file(cls, files: Any) -> Any:
+        return [files] if isinstance(files, str | Path) else files
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read a scenario file. The tables that it names are read when a cabinet is built."""
+        path = Path(path)
+        try:
+            with path.open("rb") as file:
+                content = yaml.safe_load(file) or {}
+        except OSError as error:
+            raise ScenarioError(f"Cannot read the scenario {path}: {error.strerror}.") from None
+        except yaml.YAMLError as error:
+            problem = " ".join(str(error).split())
+            raise ScenarioError(f"The scenario {path} is not valid YAML: {problem}.") from None
+        if not isinstance(content, dict):
+            raise ScenarioError(f"The scenario {path} must hold lines such as 'seed: 1'.")
+        try:
+            for key in content:
+                require("scenario key", str(key), cls.model_fields)
+            return cls.model_validate(content, context=path.parent)
+        except ScenarioError as error:
+            raise ScenarioError(f"{path}: {error}") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = first["msg"].removeprefix("Value error, ")
+            end = "" if problem.endswith((".", "?")) else "."
+            raise ScenarioError(f"{path}: correct {first['loc'][0]!r}: {problem}{end}") from None
