@@ -1,8 +1,10 @@
 """The rig's child process: the cabinet with its devices, taking orders on standard input."""
 
 import os
+import signal
+import sys
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from operator import attrgetter
 
@@ -20,7 +22,8 @@ from hardware_mocks.scenario import Scenario
 
 
 class Bench:
-    def __init__(self) -> None:
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
         self.faults: set[str] = set()
         self._presented: tuple[str, str | None] = ("zero-trap", None)
 
@@ -36,8 +39,9 @@ class Bench:
             cabinet.expose, self.faults, model=scenario.camera_model, serial=scenario.camera_serial
         )
         switch = LampSwitchSimulator(cabinet.lamps, cabinet.switch, self.faults)
-        for device in (camera, self.instrument, switch):
-            device.start()
+        camera.start()  # its sockets end with the process; the ptys have links to remove
+        self._cleanup.enter_context(self.instrument)
+        self._cleanup.enter_context(switch)
         return {
             "camera_port": camera.port,
             "camera_model": camera.gphoto_model,
@@ -68,8 +72,8 @@ class Bench:
         return self.cabinet.reflectance(*self._presented, geometry, wavelengths)
 
 
-def serve(link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> None:
-    bench, parent = Bench(), os.getppid()
+def serve(bench: Bench, link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> None:
+    parent = os.getppid()
     # The link closes when the parent dies, unless a fork of the parent still holds it.
     while os.getppid() == parent:
         if link.poll(0.5):
@@ -83,6 +87,7 @@ def serve(link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> No
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)  # leave the other cores to the station
-    with suppress(EOFError, ConnectionError):
-        serve(Connection(0))
-    os._exit(0)  # a device's thread may be in the middle of a simulated hang
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with suppress(EOFError, ConnectionError, SystemExit), ExitStack() as cleanup:
+        serve(Bench(cleanup), Connection(0))
+    os._exit(0)  # the camera's threads may be in the middle of a simulated hang

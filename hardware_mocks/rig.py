@@ -6,6 +6,7 @@ It needs a process of its own because libgphoto2 holds the GIL during some reque
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from multiprocessing.connection import Pipe
 from threading import Lock
@@ -59,10 +60,12 @@ class Rig:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._process.kill()  # it holds only sockets and ptys, which end with it
-        self._process.wait()
         with self._lock:
-            self._link.close()
+            self._link.close()  # its cue to tidy up and end
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        self._process.kill()
+        self._process.wait()
 
     def place(self, item: str) -> None:
         """Lay "sg", "classic", "flat-board" or a sample in the cabinet, or leave it "empty"."""
