@@ -1,6 +1,7 @@
 """A spectrum, and the wavelength grid on which the station works."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
@@ -35,6 +36,8 @@ class Spectrum:
     origin: Literal["measured", "estimated"] = "measured"
     instrument: str = ""
     batch_of: str | None = None  # the standard's name, where this is one of its batches
+    position: str = ""  # its place on a chart, such as B2, where the file gives that beside a name
+    time: datetime | None = None  # when it was measured
 
     def on_grid(self) -> Array:
         """The 31 values from 400 to 700 nm."""

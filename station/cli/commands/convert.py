@@ -1,0 +1,36 @@
+"""`station convert`: any spectral format to any other."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from station.cli.options import Scale
+from station.cli.output import AsJson, print_json, say
+from station.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def convert(
+    source: Annotated[
+        Path, typer.Argument(metavar="IN", help="A CSV, CGATS, CxF3, QTX or .xlsx file.")
+    ],
+    target: Annotated[
+        Path, typer.Argument(metavar="OUT", help="Ends in .csv .txt .cie .ti3 .cxf .mxf or .qtx.")
+    ],
+    scale: Scale = None,
+    as_json: AsJson = False,
+) -> None:
+    """Convert a spectral file, keeping every spectrum and its condition."""
+    from station.spectra.formats import read_spectra, write_spectra
+
+    spectra = read_spectra(source, scale=scale)
+    if target.exists() and target.samefile(source):
+        raise InputError(f"{target} is the file being read; give OUT another name.")
+    write_spectra(target, spectra)
+    if as_json:
+        print_json({"file": target, "spectra": len(spectra)})
+    else:
+        say(f"Wrote {len(spectra)} {'spectrum' if len(spectra) == 1 else 'spectra'} to {target}.")

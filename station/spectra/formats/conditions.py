@@ -1,0 +1,85 @@
+"""Geometry and UV condition, from the words that instruments' programs use for them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import TypeVar
+
+from station.errors import InputError
+from station.spectra.types import Geometry, Spectrum
+
+T = TypeVar("T")
+
+_SPECULAR = r"(?:spec(?:ular)?(?: component)?[ :=.]*|^)"
+_GEOMETRIES = {
+    Geometry.SCI: rf"\b(?:sci|spin|di ?: ?8)\b|{_SPECULAR}(?:i|in|inc|incl|included?)\b",
+    Geometry.SCE: rf"\b(?:sce|spex|de ?: ?8)\b|{_SPECULAR}(?:e|ex|exc|excl|excluded?)\b",
+    Geometry.DIRECTIONAL: r"\b(?:45 ?°? ?[acx]? ?[/:] ?0|0 ?°? ?[/:] ?45)(?!\d)",
+}
+_ISO_CONDITIONS = {f"M{n}": rf"\bm{n}\b" for n in range(4)}
+_UV_CONDITIONS = {
+    "UV included": r"\buv[ :=-]*(?:inc|100\b|full)",
+    "UV excluded": r"\buv[ :=-]*(?:exc|cut\b|0\b|4[026]0\b)|\bfl4[026]\b|filter[ =]*uv\b",
+    "UV calibrated": r"\buv[ :=-]*(?:cal|adj|d65)",
+}
+
+
+def _named(patterns: dict[T, str], text: str) -> list[T]:
+    words = text.lower().replace("_", " ").strip()
+    return [name for name, pattern in patterns.items() if re.search(pattern, words)]
+
+
+@lru_cache(maxsize=256)
+def geometry_in(text: str) -> Geometry:
+    """Unknown too where the text names several, as "SCI+SCE" does."""
+    found = _named(_GEOMETRIES, text)
+    return found[0] if len(found) == 1 else Geometry.UNKNOWN
+
+
+@lru_cache(maxsize=256)
+def condition_in(text: str) -> str:
+    found = _named(_ISO_CONDITIONS, text) or _named(_UV_CONDITIONS, text)
+    return found[0] if len(found) == 1 else ""
+
+
+def _stated(spectrum: Spectrum, field: str) -> str:
+    value = str(getattr(spectrum, field))
+    return "" if value == Geometry.UNKNOWN else value
+
+
+def _kinds(spectra: Sequence[Spectrum], field: str) -> list[str]:
+    return [kind for kind in dict.fromkeys(_stated(s, field) for s in spectra) if kind]
+
+
+def select(spectra: list[Spectrum], wanted: str) -> list[Spectrum]:
+    """Those measured as `wanted` says, such as "SCE" or "SCI M2". It labels a silent file."""
+    geometry, condition = geometry_in(wanted), condition_in(wanted)
+    if geometry is Geometry.UNKNOWN and not condition:
+        own = [kind for kind in _kinds(spectra, "condition") if kind.lower() == wanted.lower()]
+        if not own:
+            raise InputError(
+                f"--condition '{wanted}' is none of SCI, SCE, 45/0, M0 to M3, "
+                f"{', '.join(_UV_CONDITIONS)}."
+            )
+        condition = own[0]
+    for field, value in ("geometry", geometry), ("condition", condition):
+        if value in ("", Geometry.UNKNOWN):
+            continue
+        if not (kinds := _kinds(spectra, field)):
+            spectra = [replace(s, **{field: value}) for s in spectra]  # type: ignore[arg-type]
+        elif value in kinds:
+            spectra = [s for s in spectra if _stated(s, field) == value]
+        else:
+            raise InputError(f"it holds no {value} spectra, only {' and '.join(kinds)}.")
+    return spectra
+
+
+def require_one(spectra: Sequence[Spectrum], holder: str = "it") -> None:
+    """Refuse a mixture. A spectrum that states no condition goes with any."""
+    mixed = [kinds for f in ("geometry", "condition") if len(kinds := _kinds(spectra, f)) > 1]
+    if mixed:
+        held = ", and ".join(" and ".join(kinds) for kinds in mixed)
+        example = " ".join(kinds[0] for kinds in mixed)
+        example = f"'{example}'" if " " in example else example
+        raise InputError(f"{holder} has {held} spectra; choose one, as in --condition {example}.")
