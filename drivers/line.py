@@ -107,15 +107,16 @@ class SerialLine:
     def wait(self, seconds: float) -> bool:
         """Whether the device starts to send within this time."""
         deadline = time.monotonic() + seconds
-        self._listen()
-        while not self.unread and time.monotonic() < deadline:
+        while not self.unread:
             self._listen()
+            if time.monotonic() > deadline:
+                break
         return bool(self.unread)
 
     def drain(self) -> None:
         """Let the rest of a bad reply go by, so that it is not taken for the next one."""
         deadline = time.monotonic() + 2.0
-        while self._listen() and time.monotonic() < deadline:
+        while self.is_open and self._listen() and time.monotonic() < deadline:
             pass
 
     def pause(self, seconds: float) -> None:

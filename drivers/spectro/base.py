@@ -2,9 +2,9 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from types import TracebackType
 from typing import ClassVar, Self, TextIO, TypeVar
 
 from drivers.errors import DeviceError
@@ -29,7 +29,7 @@ class InstrumentInfo:
 class Reading:
     wavelengths: tuple[float, ...]
     spectra: dict[str, tuple[float, ...]]  # fractions, by geometry: "SCI", "SCE" or "45/0"
-    uv: str  # "included", "excluded" or "unknown"
+    uv: str  # "UV included", "UV excluded", or "" when unknown
     warnings: tuple[str, ...] = ()
 
 
@@ -92,12 +92,7 @@ class Spectrophotometer(ABC):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def connect(self) -> InstrumentInfo:
@@ -192,8 +187,7 @@ class Spectrophotometer(ABC):
             raise
         except BaseException:
             # A cancelled command's reply may still come. Starting afresh will show it up.
-            if not self._armed:
-                self.close()
+            self.close()
             raise
 
     def _open(self) -> None:
@@ -211,6 +205,18 @@ class Spectrophotometer(ABC):
                 self.close()
             raise
         self._info = info
+
+    @contextmanager
+    def _press_at_stake(self, faults: type[PassingFault] = PassingFault) -> Iterator[None]:
+        """A quiet retry here could file the next sample's reading under this one's name."""
+        try:
+            yield
+        except faults as fault:
+            self._armed = False
+            raise self._fault(
+                "may have lost a reading; hold it on the same sample and press its button again",
+                ReadingLost,
+            ) from fault
 
     def _receive(self, seconds: float | None = None) -> str:
         line = self._line.receive(self._timeout or seconds or self.reply_seconds)

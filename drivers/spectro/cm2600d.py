@@ -2,13 +2,12 @@
 
 from statistics import median
 
-from drivers.line import LostContact, PassingFault
-from drivers.spectro.base import Garbled, NotCalibrated, Reading, ReadingLost
+from drivers.spectro.base import Garbled, NotCalibrated, Reading
 from drivers.spectro.minolta import ERRORS, Minolta, Reply
 
 SCI_AND_SCE = 1
 WHITE_PLATE = (0.7, 1.1)  # any plate reads within this, and only one power of ten can
-SPIKE = 0.04  # one band this far above or below both of its neighbours
+SPIKE = 0.03  # one band this far beyond both neighbours; about 1 dyed fabric in 100 has one
 AGREEMENT = 0.01
 
 
@@ -30,7 +29,7 @@ class CM2600d(Minolta):
     _scale_in_doubt = False
 
     def _set_up(self) -> None:
-        area, _ = self._integers(self._ask("CPR", 2))
+        area, _ = self._integers(self._ask("CPR", 2).fields)
         self._ask(f"CPS,{area},{SCI_AND_SCE}")
 
     def _is_calibrated(self) -> bool:
@@ -39,7 +38,7 @@ class CM2600d(Minolta):
     def _calibrate_white(self) -> None:
         super()._calibrate_white()
         plate = self._trigger()
-        level = median(map(float, plate["SCI"].fields))
+        level = median(self._numbers(plate["SCI"].fields))
         decimal = self._is_decimal(plate)
         low, high = WHITE_PLATE
         for scale in (100.0,) if decimal else (1e3, 1e4, 1e5):
@@ -63,19 +62,11 @@ class CM2600d(Minolta):
         if not self._line.wait(seconds):
             return None
         self._armed = False
-        try:
+        with self._press_at_stake():
             return self._confirmed(self._scaled(self._replies()))
-        except LostContact:
-            raise
-        except PassingFault as fault:
-            # Firing again by ourselves could measure the next sample under this one's name.
-            raise self._fault(
-                "did not deliver that reading; hold it on the sample and press its button again",
-                ReadingLost,
-            ) from fault
 
     def _trigger(self) -> dict[str, Reply]:
-        self._await_flash()
+        self._status(charged=True)
         self._line.send("MES")
         return self._replies()
 
@@ -112,8 +103,7 @@ class CM2600d(Minolta):
 
 
 def _has_spike(values: tuple[float, ...]) -> bool:
-    mirrored = (values[1], *values, values[-2])
     return any(
         not min(before, after) - SPIKE <= value <= max(before, after) + SPIKE
-        for before, value, after in zip(mirrored, values, mirrored[2:], strict=False)
+        for before, value, after in zip(values, values[1:], values[2:], strict=False)
     )

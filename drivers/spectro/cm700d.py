@@ -1,6 +1,7 @@
 """Konica Minolta CM-700d and CM-600d: d/8, SCI and SCE from one trigger."""
 
 from drivers.errors import DeviceError
+from drivers.line import LostContact
 from drivers.spectro import base
 from drivers.spectro.base import Reading
 from drivers.spectro.minolta import ERRORS, Minolta, Reply
@@ -36,7 +37,7 @@ class CM700d(Minolta):
     _before_press: list[str] | None = None
 
     def _set_up(self) -> None:
-        area, *_ = self._integers(self._ask("CPR", 5))
+        area, *_ = self._integers(self._ask("CPR", 5).fields)
         self._ask(f"CPS,{area},{SCI_AND_SCE},00,01,01")  # no delay, no averaging
 
     def _is_calibrated(self) -> bool:
@@ -44,9 +45,9 @@ class CM700d(Minolta):
         return status[2] in self.calibrated_states and not status[7]  # "recalibration advised"
 
     def _measure(self) -> Reading:
-        self._await_flash()
+        self._status(charged=True)
         started = self._ask("MES,1")
-        self._await_flash()
+        self._status()  # answers once the measurement is over
         return self._fetch("MDR", started)
 
     def _arm(self) -> None:
@@ -63,8 +64,9 @@ class CM700d(Minolta):
 
         if not self._poll(pressed, seconds):
             return None
-        reading = self._fetch("RDR")
-        self._ask("SWS,0")
+        with self._press_at_stake(LostContact):
+            reading = self._fetch("RDR")
+            self._ask("SWS,0")
         return reading
 
     def _button_data(self, *expected: str) -> list[str]:
@@ -79,5 +81,5 @@ class CM700d(Minolta):
 
         replies = self._fetch_twice(fetch)
         for reply in replies.values():
-            self._integers(reply)  # a decimal point would mean another scale
+            self._integers(reply.fields)  # a decimal point would mean another scale
         return self._reading(replies, FULL_SCALE, *earlier)

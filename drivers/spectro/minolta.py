@@ -9,7 +9,8 @@ from drivers.line import PassingFault
 from drivers.spectro import base
 from drivers.spectro.base import InstrumentInfo, Meaning, Reading, Spectrophotometer
 
-REPLY = re.compile(r"(OK|ER)[0-9]{2}(, *-?[0-9]+(\.[0-9]+)? *)*,? *")
+REPLY = re.compile(r"(OK|ER)[0-9]{2} *(,[ -~]*)?")
+NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
 MODEL_NAMES = {"03": "CM-2600d", "13": "CM-2500d", "0100": "CM-700d"}
 
 WEAK_LAMP = "The instrument's lamp is getting weak; have it replaced soon."
@@ -67,7 +68,7 @@ class Minolta(Spectrophotometer):
         line = self._receive(seconds)
         if not REPLY.fullmatch(line):
             raise self._garbled(line)
-        status, *fields = line.replace(",", " ").split()
+        status, *fields = (field.strip() for field in line.rstrip(", ").split(","))
         if status in expected:
             return Reply(status, [])
         if status.startswith("ER"):
@@ -76,46 +77,52 @@ class Minolta(Spectrophotometer):
             raise self._garbled(line)
         return Reply(status, fields)
 
-    def _integers(self, reply: Reply) -> list[int]:
-        try:
-            return [int(field) for field in reply.fields]
-        except ValueError:
-            raise self._garbled(",".join(reply.fields)) from None
+    def _numbers(self, fields: list[str]) -> list[float]:
+        if not all(map(NUMBER.fullmatch, fields)):
+            raise self._garbled(",".join(fields))
+        return list(map(float, fields))
+
+    def _integers(self, fields: list[str]) -> list[int]:
+        if any("." in field for field in fields):
+            raise self._garbled(",".join(fields))
+        return list(map(int, self._numbers(fields)))
 
     def _identify(self) -> InstrumentInfo:
         self._line.send("IDR")
         code, rom, serial, _, *span = self._reply(7, seconds=base.GREETING_SECONDS).fields
         model = MODEL_NAMES.get(code, f"Konica Minolta model {code}")
         first, second, *_, last = self.wavelengths
-        if [float(field) for field in span] != [first, last, second - first]:
+        if self._numbers(span) != [first, last, second - first]:
             raise self._wrong_instrument(f"a {model}")
         return InstrumentInfo(model, serial, f"{rom[0]}.{rom[1:]}" if len(rom) == 3 else rom)
 
-    def _status(self, *expected: str) -> list[int]:
-        """Flash, battery, calibration and so on; empty after an expected error."""
-        return self._integers(self._ask("STR", self.status_fields, expected=expected))
+    def _status(self, *, charged: bool = False) -> list[int]:
+        """Flash, battery, calibration and so on, once it is idle and, if need be, charged."""
+
+        def look() -> list[int] | None:
+            reply = self._ask("STR", self.status_fields, expected=self.busy_codes)
+            status = self._integers(reply.fields)
+            return status if status and (status[0] == self.flash_ready or not charged) else None
+
+        status = self._poll(look, self._timeout or self.reply_seconds)
+        if status is None:
+            raise self._fault("stays busy; check its power, and switch it off and on")
+        return status
 
     def _is_calibrated(self) -> bool:
         return self._status()[2] in self.calibrated_states
 
     def _calibrate_zero(self) -> None:
-        self._await_flash()
+        self._status(charged=True)
         self._ask(self.zero_command)
 
     def _calibrate_white(self) -> None:
-        self._await_flash()
+        self._status(charged=True)
         self._ask("CAL")
-
-    def _await_flash(self) -> None:
-        def ready() -> bool | None:
-            return self._status(*self.busy_codes)[:1] == [self.flash_ready] or None
-
-        if not self._poll(ready, self._timeout or self.reply_seconds):
-            raise self._fault("stays busy; check its power, and switch it off and on")
 
     def _reading(self, replies: Mapping[str, Reply], full_scale: float, *earlier: Reply) -> Reading:
         spectra = {
-            geometry: self._spectrum(float(field) / full_scale for field in reply.fields)
+            geometry: self._spectrum(value / full_scale for value in self._numbers(reply.fields))
             for geometry, reply in replies.items()
         }
         warnings = dict.fromkeys(
@@ -123,4 +130,4 @@ class Minolta(Spectrophotometer):
             for status, _ in (*earlier, *replies.values())
             for warning in WARNINGS.get(status, (f"The instrument gave warning {status}.",))
         )
-        return Reading(self.wavelengths, spectra, "included", tuple(warnings))
+        return Reading(self.wavelengths, spectra, "UV included", tuple(warnings))

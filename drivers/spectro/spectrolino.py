@@ -2,7 +2,6 @@
 
 import re
 import struct
-from contextlib import suppress
 from typing import Any
 
 from drivers.errors import DeviceError
@@ -13,6 +12,7 @@ from drivers.spectro.base import InstrumentInfo, Meaning, Reading, Spectrophotom
 REPLY = re.compile(r":((?:[0-9A-F]{2})+)")
 BAUDS = (9600, 19200, 57600, 2400, 1200, 600, 300)
 SEARCH_SECONDS = 0.5
+SEARCH_BITS = 200  # a request and its reply
 
 GET_SETTINGS, IDENTIFY, GET_DEVICE = "00", "2B", "B5"
 NO_HANDSHAKE, TO_9600_BAUD = "4D1F", "4D27"
@@ -25,7 +25,7 @@ BAD_REQUEST = 0x26
 NO_NEWS, NEW_READING = 0, 1
 ABSOLUTE = 1
 POLARISER = 2
-UV_BY_FILTER = {1: "included", POLARISER: "excluded", 3: "included", 5: "excluded"}
+UV_BY_FILTER = {1: "UV included", POLARISER: "UV excluded", 3: "UV included", 5: "UV excluded"}
 
 BAD_WHITE: Meaning = (
     DeviceError,
@@ -96,22 +96,19 @@ class Spectrolino(Spectrophotometer):
         fault = self._silent()
         for baud in BAUDS:
             self._line.set_baud(baud)
-            try:
-                # A short line at 300 baud takes longer than the search allows the others.
-                self._ask(GET_SETTINGS, "0B", "5B", SEARCH_SECONDS + 200 / baud)
-            except PassingFault as error:
-                if not self._line.is_open:
-                    raise
-                if isinstance(error, base.Garbled):
-                    fault = error
-            else:
+            self._line.send(f";{GET_SETTINGS}")
+            reply = self._line.receive(self._timeout or SEARCH_SECONDS + SEARCH_BITS / baud)
+            # Even a complaint, about what we sent at other speeds, shows that this one is right.
+            if reply and reply.startswith(":"):
                 return baud
+            if reply := reply or self._line.unread:
+                fault = self._garbled(reply)
         raise fault
 
     def _identify(self) -> InstrumentInfo:
         if self._find_baud() < self.baud:
-            with suppress(base.Garbled):  # the reply may come at either speed
-                self._set(TO_9600_BAUD)
+            self._line.send(f";{TO_9600_BAUD}")
+            self._line.receive(1.0)  # it may come at either speed, so it is not read
             self._line.set_baud(self.baud)
         self._set(NO_HANDSHAKE)
         name, first, count, step = self._ask(IDENTIFY, "31", "18s15x3H")
@@ -134,6 +131,7 @@ class Spectrolino(Spectrophotometer):
 
     def _calibrate_white(self) -> None:
         self._calibrated = False
+        self._set(REFLECTANCE_MODE, ABSOLUTE_WHITE)  # it may have been switched off meanwhile
         self._run(CALIBRATE, 0x13)
         self._news()
         self._calibrated = True
@@ -149,14 +147,16 @@ class Spectrolino(Spectrophotometer):
         self._set(BUTTON_ON)
 
     def _await_press(self, seconds: float) -> Reading | None:
-        if not self._poll(lambda: self._heed_news() or None, seconds):
-            return None
-        # The news is told only once, so the retries must start from here.
-        return self._retry(self._collect)
+        # A press is announced only once, but its spectrum can be asked for again.
+        with self._press_at_stake(base.Garbled):
+            if not self._poll(lambda: self._heed_news() or None, seconds):
+                return None
+        with self._press_at_stake():
+            return self._retry(self._collect)
 
     def _collect(self) -> Reading:
-        self._set(BUTTON_OFF)
         self._armed = False
+        self._set(BUTTON_OFF)
         return self._fetch()
 
     def _news(self) -> int:
@@ -180,12 +180,13 @@ class Spectrolino(Spectrophotometer):
         *values, filter_code, white_base, mask = self._fetch_twice(fetch)
         self._check(mask)
         if white_base != ABSOLUTE:
-            raise self._fault("reads relative to paper white; switch it off and on")
+            self._calibrated = False
+            raise self._fault("reads relative to paper white; calibrate it", base.NotCalibrated)
         polarised = ("The polarising filter is fitted, so dark colours read darker.",)
         return Reading(
             self.wavelengths,
             {"45/0": self._spectrum(values)},
-            UV_BY_FILTER.get(filter_code, "unknown"),
+            UV_BY_FILTER.get(filter_code, ""),
             polarised if filter_code == POLARISER else (),
         )
 

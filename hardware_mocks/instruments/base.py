@@ -18,7 +18,7 @@ FAULTS: dict[str, tuple[bool, str]] = {
     "instrument-garbled": (True, "Every reply from the instrument is garbled."),
     "instrument-garbled-once": (False, "One reply from the instrument is garbled."),
     "instrument-split": (False, "Replies come in pieces, up to the next spectrum."),
-    "instrument-uncalibrated": (True, "The instrument has lost its calibration and takes no new."),
+    "instrument-uncalibrated": (True, "The instrument lost its calibration and cannot regain it."),
     "instrument-unplugged": (True, "The instrument's cable is out."),
     "instrument-low-battery": (True, "The instrument has too little power to fire its lamp."),
 }
