@@ -101,7 +101,7 @@ class Store:
         versions, problems = self.scan()
         for version in versions:
             try:
-                read_arrays(self._folder(version))
+                self.check(version)
             except StoreError as error:
                 if self._folder(version).exists():
                     problems.append(Problem(version.id, str(error)))
@@ -119,6 +119,13 @@ class Store:
         home = self._home(identity)
         id = _active_id(home)
         return read_version(home / id, active=True) if id else None
+
+    def active_ids(self) -> list[str]:
+        return sorted(id for home in self._homes() if (id := _active_id(home)))
+
+    def check(self, version: Version) -> None:
+        """Raise DamagedError if any byte of the version has changed."""
+        read_arrays(self._folder(version))
 
     def arrays(self, version: Version) -> dict[str, "NDArray[Any]"]:
         from profiles.arrays import unpack
@@ -141,23 +148,20 @@ class Store:
                     f"Profile {version.id} was rejected, and cannot be activated: "
                     + " ".join(version.rejected)
                 )
-            read_arrays(self._folder(version))
+            self.check(version)
             return self._record(version, "activate", by, attended)
+
+    def predecessor(self, id: str) -> Version | None:
+        """Where a rollback of this version's camera and booth leads."""
+        return _predecessor(self._locate(id).parent)
 
     def rollback(self, identity: Identity, *, by: str) -> Version:
         """Undo the last activation, passing over versions that are damaged or removed."""
-        home = self._home(identity)
-        with self._locked():
-            stack = standing(read_history(home))
-            for entry in reversed(stack):
-                if entry.id != stack[-1].id:
-                    with suppress(DamagedError):
-                        read_arrays(home / entry.id)
-                        return self._record(read_version(home / entry.id), "rollback", by)
-        raise StoreError(
-            f"{identity} has no earlier profile to go back to: "
-            "activate one by its id, or calibrate again."
-        )
+        return self._roll_back(self._home(identity), by)
+
+    def roll_back_from(self, id: str, *, by: str) -> Version:
+        """The same, by the active version's id: a damaged one cannot tell its identity."""
+        return self._roll_back(self._locate(id).parent, by)
 
     def remove(self, id: str) -> None:
         with self._locked():
@@ -192,6 +196,15 @@ class Store:
                 if not version.rejected and not self.activations(version.identity):
                     self._record(version, "import", by)
         return self.get(version.id)
+
+    def _roll_back(self, home: Path, by: str) -> Version:
+        with self._locked():
+            if version := _predecessor(home):
+                return self._record(version, "rollback", by)
+        raise StoreError(
+            "No earlier profile was active for this camera and booth: "
+            "activate one by its id, or calibrate again."
+        )
 
     def _holds(self, version: Version) -> bool:
         """Whether an intact copy is here already. Another version under its id is refused."""
@@ -269,3 +282,13 @@ def _active_id(home: Path) -> str | None:
 def _last_attended_id(home: Path) -> str | None:
     accepted = (entry.id for entry in reversed(standing(read_history(home))) if entry.attended)
     return next((id for id in accepted if (home / id).exists()), None)
+
+
+def _predecessor(home: Path) -> Version | None:
+    stack = standing(read_history(home))
+    for entry in reversed(stack):
+        if entry.id != stack[-1].id:
+            with suppress(DamagedError):
+                read_arrays(home / entry.id)
+                return read_version(home / entry.id)
+    return None

@@ -12,8 +12,9 @@ from station.errors import InputError
 from station.quality.database import folded, transaction
 from station.quality.fastness import Grade
 from station.quality.reading import Reading
-from station.quality.record import Record, now
+from station.quality.record import Record
 from station.quality.standards import Standard
+from station.quality.times import now
 from station.quality.verdict import Outcome, Verdict
 
 _LAST_ID = 2**63 - 1
@@ -26,6 +27,11 @@ class RegionResult(Record):
     area_fraction: float | None = None
     reading: Reading
     verdict: Verdict | None = None
+
+    @property
+    def title(self) -> str:
+        share = f", {100 * self.area_fraction:.0f} % of the area" if self.area_fraction else ""
+        return self.label + share
 
 
 class Measurement(Record):
@@ -55,6 +61,30 @@ class Measurement(Record):
     @property
     def lamps(self) -> tuple[str, ...]:
         return self.regions[0].reading.lamps
+
+    @property
+    def observer(self) -> int:
+        """The observer to show its colours for."""
+        return self.standard.tolerance.observer if self.standard else 10
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """What heads a report, leaving out whatever is not known."""
+        reading = self.regions[0].reading
+        facts = {
+            "Lot": self.lot,
+            "Sample": self.sample,
+            "Standard": self.standard.name if self.standard else "",
+            "Tolerance": str(self.standard.tolerance) if self.standard else "",
+            "Operator": self.operator,
+            "Station": reading.station,
+            "Profile": self.profile,
+            "Lamps": ", ".join(self.lamps),
+            "Geometry": reading.geometry,
+            "Material": reading.material,
+            "Override": self.override,
+        }
+        return {name: value for name, value in facts.items() if value}
 
     @property
     def all_notes(self) -> list[str]:

@@ -71,5 +71,12 @@ class Reading(Record):
         raised = {"unfamiliar": self.unfamiliar, "fluorescent": self.fluorescent}
         return [name for name, is_set in raised.items() if is_set]
 
+    @property
+    def provenance(self) -> str:
+        """Whether it is estimated or measured, how well, and its flags."""
+        bound = f", within ΔE*ab {self.delta_e_90:.1f} nine times in ten" if self.delta_e_90 else ""
+        flags = f" ({', '.join(self.flags)})" if self.flags else ""
+        return f"{self.origin.capitalize()} by the {self.source}{bound}{flags}"
+
     def lab(self, illuminant: str = "D65", observer: int = 10) -> Array:
         return lab(self.values, illuminant, observer)

@@ -1,6 +1,5 @@
 """The base of everything that goes on record."""
 
-from datetime import UTC, datetime
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -19,7 +18,3 @@ class Record(BaseModel):
             raise InputError(
                 f"A stored {cls.__name__.lower()} is damaged: restore the records from a backup."
             ) from error
-
-
-def now() -> datetime:
-    return datetime.now(UTC)

@@ -11,7 +11,8 @@ from pydantic import AfterValidator, AwareDatetime, Field
 from station.errors import InputError
 from station.quality.database import folded, transaction
 from station.quality.reading import Reading
-from station.quality.record import Record, now
+from station.quality.record import Record
+from station.quality.times import now
 from station.quality.tolerance import Tolerance
 
 # Rows are only ever added: a name's last row is in force, and an empty one removes it.

@@ -31,6 +31,15 @@ class Verdict(Record):
     notes: tuple[str, ...] = ()
     metamerism: Metamerism | None = None
 
+    @property
+    def summary(self) -> str:
+        return f"{self.outcome.upper()}: ΔE {self.delta_e:.2f} ± {self.margin:.2f}, {self.words}"
+
+    @property
+    def components(self) -> str:
+        names = ("dL", "dC", "dH", "da", "db")
+        return "  ".join(f"{name}* {getattr(self, name):+z.2f}" for name in names)
+
 
 def judge(standard: Standard, batch: Reading) -> Verdict:
     """Pass or fail only where the margin of uncertainty lies wholly on one side of the limit."""

@@ -1,0 +1,31 @@
+"""Times are stored in UTC, and shown and typed as the station's clock has them."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from station.errors import InputError
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def local_time(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
+
+
+def start_of(typed: str) -> datetime:
+    """A typed date or time. Only year-first forms are taken, since 01/02 can be read two ways."""
+    try:
+        return datetime.fromisoformat(typed.strip()).astimezone()
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"'{typed}' is not a date: write it as 2026-03-31 or '2026-03-31 14:00'."
+        ) from None
+
+
+def end_of(typed: str) -> datetime:
+    """Like `start_of`, but a date without a time counts to the end of that day."""
+    try:
+        return start_of(str(date.fromisoformat(typed.strip()) + timedelta(days=1)))
+    except (ValueError, OverflowError):
+        return start_of(typed)

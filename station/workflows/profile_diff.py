@@ -1,0 +1,69 @@
+"""What changed between two versions of a profile."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from profiles.store import Store, Version
+from station.spectra.metrics import delta_e
+from station.spectra.types import Array
+
+
+@dataclass(frozen=True)
+class Change:
+    field: str  # such as "optics.aperture"
+    old: Any
+    new: Any
+
+
+@dataclass(frozen=True)
+class Spread:
+    mean: float
+    max: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    old: str
+    new: str
+    changes: list[Change]
+    # How far the training patches' reference spectra differ; None unless they are as many.
+    reference_delta_e: Spread | None
+    # For each lamp in both: the median change of the patches' red, green and blue responses.
+    response_percent: dict[str, list[float]]
+
+
+def compare(store: Store, old: Version, new: Version) -> Comparison:
+    before, after = (dict(flattened(asdict(v.identity) | v.details)) for v in (old, new))
+    changes = [
+        Change(field, before.get(field), after.get(field))
+        for field in before | after
+        if before.get(field) != after.get(field)
+    ]
+    first, second = store.arrays(old), store.arrays(new)
+    if first["reflectance"].shape != second["reflectance"].shape:
+        return Comparison(old.id, new.id, changes, None, {})
+    moved = delta_e(first["reflectance"], second["reflectance"])
+    was, now = _by_lamp(old, first["responses"]), _by_lamp(new, second["responses"])
+    drift = {
+        lamp: (100 * np.median(now[lamp] / np.maximum(was[lamp], 1e-9) - 1, axis=0)).tolist()
+        for lamp in was
+        if lamp in now
+    }
+    spread = Spread(float(moved.mean()), float(moved.max()))
+    return Comparison(old.id, new.id, changes, spread, drift)
+
+
+def flattened(details: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in details.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _by_lamp(version: Version, responses: Array) -> dict[str, Array]:
+    lamps = version.details["lamps"]
+    return dict(zip(lamps, np.split(responses, len(lamps), axis=1), strict=True))
