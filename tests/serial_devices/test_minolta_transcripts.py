@@ -37,6 +37,16 @@ def assert_good(reading):
     assert reading.spectra["SCE"] == pytest.approx([0.415] * count)
 
 
+def calibrate_and_measure(driver):
+    assert not driver.is_calibrated()
+    driver.calibrate_zero()
+    driver.calibrate_white()
+    assert driver.is_calibrated()
+    reading = driver.measure()
+    assert_good(reading)
+    return reading
+
+
 def test_cm2600d_whole_job(transcript):
     charging = ("STR", "OK00,1,0,2,1700,0,0\r\n")
     with transcript(
@@ -47,12 +57,7 @@ def test_cm2600d_whole_job(transcript):
         *[READY, charging, charging, *measurement(GOOD), ("SWE", [OK, GOOD])],
     ) as driver:
         assert driver.connect() == InstrumentInfo("CM-2600d", "55501234", "1.10")
-        assert not driver.is_calibrated()
-        driver.calibrate_zero()
-        driver.calibrate_white()
-        assert driver.is_calibrated()
-        reading = driver.measure()
-        assert_good(reading)
+        reading = calibrate_and_measure(driver)
         assert (reading.wavelengths[::38], reading.uv) == ((360, 740), "UV included")
         assert driver.poll_button(5) == reading
 
@@ -200,12 +205,7 @@ def test_cm700d_whole_job(transcript):
         *[READY_700, *TRIGGER_700, *data(), *data(sci=[SCI_700[:3], SCI_700[3:]])],
     ) as driver:
         assert driver.connect() == InstrumentInfo("CM-700d", "77701234", "1.23")
-        assert not driver.is_calibrated()
-        driver.calibrate_zero()
-        driver.calibrate_white()
-        assert driver.is_calibrated()
-        reading = driver.measure()
-    assert_good(reading)
+        reading = calibrate_and_measure(driver)
     assert reading.wavelengths[::30] == (400, 700)
 
 
