@@ -17,14 +17,14 @@ _BANDS = {
     "rubine": [(0.85, 535, 42, 24), (0.45, 570, 17, 20), (0.25, 390, 40, 50)],
     "violet": [(1.0, 565, 46, 34), (0.2, 370, 40, 50)],
     "royal": [(0.8, 592, 46, 26), (0.6, 634, 19, 23), (0.28, 375, 40, 36)],
-    "blue": [(1.0, 622, 66, 40), (0.28, 385, 40, 48)],
-    "navy": [(1.0, 604, 66, 40), (0.3, 395, 40, 45), (0.14, 480, 35, 35)],
+    "blue": [(1.0, 622, 62, 45), (0.28, 385, 40, 48)],
+    "navy": [(1.0, 604, 62, 45), (0.26, 390, 40, 42), (0.1, 485, 30, 35)],
     "turquoise": [(1.0, 670, 22, 26), (0.68, 622, 30, 20), (0.5, 350, 30, 36)],
     "green": [(1.0, 648, 50, 42), (0.75, 410, 40, 34), (0.06, 520, 60, 60)],
     "brown": [(1.0, 440, 70, 75), (0.25, 570, 40, 55)],
     "black": [(0.9, 595, 62, 62), (0.8, 440, 90, 60)],
 }
-_CLOTH = 0.008 + 0.035 * np.exp(-(BANDS - 400) / 40)  # bleached cotton, a little yellow
+_CLOTH = 0.014 + 0.035 * np.exp(-(BANDS - 400) / 40)  # bleached cotton, a little yellow
 _SURFACE = 0.011  # what fibres reflect before light meets any dye
 
 
@@ -36,7 +36,7 @@ def dyed(recipe: Mapping[str, float], shift: float = 0.0) -> Array:
             band = bell(peak + shift, below, above)
             # Real bands have wide feet, which dull a deep shade.
             foot = bell(peak + shift, 2.2 * below, 2.2 * above)
-            ratio += strength * height * (0.97 * band + 0.03 * foot)
+            ratio += strength * height * (0.98 * band + 0.02 * foot)
     return np.asarray(_SURFACE + (1 - _SURFACE) * (1 + ratio - np.sqrt(ratio**2 + 2 * ratio)))
 
 
@@ -46,7 +46,7 @@ def dyed_spectra(n: int, seed: int = 0, wavelengths: ArrayLike = VISIBLE) -> Arr
     spectra = np.empty((n, len(BANDS)))
     for spectrum in spectra:
         dyes = random.choice(list(_BANDS), random.choice([1, 2, 3], p=[0.1, 0.35, 0.55]), False)
-        depth = np.exp(random.uniform(np.log(0.4), np.log(30)))
+        depth = np.exp(random.uniform(np.log(0.4), np.log(40)))
         strengths = depth * random.dirichlet(np.ones(len(dyes)))
         spectrum[:] = dyed(dict(zip(dyes, strengths, strict=True)), random.normal(0, 3))
     return resample(spectra, BANDS, wavelengths)

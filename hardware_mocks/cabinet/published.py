@@ -49,7 +49,7 @@ def _d50_weights() -> Array:
 
 
 def _sg(classic: Array) -> Array:
-    """Only the SG's colours are published: each patch starts from the nearest measured surface."""
+    """Only the SG's colours are published: each patch starts from the nearest measured ones."""
     colours = _colours("ColorCheckerSG - After November 2014")
     surfaces = np.vstack(
         [
@@ -65,7 +65,9 @@ def _sg(classic: Array) -> Array:
     )
     # Greys are made of white and black paint, like the Classic's last row.
     distance[np.hypot(wanted[:, 1], wanted[:, 2]) < 3, 24:] = np.inf
-    start = surfaces[distance.argmin(axis=1)]
+    # One maker mixes the chart from few pigments, so it varies less than single surfaces do.
+    start = surfaces[distance.argsort(axis=1)[:, :4]].mean(axis=1)
+    start = np.minimum(start, classic[18])  # no paint is lighter than the white it is mixed with
     start.reshape(10, 14, -1)[1:5, 4:10] = classic.reshape(4, 6, -1)
     return _fitted(start, colours)
 

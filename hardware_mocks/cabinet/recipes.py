@@ -3,8 +3,8 @@
 Recipe = dict[str, float]
 
 SWATCHES: dict[str, Recipe] = {
-    "navy": {"navy": 12.0, "red": 2.0, "gold": 0.8},
-    "grey": {"navy": 0.9, "red": 0.42, "gold": 0.62},
+    "navy": {"navy": 18.0, "red": 2.5, "gold": 0.5},
+    "grey": {"navy": 0.9, "red": 0.36, "gold": 0.62},
     "crimson": {"red": 11.0, "gold": 2.5, "navy": 0.1},
     "mustard": {"gold": 5.0, "red": 0.15, "blue": 0.08},
     "teal": {"turquoise": 5.0, "lemon": 1.0, "blue": 1.2},
@@ -35,12 +35,12 @@ SWATCHES: dict[str, Recipe] = {
 
 # Samples for one check each, which a demonstration of accuracy leaves out.
 SPECIALS: dict[str, Recipe] = {
-    "navy-near-match": {"navy": 12.15, "red": 2.05, "gold": 0.8},
-    "navy-off-shade": {"navy": 10.5, "red": 2.9, "gold": 0.7},
-    "grey-metamer": {"turquoise": 0.9, "violet": 0.6, "orange": 0.5},
+    "navy-near-match": {"navy": 18.4, "red": 2.62, "gold": 0.5},
+    "navy-off-shade": {"navy": 15.2, "red": 4.5, "gold": 0.4},
+    "grey-metamer": {"turquoise": 0.852, "violet": 0.744, "orange": 0.835},
     "white": {},
-    "crimson-faded": {"red": 8.0, "gold": 2.0, "navy": 0.09},
-    "white-stained": {"red": 0.04, "gold": 0.008},
+    "crimson-faded": {"red": 7.5, "gold": 1.9, "navy": 0.09},
+    "white-stained": {"red": 0.03, "gold": 0.006},
 }
 
 PRINT_DYES = ("cream", "navy", "crimson", "mustard", "teal")  # the ground comes first

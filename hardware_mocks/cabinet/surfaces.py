@@ -10,7 +10,7 @@ from hardware_mocks.cabinet.bands import BANDS, Array, bell
 _EXCITATION = bell(368, 28, 20)
 _EMISSION = bell(435, 13, 32) / bell(435, 13, 32).sum()
 _GRIME = 0.3 * np.exp(-(BANDS - 400) / 220)  # absorbs blue most, so it looks brown
-_DUST = 0.025
+_DUST = 0.012
 
 
 @dataclass(frozen=True, eq=False)
