@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from station.errors import InputError
-from station.spectra.formats import conditions, delimited, source, workbook
+from station.spectra.formats import cgats, conditions, cxf, delimited, qtx, source, workbook
 from station.spectra.formats.layout import IsHeader, find_table, has_wavelengths
 from station.spectra.formats.responses import NO_RESPONSES, has_responses, samples_in
 from station.spectra.formats.scale import Scale
@@ -23,8 +23,13 @@ def read_spectra(path: Path | str, *, scale: Scale | None = None) -> list[Spectr
     """Every spectrum in the file, in its order and at its own wavelengths."""
     with source.naming(Path(path)):
         content = _content(Path(path))
-        tables = _tables(content, has_wavelengths)
-        spectra = [spectrum for table in tables for spectrum in spectra_in(table, scale)]
+        if isinstance(content, str) and cxf.recognises(content):
+            spectra = cxf.read(content, scale)
+        elif isinstance(content, str) and qtx.recognises(content):
+            spectra = qtx.read(content, scale)
+        else:
+            tables = _tables(content, has_wavelengths)
+            spectra = [spectrum for table in tables for spectrum in spectra_in(table, scale)]
         if not spectra:
             raise InputError(NO_SPECTRA)
         source.check_count(len(spectra))
@@ -91,6 +96,8 @@ def _content(path: Path) -> str | bytes:
 def _tables(content: str | bytes, is_header: IsHeader) -> list[Table]:
     if isinstance(content, bytes):
         return [t for sheet in workbook.sheets(content) if (t := find_table(sheet, is_header))]
+    if cgats.recognises(content):
+        return cgats.tables(content)
     for sheet in delimited.sheets(content):
         if table := find_table(sheet, is_header):
             return [table]

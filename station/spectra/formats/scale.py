@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 
 from station.errors import InputError
-from station.spectra.formats.numbers import Blame
+from station.spectra.formats.numbers import Blame, parse
+from station.spectra.formats.source import LineError
 from station.spectra.types import Array
 
 Scale = Literal["percent", "fraction"]
@@ -50,4 +51,16 @@ def as_fractions(values: Array, scale: Scale | None, blame: Blame) -> Array:
         raise blame(
             row, column, f"is {value:g}, an impossible reflectance {unit}; correct it{remedy}."
         )
+    return fractions
+
+
+def listed_values(
+    cells: list[str], wavelengths: Array, scale: Scale, name: str, line: int
+) -> Array:
+    """One spectrum's fractions, in a format that lists them on a line of their own."""
+
+    def blame(_: int, band: int, problem: str) -> InputError:
+        return LineError(line, f"the value at {wavelengths[band]:g} nm of '{name}' {problem}")
+
+    fractions: Array = as_fractions(parse([cells], blame), scale, blame)[0]
     return fractions

@@ -5,11 +5,18 @@ from pathlib import Path
 
 from station.errors import InputError
 from station.files import write_whole
-from station.spectra.formats import delimited, source
+from station.spectra.formats import cgats, cxf, delimited, qtx, source
 from station.spectra.types import Spectrum
 
 _WRITERS: dict[str, Callable[[Sequence[Spectrum]], str]] = {
     ".csv": delimited.write,
+    ".txt": cgats.write,
+    ".cgats": cgats.write,
+    ".cie": cgats.write_argyll,
+    ".ti3": cgats.write_argyll,
+    ".cxf": cxf.write,
+    ".mxf": cxf.write,
+    ".qtx": qtx.write,
 }
 
 
