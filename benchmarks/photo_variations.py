@@ -141,6 +141,32 @@ def soiled(photo, rng):
     return replace(photo, image=cv2.addWeighted(photo.image, 0.7, image, 0.3, 0))
 
 
+def shadowed(photo, rng):
+    """The edge of a shadow, one to two stops deep, falls across the chart."""
+    rows, columns = np.ogrid[: photo.image.shape[0], : photo.image.shape[1]]
+    (x, y), angle = rng.dirichlet(np.ones(4)) @ photo.corners, rng.uniform(0, 2 * np.pi)
+    depth = np.float32((columns - x) * np.cos(angle) + (rows - y) * np.sin(angle)) / photo.pitch
+    gain = np.interp(depth, (0, rng.uniform(0.2, 2)), (1, 2 ** (-rng.uniform(1, 2) / 2.2)))
+    return replace(photo, image=(photo.image * np.float32(gain)[..., None]).astype(np.uint8))
+
+
+def cropped(photo, rng):
+    """The chart fills the frame."""
+    outline = photo.outline(rng.uniform(0.5, 0.8))
+    (left, top), (right, bottom) = np.int_([outline.min(axis=0).clip(0), outline.max(axis=0) + 1])
+    image = photo.image[top:bottom, left:right]
+    return replace(photo, image=image, corners=photo.corners - (left, top))
+
+
+def distorted(photo, rng):
+    """By a lens that moves the frame's corners by up to 6 %."""
+    height, width = photo.image.shape[:2]
+    focal, bend = np.hypot(width, height) / 2, np.array([rng.uniform(-0.06, 0.06), 0, 0, 0])
+    camera = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+    corners = cv2.undistortPoints(photo.corners[:, None], camera, bend, P=camera)[:, 0]
+    return replace(photo, image=cv2.undistort(photo.image, camera, bend), corners=corners)
+
+
 def mirrored(photo, rng):
     return replace(photo, image=cv2.flip(photo.image, int(rng.integers(2))), corners=None)
 
@@ -164,10 +190,13 @@ def cut_off(photo, rng):
 FINDABLE = [
     turned,
     tilted,
+    distorted,
+    cropped,
     small,
     dim,
     overexposed,
     tinted,
+    shadowed,
     glaring,
     soiled,
     blurred,

@@ -55,13 +55,18 @@ class Chart:
 
 def homography(source: ArrayLike, target: ArrayLike) -> Array:
     """The perspective map that takes four or more points to their targets, by least squares."""
+    solution = np.linalg.lstsq(homography_terms(source, target), np.ravel(target))[0]
+    return np.append(solution, 1.0).reshape(3, 3)
+
+
+def homography_terms(source: ArrayLike, target: ArrayLike) -> Array:
+    """The linear system in a homography's eight unknowns: a row for each x and each y."""
     target = np.asarray(target, dtype=float)
     rows = np.column_stack([source, np.ones(len(target))])
     system = np.zeros((len(target), 2, 8))
     system[:, 0, :3] = system[:, 1, 3:6] = rows
     system[:, :, 6:] = -target[:, :, None] * rows[:, None, :2]
-    solution = np.linalg.lstsq(system.reshape(-1, 8), target.ravel())[0]
-    return np.append(solution, 1.0).reshape(3, 3)
+    return system.reshape(-1, 8)
 
 
 def project(matrix: Array, points: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,9 +14,11 @@ from station.spectra.types import Array
 Indices = NDArray[np.intp]
 
 MAX_SEEDS = 24
+NEIGHBOURS = 16
 MAX_REACH = 30  # cells from the seed
 MAX_OFFSET = 0.17  # of the pitch, between a blob and its cell
 MAX_AREA_RATIO = 1.8
+CELL_KEY = (1, 1000)  # makes one number of a column and a row
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,23 @@ def find_lattices(blobs: Blobs, patch_fraction: float, least: int) -> Iterator[L
 
 def gather(blobs: Blobs, to_image: Array, area: float, allowed: Indices) -> Lattice:
     """Refit to the blobs that lie on the `allowed` cells and cover about `area` of one."""
-    to_cells = np.linalg.inv(to_image)
-    with np.errstate(all="ignore"):  # A blob may lie on the horizon.
-        places = project(to_cells, blobs.centres)
-        offsets = np.abs(places - places.round()).max(axis=1)
-        misfit = np.abs(np.log(cell_areas(blobs, to_image) / area))
-    members = np.flatnonzero((offsets < MAX_OFFSET) & (misfit < np.log(MAX_AREA_RATIO)))
-    members = members[np.argsort(offsets[members])]
-    keys, nearest = np.unique(places[members].round() @ (1, 1j), return_index=True)
-    members = members[nearest[np.isin(keys, allowed @ (1, 1j))]]
-    cells = places[members].round().astype(np.intp)
+    members, cells, offsets = nearest_cells(blobs, to_image, area, allowed, MAX_AREA_RATIO)
+    order = np.argsort(offsets)[: np.count_nonzero(offsets < MAX_OFFSET)]
+    best = order[np.unique(cells[order] @ CELL_KEY, return_index=True)[1]]
+    members, cells = members[best], cells[best]
     return Lattice(_fit(cells, blobs.centres[members], to_image), members, cells)
+
+
+def nearest_cells(
+    blobs: Blobs, to_image: Array, area: float, allowed: Indices, area_ratio: float
+) -> tuple[Indices, Indices, Array]:
+    """The blobs of about that `area` in `allowed` cells: which, their cells, and how far off."""
+    areas = cell_areas(blobs, to_image)
+    sized = np.flatnonzero((areas > area / area_ratio) & (areas < area * area_ratio))
+    places = project(np.linalg.inv(to_image), blobs.centres[sized])
+    cells = places.round().astype(np.intp)
+    inside = np.isin(cells @ CELL_KEY, allowed @ CELL_KEY)
+    return sized[inside], cells[inside], np.abs(places - cells)[inside].max(axis=1)
 
 
 def cell_areas(blobs: Blobs, to_image: Array) -> Array:
@@ -67,22 +76,25 @@ def cell_areas(blobs: Blobs, to_image: Array) -> Array:
 
 def _seeds(blobs: Blobs, reach: float) -> Indices:
     """Rows of (blob, neighbour, neighbour at a right angle), the most closely packed first."""
+    centres = blobs.centres.astype(np.float32)
+    near = cv2.batchDistance(centres, centres, cv2.CV_32F, K=min(NEIGHBOURS, len(centres)))[1]
     # Measured in a blob's own shape, its neighbours lie square to it whatever the tilt.
-    apart = (blobs.centres[None] - blobs.centres[:, None]).astype(np.float32)
-    own = apart @ np.linalg.inv(blobs.shapes).transpose(0, 2, 1).astype(np.float32)
-    offsets = own.view(np.complex64)[..., 0]
-    distances = np.abs(offsets)
-    ratios = blobs.areas[:, None] / blobs.areas
-    distances[(distances < 0.8) | (ratios > 1.5) | (ratios < 1 / 1.5)] = np.inf
-    each = np.arange(len(distances))
+    offsets = (centres[near] - centres[:, None]) @ np.linalg.inv(blobs.shapes).mT @ (1, 1j)
+    alike = np.abs(np.log(blobs.areas[near] / blobs.areas[:, None])) < np.log(1.5)
+    distances = np.where(alike & (np.abs(offsets) > 0.8), np.abs(offsets), np.inf)
+    each = np.arange(len(centres))
     first = distances.argmin(axis=1)
-    turns = offsets * offsets[each, first, None].conj()
-    distances[np.abs(turns.real) >= 0.25 * np.abs(turns.imag)] = np.inf
-    second = distances.argmin(axis=1)
-    spans = distances[each, second]
-    clockwise = turns[each, second, None].imag > 0
-    seeds = np.where(clockwise, np.c_[each, first, second], np.c_[each, second, first])
-    return seeds[np.argsort(spans)[: np.count_nonzero(spans < reach)]]
+    across = offsets[each, first, None]
+    turns = offsets * across.conj()
+    square = np.where(np.abs(turns.real) < 0.25 * np.abs(turns.imag), distances, np.inf)
+    second, spans = square.argmin(axis=1), square.min(axis=1)
+    down = offsets[each, second, None]
+    # Specks of noise form right angles by chance, but seldom with a fourth in step.
+    misses = np.abs(offsets - np.array([across + down, -across, -down]))
+    usable = (spans < reach) & (alike & (misses < 0.3)).any(axis=(0, 2))
+    seeds = np.c_[each, near[each, first], near[each, second]]
+    seeds = np.where(turns[each, second, None].imag > 0, seeds, seeds[:, [0, 2, 1]])
+    return seeds[usable][np.argsort(spans[usable])]
 
 
 def _grow(blobs: Blobs, seed: Indices) -> Lattice:

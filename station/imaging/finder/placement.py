@@ -7,18 +7,12 @@ from station.imaging.charts import Chart, homography, project
 from station.imaging.finder import cells, colours
 from station.imaging.finder.lattice import Lattice
 from station.imaging.finder.pyramid import Pixels
+from station.imaging.finder.refusal import Nearness, NotTheChart
 from station.spectra.types import Array
 
 MIN_LIKENESS = 0.55
-MIN_MARGIN = 1.6  # what the runner-up leaves unexplained, over what the best does
-
-
-class NotTheChart(Exception):
-    """Why a lattice is not the chart. The nearer the miss, the more the reason is worth telling."""
-
-    def __init__(self, reason: str, nearness: int) -> None:
-        super().__init__(reason)
-        self.nearness = nearness
+MAX_CLIPPED = 0.75
+MIN_MARGIN = 2  # what the runner-up leaves unexplained, over what the best does
 
 
 def place(image: Pixels, lattice: Lattice, chart: Chart) -> Array:
@@ -41,6 +35,8 @@ def _by_colour(image: Pixels, lattice: Lattice, chart: Chart, lab: Array) -> Arr
     index = np.arange(len(seen)).reshape(grid.shape[:2])
     held = np.zeros(len(seen), bool)
     held[index[tuple((lattice.cells - low).T[::-1])]] = True
+    if colours.clipped(seen[held]).mean() > MAX_CLIPPED:
+        raise NotTheChart("the patches in view are overexposed or all alike", Nearness.SOME_GRID)
 
     views = [np.rot90(face, turn) for face in (index, index.T) for turn in range(4)]
     windows = np.concatenate(
@@ -48,15 +44,21 @@ def _by_colour(image: Pixels, lattice: Lattice, chart: Chart, lab: Array) -> Arr
     )
     counts = held[windows].sum(axis=1)
     windows = windows[counts >= 0.6 * counts.max()]
-    scores = colours.likeness(seen[windows], lab)
+    scores = colours.likeness(seen[windows], colours.expected(lab, seen[held]))
     second, best = np.argsort(scores)[-2:]
     if scores[best] < MIN_LIKENESS:
-        raise NotTheChart("the patches in view have other colours", 1)
+        raise NotTheChart(
+            "the patches in view have other colours, or many are covered", Nearness.SOME_GRID
+        )
     if 1 - scores[second] < MIN_MARGIN * (1 - scores[best]):
-        raise NotTheChart("the colours in view do not settle where its patches lie", 1)
+        raise NotTheChart(
+            "the colours in view do not settle where its patches lie", Nearness.SOME_GRID
+        )
     corners = grid.reshape(-1, 2)[windows[best, chart.corner_patches]]
     if np.linalg.det(corners[[1, 3]] - corners[0]) < 0:
-        raise NotTheChart("the chart in view is mirrored, so flip the picture back", 3)
+        raise NotTheChart(
+            "the chart in view is mirrored, so flip the picture back", Nearness.THE_CHART
+        )
     return corners
 
 
@@ -69,7 +71,12 @@ def _by_outline(lattice: Lattice, chart: Chart) -> Array:
     corners = np.roll(corners, -slopes.argmin(), axis=0)
     columns, rows = np.abs(corners[[1, 3]] - corners[0]).max(axis=1).astype(int) + 1
     if (rows, columns) != (chart.rows, chart.columns):
-        raise NotTheChart(f"the grid in view has {rows} rows of {columns} patches", 1)
+        raise NotTheChart(
+            f"the grid in view has {rows} rows of {columns} patches", Nearness.SOME_GRID
+        )
     if slopes.min() > np.radians(30):
-        raise NotTheChart("a layout without colours has to lie upright, with A1 at the top left", 3)
+        raise NotTheChart(
+            "a layout without colours has to lie upright, with A1 at the top left",
+            Nearness.THE_CHART,
+        )
     return corners

@@ -1,23 +1,33 @@
 """The search over sizes and lattices, and the checks that a placement has to pass."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from station.errors import FrameError
-from station.imaging.charts import Chart, project
+from station.imaging.charts import Chart, homography
 from station.imaging.finder import cells, colours
 from station.imaging.finder.blobs import Blobs, find_blobs
-from station.imaging.finder.lattice import Lattice, cell_areas, find_lattices, gather
-from station.imaging.finder.placement import NotTheChart, place
+from station.imaging.finder.corners import fit_corners
+from station.imaging.finder.lattice import Lattice, cell_areas, find_lattices, gather, nearest_cells
+from station.imaging.finder.placement import place
 from station.imaging.finder.pyramid import Pixels, enlarge, levels
+from station.imaging.finder.refusal import Nearness, NotTheChart
 from station.spectra.types import Array
+
+MIN_PATCHES = 12
 
 # Shares of the chart's patches.
 MIN_FOUND = 1 / 3
 MAX_HIDDEN = 1 / 8
-MAX_OFF_COLOUR = 1 / 5
+MAX_OFF_COLOUR = 1 / 4
+
+# In pitches.
+MAX_STRAY = 0.2
+MAX_BEND = 0.075
+MAX_CORNER_ERROR = 0.03
 
 OFF_COLOUR = 0.45  # a patch's misfit, over the spread of the chart's colours
-MAX_NEIGHBOURS = 3  # patches just outside the chart
 VISIBLE_LIGHTNESS = 45  # darker patches may merge with a black card
 
 
@@ -26,8 +36,13 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
 
     `image` is (height, width, 3) RGB: uint8 as encoded, or linear floats in any unit and balance.
     """
-    least = max(4, round(MIN_FOUND * len(chart.patches)))
-    nearest = NotTheChart("no grid of its patches is in view", 0)
+    if len(chart.patches) < MIN_PATCHES:
+        raise FrameError(
+            f"No chart found: chance can match a layout of fewer than {MIN_PATCHES} patches, "
+            "so give its corners."
+        )
+    least = round(MIN_FOUND * len(chart.patches))
+    nearest = NotTheChart("no grid of its patches is in view", Nearness.NOTHING)
     for reduction, level in levels(image):
         blobs = find_blobs(level)
         for lattice in find_lattices(blobs, chart.patch_fraction, least):
@@ -37,6 +52,8 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
                 nearest = max(nearest, refusal, key=lambda r: r.nearness)
             else:
                 return enlarge(corners, reduction)
+        if nearest.nearness is Nearness.THE_CHART:
+            break
     raise FrameError(
         f"No chart found: {nearest}; show the whole {chart.title}, flat and in focus, "
         "or name the chart that is there."
@@ -45,25 +62,32 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
 
 def _verified_corners(image: Pixels, blobs: Blobs, lattice: Lattice, chart: Chart) -> Array:
     area = float(np.median(cell_areas(blobs, lattice.to_image)[lattice.members]))
+    allowed = chart.cells.astype(np.intp)
     # Refitted without whatever else happened to line up with the chart.
-    own = gather(blobs, place(image, lattice, chart), area, chart.cells.astype(np.intp))
-    corners = project(own.to_image, chart.corner_cells)
+    own = gather(blobs, place(image, lattice, chart), area, allowed)
     if len(own.members) < MIN_FOUND * len(chart.patches):
-        raise NotTheChart("too few of its patches are in view", 1)
+        raise NotTheChart("too few of its patches are in view", Nearness.SOME_GRID)
+    fit = fit_corners(blobs, own, chart.corner_cells)
+    own = replace(own, to_image=homography(chart.corner_cells, fit.corners))
     _check_alone(image, own.to_image, chart)
-    outlines = chart.quads(corners, 0.9)
-    if outlines.min() < -0.5 or (outlines > np.array(image.shape[1::-1]) - 0.5).any():
-        raise NotTheChart("part of the chart is outside the picture", 3)
+    outlines = chart.quads(fit.corners, 0.9) + 0.5
+    if ((outlines < 0) | (outlines > image.shape[1::-1])).any():
+        raise NotTheChart("part of the chart is outside the picture", Nearness.THE_CHART)
     _check_patches(image, own, chart)
-    return corners
+    strays = nearest_cells(blobs, own.to_image, area, allowed, 1.25)[2]
+    if fit.bend > MAX_BEND or (strays > MAX_STRAY).any():
+        raise NotTheChart("the chart is bent, or the lens distorts it", Nearness.ITS_COLOURS)
+    if fit.error > MAX_CORNER_ERROR:
+        raise NotTheChart("the chart is too indistinct to place exactly", Nearness.ITS_COLOURS)
+    return fit.corners
 
 
 def _check_alone(image: Pixels, to_image: Array, chart: Chart) -> None:
     """An SG holds a Classic's colours, and only the patches around them tell it apart."""
-    wider = np.indices((chart.columns + 2, chart.rows + 2)).reshape(2, -1).T - 1.0
-    ring = wider[((wider < 0) | (wider >= (chart.columns, chart.rows))).any(axis=1)]
-    if cells.framed(image, to_image, ring, chart.patch_fraction).sum() > MAX_NEIGHBOURS:
-        raise NotTheChart("the chart in view has more patches", 2)
+    grid = chart.cells.reshape(chart.rows, chart.columns, 2)
+    for beyond in grid[0] - (0, 1), grid[-1] + (0, 1), grid[:, 0] - (1, 0), grid[:, -1] + (1, 0):
+        if cells.framed(image, to_image, beyond, chart.patch_fraction).mean() > 0.6:
+            raise NotTheChart("the chart in view has more patches", Nearness.ITS_COLOURS)
 
 
 def _check_patches(image: Pixels, own: Lattice, chart: Chart) -> None:
@@ -72,9 +96,11 @@ def _check_patches(image: Pixels, own: Lattice, chart: Chart) -> None:
     off_colour = np.zeros_like(hidden)
     if chart.lab is not None:
         seen = cells.colours(image, own.to_image, chart.cells, chart.patch_fraction)
-        off_colour = colours.misfits(seen, chart.lab, chart.cells) > OFF_COLOUR
+        off_colour = (
+            colours.misfits(seen, colours.expected(chart.lab, seen), chart.cells) > OFF_COLOUR
+        )
         hidden &= off_colour | (chart.lab[:, 0] > VISIBLE_LIGHTNESS)
     if hidden.mean() > MAX_HIDDEN:
-        raise NotTheChart("part of the chart is covered", 2)
+        raise NotTheChart("part of the chart is covered", Nearness.ITS_COLOURS)
     if off_colour.mean() > MAX_OFF_COLOUR:
-        raise NotTheChart("too many of the patches in view have other colours", 1)
+        raise NotTheChart("too many of the patches in view have other colours", Nearness.SOME_GRID)
