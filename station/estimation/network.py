@@ -1,5 +1,6 @@
 """The network of Lazar et al. (2013): one sigmoid layer, trained by Levenberg-Marquardt."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,6 +62,12 @@ def train_network(inputs: Array, targets: Array, neurons: int = 7, seed: int = 0
     hidden[-1] -= x_mean @ hidden[:-1]
     output[-1] += y_mean
     return Network(hidden, output, current.epochs)
+
+
+def train_committee(inputs: Array, targets: Array, neurons: int = 7) -> Callable[[Array], Array]:
+    """The mean of five networks, since one depends much on its random start and split."""
+    networks = [train_network(inputs, targets, neurons, seed) for seed in range(5)]
+    return lambda rows: np.mean([network.predict(rows) for network in networks], axis=0)
 
 
 def _standardise(values: Array) -> tuple[Array, Array, float]:

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from station.errors import InputError
 from station.estimation.estimator import fit
-from station.estimation.network import train_network
+from station.estimation.network import train_committee
 from station.estimation.validation import Predictor
 from station.spectra.samples import Pairs
 from station.studies.global_methods import amiri, ols, pca, pls, rls
@@ -18,9 +16,7 @@ Fit = Callable[[Pairs], Predictor]
 
 
 def _fit_network(pairs: Pairs) -> Fitted:
-    """The 3-to-31 network. One start is a lottery, so five are averaged."""
-    networks = [train_network(pairs.responses, pairs.reflectance, seed=seed) for seed in range(5)]
-    return Fitted(pairs.lamps, lambda rows: np.mean([n.predict(rows) for n in networks], axis=0))
+    return Fitted(pairs.lamps, train_committee(pairs.responses, pairs.reflectance))
 
 
 METHODS: dict[str, Fit] = {

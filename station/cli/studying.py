@@ -1,0 +1,70 @@
+"""What the commands that run a study have in common."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from station.cli.output import print_table, say
+from station.errors import InputError
+
+if TYPE_CHECKING:
+    from station.spectra.samples import Pairs
+    from station.studies.tables import Table
+
+Lamps = Annotated[
+    list[str] | None,
+    typer.Option("--lamp", metavar="NAME", help="Use only this lamp; repeat for several."),
+]
+Report = Annotated[
+    Path | None,
+    typer.Option("--report", metavar="FILE.html", help="Write a self-contained report."),
+]
+
+
+def load_pairs(
+    source: str,
+    lamps: list[str] | None,
+    scale: Literal["percent", "fraction"] | None,
+    condition: str | None,
+    extend: bool,
+) -> "Pairs":
+    """The pairs in a table, or the chart's patches in a stored profile."""
+    from profiles.version import ID_PATTERN
+    from station.spectra.formats import read_pairs
+
+    if Path(source).exists() or not ID_PATTERN.fullmatch(source.lower()):
+        pairs = read_pairs(source, scale=scale, condition=condition, extend=extend)
+    else:
+        from profiles.store import Store
+        from station.workflows.home import Home
+        from station.workflows.profile import Profile
+
+        store = Store(Home.locate().profiles)
+        pairs = Profile.load(store, store.get(source)).pairs
+    if not lamps:
+        return pairs
+    spelling = {lamp.casefold(): lamp for lamp in pairs.lamps}
+    return pairs.under(list(dict.fromkeys(spelling.get(lamp.casefold(), lamp) for lamp in lamps)))
+
+
+def check_target(target: Path | None, suffixes: tuple[str, ...], *sources: Path | str) -> None:
+    """Refuse now what could not be written, or would replace an input, after minutes of work."""
+    if target is None:
+        return
+    if target.suffix.lower() not in suffixes or target.is_dir():
+        raise InputError(f"Name a {suffixes[0]} file to write, not {target}.")
+    if not target.parent.is_dir():
+        raise InputError(f"There is no folder {target.parent} to write in: make it first.")
+    if any(target.resolve() == Path(source).resolve() for source in sources):
+        raise InputError(f"{target} is also an input: write to another file.")
+
+
+def describe(source: str, pairs: "Pairs") -> str:
+    return f"{Path(source).name}: {len(pairs)} samples under {', '.join(pairs.lamps)}"
+
+
+def show(table: "Table") -> None:
+    print_table(table.header, table.rows)
+    if table.note:
+        say(table.note)

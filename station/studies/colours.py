@@ -1,0 +1,81 @@
+"""The colours whose camera responses are wanted: spectra, XYZ or Lab, from a file or typed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from station.errors import InputError
+from station.spectra.colorimetry import white_point
+from station.spectra.formats import Scale, reading, source
+from station.spectra.formats.layout import has_wavelengths
+from station.spectra.formats.scale import HIGHEST, LOWEST
+from station.spectra.formats.table import Table
+from station.spectra.types import Array
+
+_COLUMNS = {
+    "Lab": [rf"(cie|lab)*{letter}(star)?(d\d\d.*)?" for letter in "lab"],
+    "XYZ": [rf"(cie|xyz)*{letter}(d\d\d.*)?" for letter in "xyz"],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Colours:
+    names: list[str]
+    space: str  # "spectra", "XYZ" or "Lab"
+    values: Array
+
+    def xyz(self, illuminant: str, observer: int, scale: Scale | None) -> Array:
+        """Tristimulus values with white at Y = 1, from XYZ or Lab."""
+        white = white_point(illuminant, observer)
+        if self.space == "Lab":
+            lightness, a, b = np.clip(self.values, -1e4, 1e4).T
+            f = (lightness[:, None] + 16) / 116 + np.column_stack([a / 500, 0 * a, -b / 200])
+            xyz = white * np.where(f > 6 / 29, f**3, (f - 4 / 29) * 108 / 841)
+        elif scale is None and self.values.max() <= HIGHEST:
+            raise InputError(
+                "These XYZ values could have white at Y = 100 or at Y = 1: "
+                "give --scale percent or --scale fraction."
+            )
+        else:
+            xyz = self.values / (1 if scale == "fraction" else 100)
+        possible = ((xyz >= LOWEST * white) & (xyz <= HIGHEST * white)).all(axis=1)
+        if not possible.all():
+            name = self.names[possible.argmin()]
+            raise InputError(f"No surface has the {self.space} values of '{name}': correct them.")
+        return np.asarray(xyz)
+
+
+def typed_colours(space: str, texts: list[str]) -> Colours:
+    try:
+        values = np.array([text.replace(",", " ").split() for text in texts], dtype=float)
+        return Colours(texts, space, values.reshape(len(texts), 3))
+    except ValueError:
+        raise InputError(f"Give each {space} colour as three numbers, like 50,20,10.5.") from None
+
+
+def read_colours(path: Path, scale: Scale | None, condition: str | None, extend: bool) -> Colours:
+    """The file's spectra if it has any, and otherwise its Lab or XYZ."""
+    with source.naming(path):
+        tables = reading._tables(reading._content(path), _is_colorimetric)
+        if len(tables) > 1:
+            raise InputError(f"it holds {len(tables)} tables; save the one to use by itself.")
+        for table in tables:
+            if found := _colour_columns(table):
+                return Colours(table.names, found[0], table.numbers(found[1]))
+    spectra = reading.read_set(path, scale=scale, condition=condition, extend=extend)
+    return Colours([s.name for s in spectra], "spectra", np.array([s.on_grid() for s in spectra]))
+
+
+def _colour_columns(table: Table) -> tuple[str, list[int]] | None:
+    for space, patterns in _COLUMNS.items():
+        found = [table.find(pattern) for pattern in patterns]
+        if all(found) and not has_wavelengths(table.header):
+            if any(len(columns) > 1 for columns in found):
+                raise InputError(f"it has more than one set of {space} columns; keep one.")
+            return space, [columns[0] for columns in found]
+    return None
+
+
+def _is_colorimetric(cells: list[str]) -> bool:
+    return _colour_columns(Table(cells, [], [])) is not None
