@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Literal
 
@@ -28,11 +29,14 @@ def polynomial(values: Array, order: int) -> Array:
     return np.column_stack(terms)
 
 
-def distances(points: Array, others: Array) -> Array:
+def squared_distances(points: Array, others: Array) -> Array:
     """Euclidean, from each of `points` (rows) to each of `others` (columns)."""
-    squared = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * points @ others.T
-    result: Array = np.sqrt(np.maximum(squared, 0))
-    return result
+    squared: Array = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
+    return np.maximum(squared - 2 * points @ others.T, 0)
+
+
+def distances(points: Array, others: Array) -> Array:
+    return np.sqrt(squared_distances(points, others))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,16 @@ class Alwlr:
     def reflectance(self, responses: Array) -> Array:
         return self.sweep(responses, [self.k])[:, 0]
 
+    def place(self, responses: Array) -> Array:
+        """In the space where distances are taken."""
+        if self.space == "rgb":
+            return responses
+        return xyz_to_lab(responses @ self._to_xyz, white_point())
+
+    @cached_property
+    def _to_xyz(self) -> Array:
+        return np.linalg.lstsq(self.responses, xyz(self.spectra))[0]
+
     def sweep(self, responses: Array, k_values: Sequence[float]) -> Array:
         """Estimates at each k, as (samples, k values, bands)."""
         unit = np.abs(self.responses).max() or 1.0
@@ -59,23 +73,21 @@ class Alwlr:
         terms, to_terms = terms[:, kept], axes[kept].T / scales[kept]
         size = terms.shape[1]
         products = (terms[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
-        to_xyz = np.linalg.lstsq(self.responses, xyz(self.spectra))[0]
-
-        def place(rows: Array) -> Array:
-            return rows if self.space == "rgb" else xyz_to_lab(rows @ to_xyz, white_point())
+        places = self.place(self.responses)
 
         def estimate(rows: Array) -> Array:
-            apart = distances(place(rows), place(self.responses))
+            apart = distances(self.place(rows), places)
             apart /= np.maximum(apart.max(axis=1, keepdims=True), 1e-300)
             apart -= apart.min(axis=1, keepdims=True)
             # The paper's w = exp(-s / 2k²) weights the residuals, so it enters here squared.
             weights = np.exp(-apart[:, None] / np.square(k_values)[:, None])
-            normal = (weights @ products).reshape(len(rows), -1, size, size)
+            normal = (weights.reshape(-1, len(terms)) @ products).reshape(
+                -1, len(k_values), size, size
+            )
             normal += 1e-14 * np.einsum("mkii->mk", normal)[..., None, None] * np.eye(size)
             query = polynomial(rows / unit, self.order) @ to_terms
             solved = np.linalg.solve(normal, query[:, None, :, None])[..., 0]
-            spectra: Array = (weights * (solved @ terms.T)) @ self.spectra
-            return spectra
+            return np.tensordot(weights * np.tensordot(solved, terms.T, 1), self.spectra, 1)
 
         return in_batches(estimate, responses, len(k_values) * (len(terms) + size**2))
 

@@ -1,14 +1,21 @@
 """Working through many rows in bounded memory."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from station.spectra.types import Array
 
+T = TypeVar("T", bound=np.generic)
 _VALUES_AT_ONCE = 250_000  # 2 MB, which stays in the processor's cache
 
 
-def in_batches(function: Callable[[Array], Array], rows: Array, values_per_row: int) -> Array:
+def batches(rows: NDArray[T], values_per_row: int) -> list[NDArray[T]]:
     step = max(16, _VALUES_AT_ONCE // values_per_row)
-    return np.concatenate([function(rows[i : i + step]) for i in range(0, len(rows), step)])
+    return [rows[start : start + step] for start in range(0, max(len(rows), 1), step)]
+
+
+def in_batches(function: Callable[[Array], Array], rows: Array, values_per_row: int) -> Array:
+    return np.concatenate([function(batch) for batch in batches(rows, values_per_row)])

@@ -1,23 +1,32 @@
-"""Fitting an estimator to photographed samples, and using it."""
+"""Estimators: fitting one to photographed samples, using it, and keeping it as plain arrays."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from station.errors import InputError
 from station.estimation.alwlr import Alwlr, choose_k
-from station.estimation.sensitivities import fit_sensitivities
-from station.estimation.shading import Shading, fit_shading
-from station.spectra.metrics import delta_e
+from station.estimation.checks import require_numbers, require_trainable
+from station.estimation.fluorescence import lamps_disagree, too_blue
+from station.estimation.inversion import Inversion
+from station.estimation.prior import Prior
+from station.estimation.sensitivities import Sensitivities
+from station.estimation.shading import Shading
+from station.estimation.training import Parts, train_default, train_published
+from station.estimation.uncertainty import Calibration, Doubt, doubt_by_distance, doubt_of, joined
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array, Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    reflectance: Array
-    sigma: Array
-    delta_e_90: Array
+    reflectance: Array  # (m, 31)
+    sigma: Array  # (m, 31): standard deviation at each wavelength
+    delta_e_90: Array  # (m,): holds for 90 % of samples of the material trained on
+    delta_e_90_other: Array  # (m,): the same where the material is another, or unknown
     unfamiliar: Mask
     fluorescent: Mask
 
@@ -25,31 +34,83 @@ class Estimate:
 @dataclass(frozen=True, eq=False)
 class Estimator:
     lamps: tuple[str, ...]
-    model: Alwlr
-    shading: Shading | None
+    parts: Parts
 
     def reflectance(self, responses: Array) -> Array:
-        return np.maximum(self.model.reflectance(responses), 0)
+        """Spectra alone, from evenly lit responses. It is continuous in them."""
+        inversion = self.parts.inversion
+        if inversion is None:
+            return self.parts.alwlr.reflectance(responses)
+        return self._blend(inversion.reflectance(responses), responses)
 
     def predict(self, samples: Samples) -> Estimate:
-        responses = samples.under(self.lamps).responses
-        if self.shading and samples.positions is not None:
-            responses = responses / self.shading.gain(samples.positions)
-        spectra = self.reflectance(responses)
-        other = replace(self.model, k=1.0).reflectance(responses)
-        none = np.zeros(len(samples), dtype=bool)
-        return Estimate(spectra, np.abs(other - spectra), delta_e(other, spectra), none, none)
+        samples = samples.under(self.lamps)
+        require_numbers(samples)
+        alwlr, _, inversion, shading, calibration = self.parts
+        responses = shading.evened(samples) if shading else samples.responses
+        if inversion is None:
+            spectra, doubt = alwlr.reflectance(responses), doubt_by_distance(alwlr, responses)
+            fluorescent = too_blue(spectra)
+        else:
+            if shading and samples.positions is None:
+                inversion = inversion.with_gain_error(shading.variation)
+            spectra, doubt, disagree = _assess(inversion, responses)
+            spectra = self._blend(spectra, responses)
+            fluorescent = too_blue(spectra) | disagree
+        bound = calibration.bound_scale * doubt.colour
+        return Estimate(
+            reflectance=spectra,
+            sigma=calibration.sigma_scale * doubt.sigma,
+            delta_e_90=bound,
+            delta_e_90_other=np.hypot(bound, doubt.foreign),
+            unfamiliar=doubt.surprise > calibration.surprise_limit,
+            fluorescent=fluorescent,
+        )
 
-    def to_arrays(self) -> dict[str, Any]:
-        arrays = {"lamps": np.array(self.lamps), "k": np.array(self.model.k)}
-        arrays |= {"responses": self.model.responses, "spectra": self.model.spectra}
-        return arrays | (vars(self.shading) if self.shading else {})
+    def _blend(self, spectra: Array, responses: Array) -> Array:
+        if share := self.parts.alwlr_share:
+            local = np.maximum(self.parts.alwlr.reflectance(responses), 0)
+            return spectra + share * (local - spectra)
+        return spectra
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        alwlr, share, inversion, shading, calibration = self.parts
+        arrays = {"lamps": np.array(self.lamps), "alwlr_share": np.array(share)}
+        records: list[Any] = [alwlr, calibration, shading]
+        if inversion:
+            records += [inversion.camera, inversion.prior]
+            arrays["gain_covariance"] = inversion.gain_covariance
+        for record in filter(None, records):
+            for field in fields(record):
+                arrays[_key(type(record), field.name)] = np.asarray(getattr(record, field.name))
+        return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, Any]) -> Self:
-        shading = Shading(arrays["bounds"], arrays["coefficients"]) if "bounds" in arrays else None
-        model = Alwlr(arrays["responses"], arrays["spectra"], float(arrays["k"]))
-        return cls(tuple(arrays["lamps"].tolist()), model, shading)
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        def record(kind: Any) -> Any:
+            values = [arrays[_key(kind, field.name)] for field in fields(kind)]
+            return kind(*(value if value.ndim else value.item() for value in values))
+
+        inversion = None
+        if "gain_covariance" in arrays:
+            inversion = Inversion(record(Sensitivities), record(Prior), arrays["gain_covariance"])
+        shading = record(Shading) if _key(Shading, "field") in arrays else None
+        share = float(arrays["alwlr_share"])
+        parts = Parts(record(Alwlr), share, inversion, shading, record(Calibration))
+        return cls(tuple(arrays["lamps"].tolist()), parts)
+
+
+def _key(kind: type, field: str) -> str:
+    return f"{kind.__name__.lower()}.{field}"
+
+
+def _assess(inversion: Inversion, responses: Array) -> tuple[Array, Doubt, Mask]:
+    spectra, doubts, disagree = [], [], []
+    for posterior in inversion.posteriors(responses):
+        spectra.append(posterior.reflectance)
+        doubts.append(doubt_of(posterior))
+        disagree.append(lamps_disagree(posterior, inversion.camera.matrix))
+    return np.concatenate(spectra), joined(doubts), np.concatenate(disagree)
 
 
 def fit(
@@ -58,13 +119,20 @@ def fit(
     method: Literal["default", "alwlr"] = "default",
     k: float | None = None,
     library: Array | None = None,
+    swatches: Mask | None = None,
     gain_noise: float = 0.0,
 ) -> Estimator:
-    shading = None
-    if method == "default" and pairs.positions is not None:
-        shading = fit_shading(pairs)
-        pairs = replace(pairs, responses=pairs.responses / shading.gain(pairs.positions))
-    model = Alwlr(pairs.responses, pairs.reflectance, k or choose_k(pairs))
+    """Fit to `pairs`, correcting uneven light by default where they have positions.
+
+    The material to be measured is that of the `library` spectra and of the rows of `pairs` marked
+    in `swatches`; with neither, it is that of all the pairs. `gain_noise` is the relative standard
+    deviation of each frame's gain, in training and afterwards.
+    """
+    if library is not None and not len(library):
+        library = None
+    require_trainable(pairs, k, library)
+    if method == "default":
+        return Estimator(pairs.lamps, train_default(pairs, k, library, swatches, gain_noise))
     if library is not None:
-        model = Alwlr(fit_sensitivities(pairs).responses(library), library, model.k)
-    return Estimator(pairs.lamps, model, shading)
+        raise InputError("ALWLR as published takes no library: use the default method.")
+    return Estimator(pairs.lamps, train_published(pairs, k or choose_k(pairs)))

@@ -3,46 +3,73 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial.legendre import legvander2d
 
-from station.estimation.alwlr import polynomial
-from station.spectra.samples import Pairs
+from station.errors import InputError
+from station.estimation.sensitivities import JointFit, fit_jointly
+from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array
+
+_ORDER = 3
+_ALL_DEGREES = np.add.outer(np.arange(_ORDER + 1), np.arange(_ORDER + 1)).ravel()
+_USED = (_ALL_DEGREES > 0) & (_ALL_DEGREES <= _ORDER)
 
 
 @dataclass(frozen=True, eq=False)
 class Shading:
-    """A smooth field for each channel: 1 in the middle of the chart."""
+    """The log of each channel's light as a cubic in position. The gain is 1 in the middle."""
 
-    bounds: Array
-    coefficients: Array
+    corners: Array  # (2, 2): the least and greatest x, y at which it holds
+    half_size: Array  # (2,): of the chart
+    field: Array  # (terms, channels)
+    # The mean and covariance of the log gain over the chart, for a sample whose place is unknown.
+    typical: Array
+    variation: Array
 
     @property
     def area(self) -> tuple[float, float, float, float]:
-        margin = 0.3 * (self.bounds[1] - self.bounds[0])
-        (x0, y0), (x1, y1) = self.bounds[0] - margin, self.bounds[1] + margin
-        return float(x0), float(y0), float(x1), float(y1)
+        x0, y0, x1, y1 = self.corners.ravel().tolist()
+        return x0, y0, x1, y1
 
     def gain(self, positions: Array) -> Array:
-        return np.exp(_terms(positions, self.bounds) @ self.coefficients)
+        return np.exp(_terms(positions, self.corners, self.half_size) @ self.field)
+
+    def evened(self, samples: Samples) -> Array:
+        """The responses as they would be in the middle of the chart."""
+        if samples.positions is None:
+            return samples.responses / np.exp(self.typical)
+        inside = (samples.positions >= self.corners[0]) & (samples.positions <= self.corners[1])
+        for row in np.flatnonzero(~inside.all(axis=1)):
+            (x, y), (x0, y0, x1, y1) = samples.positions[row], self.area
+            raise InputError(
+                f"'{samples.names[row]}' lies at {x:g}, {y:g}, outside the area in which the light "
+                f"is known (x {x0:.4g} to {x1:.4g}, y {y0:.4g} to {y1:.4g}): place it where the "
+                "training samples lay, and give x and y in their unit."
+            )
+        return samples.responses / self.gain(samples.positions)
 
 
-def _terms(positions: Array, bounds: Array) -> Array:
-    half = np.maximum((bounds[1] - bounds[0]) / 2, 1e-9)
-    return polynomial((positions - bounds.mean(axis=0)) / half, 2)[:, 1:]
+def _terms(positions: Array, corners: Array, half_size: Array) -> Array:
+    x, y = ((positions - corners.mean(axis=0)) / half_size).T
+    terms: Array = legvander2d(x, y, [_ORDER] * 2) - legvander2d(0, 0, [_ORDER] * 2)
+    return terms[:, _USED]
 
 
 def fit_shading(pairs: Pairs) -> Shading:
-    assert pairs.positions is not None
-    bounds = np.array([pairs.positions.min(axis=0), pairs.positions.max(axis=0)])
-    terms = _terms(pairs.positions, bounds)
-    basis = np.linalg.svd(pairs.reflectance, full_matrices=False)[0][:, : min(10, len(pairs) // 4)]
-    coefficients = np.zeros((5, pairs.responses.shape[1]))
-    for _ in range(3):
-        for channel, values in enumerate(pairs.responses.T):
-            even = values / np.exp(terms @ coefficients[:, channel])
-            design = np.column_stack([even[:, None] * terms, basis, np.ones(len(even))])
-            weight = 1 / (np.abs(even) + 0.1 * even.max())
-            coefficients[:, channel] += np.linalg.lstsq(design * weight[:, None], even * weight)[0][
-                :5
-            ]
-    return Shading(bounds, coefficients)
+    return fit_with_shading(pairs)[0]
+
+
+def fit_with_shading(pairs: Pairs) -> tuple[Shading, JointFit]:
+    if pairs.positions is None:
+        raise InputError("Uneven light can be fitted only to samples that have an x and a y.")
+    low, high = pairs.positions.min(axis=0), pairs.positions.max(axis=0)
+    places = len(np.unique(pairs.positions, axis=0))
+    pitch = max(np.sqrt((high - low).prod() / places), (high - low).max() / places)
+    # Far enough for one more row of patches, as when validation leaves out an edge.
+    margin = np.maximum(1.75 * pitch, 0.1 * (high - low))
+    corners = np.array([low - margin, high + margin])
+    half_size = np.maximum((high - low) / 2, pitch or 1.0)
+    terms = _terms(pairs.positions, corners, half_size)
+    joint = fit_jointly(pairs, terms, _ALL_DEGREES[_USED])
+    light = terms @ joint.field
+    return Shading(corners, half_size, joint.field, light.mean(axis=0), np.cov(light.T)), joint

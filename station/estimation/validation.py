@@ -6,11 +6,13 @@ from typing import Protocol
 import numpy as np
 
 from station.errors import InputError
+from station.estimation.batches import batches
 from station.spectra.samples import Pairs, Samples
-from station.spectra.types import Array, Indices
+from station.spectra.types import Array, Indices, Mask
 
-# Repeats of a chart's patch differ by about 1 % of their level; its closest colours by over 4 %.
-_SAME_COLOUR = 0.025
+# Two patches of one paint differ in RMS by less than this share of their level, plus this noise.
+_REPEAT_SHARE = 0.02
+_REPEAT_NOISE = 0.003
 
 
 class Predicted(Protocol):
@@ -22,16 +24,25 @@ class Predictor(Protocol):
     def predict(self, samples: Samples) -> Predicted: ...
 
 
+def same_colour(spectra: Array, others: Array) -> Mask:
+    """Whether each of `spectra` (rows) is each of `others` (columns), read again."""
+    power, other_power = (spectra**2).mean(axis=1)[:, None], (others**2).mean(axis=1)
+    apart = power + other_power - 2 * spectra @ others.T / spectra.shape[1]
+    level = np.sqrt(np.minimum(power, other_power))
+    same: Mask = apart <= (_REPEAT_SHARE * level + _REPEAT_NOISE) ** 2
+    return same
+
+
 def colour_groups(reflectance: Array) -> Indices:
-    """A label from 0 up for each spectrum, shared by those that are one colour read again."""
-    power = (reflectance**2).mean(axis=1)
-    apart = power[:, None] + power - 2 * reflectance @ reflectance.T / reflectance.shape[1]
-    same = apart <= (_SAME_COLOUR * (np.sqrt(np.minimum.outer(power, power)) + 0.03)) ** 2
+    """A label from 0 up for each spectrum, shared by the repeats of one colour."""
     labels = np.full(len(reflectance), -1)
-    for row in range(len(labels)):
-        if labels[row] < 0:
-            labels[same[row] & (labels < 0)] = row
-    return np.unique(labels, return_inverse=True)[1]
+    group = 0
+    for batch in batches(np.arange(len(labels)), len(labels)):
+        for row, same in zip(batch, same_colour(reflectance[batch], reflectance), strict=True):
+            if labels[row] < 0:
+                labels[same & (labels < 0)] = group
+                group += 1
+    return labels
 
 
 def folds(pairs: Pairs, count: int = 10, seed: int = 0) -> Indices:

@@ -1,0 +1,117 @@
+"""Which spectra are likely: those near the spectra known, varying as their neighbours do.
+
+Spectra are held as logits of reflectance. Colorants mix nearly linearly there, and no estimate
+can be negative.
+"""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from station.estimation.alwlr import squared_distances
+from station.estimation.smoothness import smooth_covariance
+from station.estimation.validation import colour_groups
+from station.spectra.types import WAVELENGTHS, Array, Indices
+
+BANDS = len(WAVELENGTHS)
+_MOST_CELLS = 400  # bounds the cost of each estimate, whatever the library's size
+_HEADROOM = 1.2  # an infinite logit is this many times the brightest reflectance
+_DARKEST = 0.002
+_UNSEEN = 0.05**2 * (smooth_covariance(40) + 1)  # variation that no known spectrum shows
+_UPPER = np.triu_indices(BANDS)
+_FROM_UPPER = np.zeros((BANDS, BANDS), dtype=np.intp)
+_FROM_UPPER[_UPPER] = _FROM_UPPER.T[_UPPER] = BANDS + np.arange(len(_UPPER[0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Known spectra, gathered in cells: the repeats of one colour, or a cluster of a library."""
+
+    brightest: float  # 1, unless a known spectrum goes higher
+    centres: Array  # (cells, 31)
+    weights: Array  # (cells,)
+    within: Array  # (31, 31): covariance inside a cell
+    metric: Array  # (31, axes): from logits to a space in which distance tells likeness
+
+    def reflectance(self, logits: Array) -> Array:
+        return _HEADROOM * self.brightest / 2 * (1 + np.tanh(logits / 2))
+
+    def slope(self, reflectance: Array) -> Array:
+        """Of reflectance against its logit."""
+        return reflectance * (1 - reflectance / (_HEADROOM * self.brightest))
+
+    def near(self, logits: Array) -> Array:
+        """The moments of the cells around each spectrum. Moments can be averaged as rows."""
+        return self._weighted(squared_distances(logits @ self.metric, self._places))
+
+    def gaussian(self, moments: Array) -> tuple[Array, Array]:
+        mean = moments[:, :BANDS]
+        covariance = moments.take(_FROM_UPPER, axis=1)
+        covariance -= mean[:, :, None] * mean[:, None]
+        return mean, covariance
+
+    @cached_property
+    def neighbourhoods(self) -> Array:
+        """The moments around each cell."""
+        apart = squared_distances(self._places, self._places)
+        if len(apart) > 1:
+            # A cell counts as much as its nearest neighbour, or it would have no spread.
+            np.fill_diagonal(apart, np.partition(apart, 1, axis=1)[:, 1])
+        return 0.7 * self._weighted(apart) + 0.3 * self._moments
+
+    @cached_property
+    def _places(self) -> Array:
+        return self.centres @ self.metric
+
+    @cached_property
+    def _moments(self) -> Array:
+        products = self.centres[:, _UPPER[0]] * self.centres[:, _UPPER[1]]
+        return np.hstack([self.centres, products + (self.within + _UNSEEN)[_UPPER]])
+
+    def _weighted(self, squared: Array) -> Array:
+        # A power of distance has no bandwidth to tune: it reaches as far as the cells are sparse.
+        closeness = 1 / (squared + 0.01)
+        weights = self.weights * closeness * closeness * closeness
+        return (weights / weights.sum(axis=1, keepdims=True)) @ self._moments
+
+
+class KnownSpectra:
+    """Weighted spectra, from any part of which a prior can be made."""
+
+    def __init__(self, spectra: Array, weights: Array) -> None:
+        self._brightest = max(1.0, float(spectra.max()))
+        spectra = np.maximum(spectra, _DARKEST)
+        self._logits = np.log(spectra / (_HEADROOM * self._brightest - spectra))
+        self._weights = weights
+        self._cells = self._cluster() if len(spectra) > _MOST_CELLS else colour_groups(spectra)
+
+    def prior(self, rows: Indices | slice = slice(None)) -> Prior:
+        logits, weights = self._logits[rows], self._weights[rows] / self._weights[rows].sum()
+        cells = np.unique(self._cells[rows], return_inverse=True)[1]
+        totals = np.bincount(cells, weights)
+        centres = np.zeros((len(totals), BANDS))
+        np.add.at(centres, cells, logits * (weights / totals[cells])[:, None])
+        offsets = logits - centres[cells]
+        within = (offsets.T * weights) @ offsets
+        return Prior(self._brightest, centres, totals, within, _metric(logits, weights))
+
+    def _cluster(self) -> Indices:
+        from scipy.cluster.vq import kmeans2
+
+        places = self._logits @ _metric(self._logits, self._weights)
+        distinct = np.unique(places, axis=0)
+        seeds = np.random.default_rng(0).permutation(distinct)[:_MOST_CELLS]
+        with warnings.catch_warnings(action="ignore"):  # a cluster left empty does no harm
+            cells: Indices = kmeans2(places, seeds, minit="matrix")[1]
+        return cells
+
+
+def _metric(logits: Array, weights: Array) -> Array:
+    """Partly whitened, so that a spectrum's shape counts as well as its lightness."""
+    variances, axes = np.linalg.eigh(np.cov(logits.T, aweights=weights, bias=True) + _UNSEEN / 10)
+    variances, axes = variances[-16:], axes[:, -16:]
+    stretch = variances**-0.3
+    metric: Array = axes * stretch / np.sqrt(variances @ stretch**2)
+    return metric

@@ -1,0 +1,144 @@
+"""Fitting an estimator's parts, and validating them inside the training data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from station.estimation.alwlr import Alwlr
+from station.estimation.inversion import Inversion
+from station.estimation.prior import KnownSpectra
+from station.estimation.sensitivities import JointFit, fit_jointly, noise_scale
+from station.estimation.shading import Shading, fit_with_shading
+from station.estimation.uncertainty import Calibration, doubt_by_distance, doubt_of, joined
+from station.estimation.validation import colour_groups, same_colour
+from station.spectra.metrics import delta_e, rmse_percent
+from station.spectra.samples import Pairs
+from station.spectra.types import Array, Indices, Mask
+
+_FOLDS = 6
+_MOST_TESTED = 300
+_FEWEST_TESTED = 10
+_OTHER_MATERIAL = 0.01  # the weight of a chart's spectrum beside one of the material's
+_K_VALUES = (0.14, 0.2, 0.3, 0.5)
+_SHARES = np.linspace(0, 1, 11)
+_LEAST_BENEFIT = 0.03  # a smaller gain from blending would be chance
+
+
+class Parts(NamedTuple):
+    alwlr: Alwlr
+    alwlr_share: float
+    inversion: Inversion | None
+    shading: Shading | None
+    calibration: Calibration
+
+
+def train_published(pairs: Pairs, k: float) -> Parts:
+    """The paper's method, with the error bounds that validation gives it."""
+    tested = _one_of_each(pairs.reflectance)
+    estimates, doubts = [], []
+    for kept, rows in _splits(pairs.reflectance, tested):
+        model = Alwlr(pairs.responses[kept], pairs.reflectance[kept], k)
+        estimates.append(model.reflectance(pairs.responses[rows]))
+        doubts.append(doubt_by_distance(model, pairs.responses[rows]))
+    measured = pairs.reflectance[tested]
+    calibration = Calibration.fit(joined(doubts), np.concatenate(estimates), measured)
+    return Parts(Alwlr(pairs.responses, pairs.reflectance, k), 1.0, None, None, calibration)
+
+
+def train_default(
+    pairs: Pairs, k: float | None, library: Array | None, swatches: Mask | None, gain_noise: float
+) -> Parts:
+    shading = None
+    if pairs.positions is not None and np.ptp(pairs.positions, axis=0).any():
+        shading, joint = fit_with_shading(pairs)
+        pairs = replace(pairs, responses=shading.evened(pairs))
+    else:
+        joint = fit_jointly(pairs)
+
+    spectra, weights, of_material = _known(pairs, library, swatches)
+    known = KnownSpectra(spectra, weights)
+    # The training frames' gains are as wrong as those of a later frame.
+    frame_error = np.sqrt(2) * gain_noise
+    gains = frame_error**2 * np.kron(np.eye(len(pairs.lamps)), np.ones((3, 3)))
+
+    tested = _one_of_each(spectra, of_material)
+    if len(tested) < _FEWEST_TESTED:
+        tested = _one_of_each(spectra)
+    responses = _unseen_responses(joint, spectra, frame_error)
+    k_values = _K_VALUES if k is None else (k,)
+    posteriors, local = [], []
+    for kept, rows in _splits(spectra, tested):
+        posteriors.append(Inversion(joint.camera, known.prior(kept), gains).solve(responses[rows]))
+        photographed = pairs.take(kept[kept < len(pairs)])
+        if library is None:
+            model = Alwlr(photographed.responses, photographed.reflectance, k_values[0])
+            local.append(np.maximum(model.sweep(responses[rows], k_values), 0))
+
+    estimates = np.concatenate([posterior.reflectance for posterior in posteriors])
+    k, share = k_values[0], 0.0
+    if local:
+        k, share, estimates = _blend(estimates, np.concatenate(local), k_values, spectra[tested])
+    doubt = joined([doubt_of(posterior) for posterior in posteriors])
+    return Parts(
+        Alwlr(pairs.responses, pairs.reflectance, k),
+        share,
+        Inversion(joint.camera, known.prior(), gains),
+        shading,
+        Calibration.fit(doubt, estimates, spectra[tested]),
+    )
+
+
+def _known(pairs: Pairs, library: Array | None, swatches: Mask | None) -> tuple[Array, Array, Mask]:
+    """All the spectra, the pairs' first; their weights; and which are of the material."""
+    extra = pairs.reflectance[:0] if library is None else library
+    groups = colour_groups(pairs.reflectance)
+    weights = np.concatenate([1 / np.bincount(groups)[groups], np.ones(len(extra))])
+    of_material = np.arange(len(weights)) >= len(pairs)
+    if swatches is not None:
+        of_material[: len(pairs)] = swatches
+    if not of_material.any():
+        of_material[:] = True
+    weights[~of_material] *= _OTHER_MATERIAL
+    return np.vstack([pairs.reflectance, extra]), weights, of_material
+
+
+def _one_of_each(spectra: Array, among: Mask | None = None) -> Indices:
+    """The rows to validate on, shuffled: one of each colour."""
+    rows = np.arange(len(spectra)) if among is None else np.flatnonzero(among)
+    rows = np.random.default_rng(0).permutation(rows)[: 4 * _MOST_TESTED]
+    return rows[np.unique(colour_groups(spectra[rows]), return_index=True)[1]][:_MOST_TESTED]
+
+
+def _splits(spectra: Array, tested: Indices) -> Iterator[tuple[Indices, Indices]]:
+    """The rows kept and those tested, taking `tested` in order."""
+    for rows in np.array_split(tested, _FOLDS):
+        yield np.flatnonzero(~same_colour(spectra[rows], spectra).any(axis=0)), rows
+
+
+def _unseen_responses(joint: JointFit, spectra: Array, frame_error: float) -> Array:
+    """Responses that the forward model has not seen, as in a later frame.
+
+    A photographed sample has the misfit that it shows when left out. The library's spectra,
+    which follow, borrow those misfits in turn.
+    """
+    camera = joint.camera
+    levels = camera.responses(spectra) / camera.white
+    levels += noise_scale(levels) * np.resize(joint.misfits, levels.shape)
+    gains = np.random.default_rng(0).normal(1, frame_error, (len(levels), levels.shape[1] // 3))
+    return camera.white * levels * np.repeat(gains, 3, axis=1)
+
+
+def _blend(
+    estimates: Array, local: Array, k_values: Sequence[float], measured: Array
+) -> tuple[float, float, Array]:
+    """ALWLR's best k, its best share, and the blend. It helps where a camera is not linear."""
+    best = int(rmse_percent(local, measured[:, None]).mean(axis=0).argmin())
+    blends = estimates + _SHARES[:, None, None] * (local[:, best] - estimates)
+    errors = np.sqrt(
+        rmse_percent(blends, measured).mean(axis=1) * delta_e(blends, measured).mean(axis=1)
+    )
+    errors[0] *= 1 - _LEAST_BENEFIT
+    chosen = int(errors.argmin())
+    return k_values[best], float(_SHARES[chosen]), blends[chosen]

@@ -1,0 +1,91 @@
+"""How far an estimate may be off: the posterior's spread, scaled to the errors of validation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from station.estimation.alwlr import Alwlr, distances
+from station.estimation.batches import in_batches
+from station.estimation.inversion import Posterior
+from station.estimation.prior import BANDS
+from station.estimation.smoothness import smooth_covariance
+from station.spectra.colorimetry import weights, white_point
+from station.spectra.metrics import delta_e
+from station.spectra.types import Array
+
+# How the logits of an unknown material are taken to depart from those trained on.
+_FOREIGN = 0.35**2 * smooth_covariance(50)
+_FOREIGN_COLOUR = 3.0  # about the bound in ΔE that this gives under one lamp
+_RMS_TO_90 = 1.6  # for a normal error in one to three dimensions
+_LAB_FROM_ROOTS = np.array([[0, 500, 0], [116, -500, 200], [0, 0, -200]])
+
+
+class Doubt(NamedTuple):
+    """What a model says of its own estimates, before validation has scaled it."""
+
+    sigma: Array  # (m, 31)
+    colour: Array  # (m,): RMS ΔE
+    foreign: Array  # (m,): a 90 % bound on the further ΔE of an unknown material
+    surprise: Array  # (m,)
+
+
+def doubt_of(posterior: Posterior) -> Doubt:
+    covariance, jacobian, slope = posterior.covariance, posterior.jacobian, posterior.slope
+    cross = covariance @ jacobian
+    gain = posterior.precision @ cross.mT
+    variance = np.einsum("mbb->mb", covariance) - np.einsum("mbc,mcb->mb", cross, gain)
+
+    to_ratios = weights() / white_point()
+    root_slopes = np.maximum(posterior.reflectance @ to_ratios, (6 / 29) ** 3) ** (-2 / 3) / 3
+    to_lab = (slope[:, :, None] * to_ratios * root_slopes[:, None]) @ _LAB_FROM_ROOTS
+    unseen = to_lab - jacobian @ (gain @ to_lab)  # the colour that the responses do not settle
+    colour = (to_lab * (covariance @ unseen)).sum(axis=(1, 2))
+    foreign = (unseen * (_FOREIGN @ unseen)).sum(axis=(1, 2))
+
+    # Responses that the prior did not expect mean that the prior is too narrow for this sample.
+    channels = jacobian.shape[2]
+    widening = (4 + channels * posterior.surprise) / (4 + channels)
+    return Doubt(
+        slope * np.sqrt(widening[:, None] * variance),
+        np.sqrt(widening * colour),
+        _RMS_TO_90 * np.sqrt(foreign),
+        posterior.surprise,
+    )
+
+
+def doubt_by_distance(model: Alwlr, responses: Array) -> Doubt:
+    """ALWLR has no posterior: one bound for all samples, and surprise far from every known one."""
+    known = model.place(model.responses)
+    nearest = in_batches(
+        lambda rows: distances(model.place(rows), known).min(axis=1), responses, len(known)
+    )
+    same = np.ones(len(responses))
+    return Doubt(np.ones((len(responses), BANDS)), same, _FOREIGN_COLOUR * same, nearest)
+
+
+def joined(doubts: Sequence[Doubt]) -> Doubt:
+    return Doubt(*map(np.concatenate, zip(*doubts, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    sigma_scale: Array  # (31,)
+    bound_scale: float
+    surprise_limit: float
+
+    @classmethod
+    def fit(cls, doubt: Doubt, estimates: Array, measured: Array) -> Self:
+        """From samples that were left out."""
+        scores = (estimates - measured) / doubt.sigma
+        return cls(
+            np.sqrt(np.mean(scores**2, axis=0)),
+            _holds_for(0.9, delta_e(estimates, measured) / doubt.colour),
+            2 * _holds_for(0.9, doubt.surprise),
+        )
+
+
+def _holds_for(share: float, values: Array) -> float:
+    """The limit that a further value stays under with this probability."""
+    return float(np.quantile(values, share, method="weibull"))
