@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 from drivers.camera.messages import STALE
 from drivers.camera.process import POLL_SECONDS, CameraProcess
-from drivers.camera.types import CameraInfo, DetectedCamera, HungError, PassingError
+from drivers.camera.types import CameraInfo, DetectedCamera, HungError, KnownBody, PassingError
 from drivers.errors import DeviceError
 
 ATTEMPTS = 3
@@ -47,7 +47,7 @@ class Camera:
         self._checkpoint = checkpoint or (lambda: None)
         self._process: CameraProcess | None = None
         self._aperture: float | None = None
-        self._serial: str | None = None
+        self._known: KnownBody | None = None
         self._last_frame = b""
 
     def __enter__(self) -> Self:
@@ -58,12 +58,12 @@ class Camera:
 
     def connect(self, aperture: float) -> CameraInfo:
         """Set ISO 100, lossless NEF and `aperture`, and check the camera's dials and battery."""
-        self._aperture, self._serial = aperture, None
+        self._aperture = aperture
         return self._retry(lambda: self._open()[1])
 
     def capture(self, shutter: float) -> bytes:
         """Take one NEF at a shutter time that the camera offers."""
-        if self._serial is None:
+        if self._aperture is None:
             raise DeviceError("The camera is not connected: connect it before capturing.")
         return self._retry(lambda: self._capture(shutter))
 
@@ -79,9 +79,8 @@ class Camera:
     def _open(self) -> tuple[CameraProcess, CameraInfo]:
         self.close()
         self._process = process = CameraProcess(self._checkpoint)
-        request = self._port, self._model, self._aperture, self._serial
-        info: CameraInfo = process.call("connect", *request, seconds=self._deadline)
-        self._serial = info.serial
+        request = self._port, self._model, self._aperture, self._known
+        info, self._known = process.call("connect", *request, seconds=self._deadline)
         return process, info
 
     def _capture(self, shutter: float) -> bytes:

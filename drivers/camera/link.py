@@ -1,5 +1,6 @@
 """The calls into libgphoto2. Only the camera's own process imports this."""
 
+import os
 from typing import Any
 
 import gphoto2 as gp
@@ -52,6 +53,9 @@ class Link:
         )
 
     def open(self, target: DetectedCamera) -> None:
+        if target.port.startswith(_NETWORK_PORT):
+            # Listing the other kinds of port would touch USB devices and mounted disks.
+            os.environ["IOLIBS_PREFIX"] = "ptpip"
         models, ports = gp.CameraAbilitiesList(), gp.PortInfoList()
         models.load()
         ports.load()
@@ -75,7 +79,7 @@ class Link:
         return {name for name, _ in self._call("list_config")}
 
     def read(self, name: str) -> str:
-        return str(self._call("get_single_config", name).get_value())
+        return str(self._call("get_single_config", name).get_value() or "")
 
     def choices(self, name: str) -> list[str]:
         return list(self._call("get_single_config", name).get_choices())
@@ -101,9 +105,7 @@ class Link:
         path = self._call("capture", gp.GP_CAPTURE_IMAGE)
         file = gp.CameraFile()
         self._call("file_get", path.folder, path.name, gp.GP_FILE_TYPE_NORMAL, file)
-        data = bytes(file.get_data_and_size())
-        self._call("file_delete", path.folder, path.name)
-        return data
+        return bytes(file.get_data_and_size())
 
     def _call(self, method: str, *arguments: object) -> Any:
         self._details.clear()

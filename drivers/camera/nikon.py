@@ -3,6 +3,7 @@
 Properties go by their PTP codes, because libgphoto2's labels are wrong for some bodies.
 """
 
+import contextlib
 import math
 import uuid
 from collections.abc import Iterable
@@ -10,13 +11,14 @@ from collections.abc import Iterable
 from drivers.camera import frames
 from drivers.camera.link import Link, detect, library_version, locate
 from drivers.camera.messages import POWER_CYCLE
-from drivers.camera.types import ISO, CameraInfo, Exposure, PassingError
+from drivers.camera.types import ISO, CameraInfo, Exposure, KnownBody, PassingError
 from drivers.errors import DeviceError
 
 BATTERY = "5001"
 QUALITY = "5004"
 APERTURE = "5007"
 FOCUS_MODE = "500a"
+COARSE_SHUTTER = "500d"
 EXPOSURE_MODE = "500e"
 SENSITIVITY = "500f"
 RELEASE_MODE = "5013"
@@ -27,9 +29,10 @@ COMMENT = "d090"
 ATTACH_COMMENT = "d091"
 BRACKETING = "d0c0"
 SHUTTER = "d100"
+MAINS_POWER = "d101"
 BIT_DEPTH = "d149"
 
-_ESSENTIAL = {QUALITY, APERTURE, FOCUS_MODE, EXPOSURE_MODE, SENSITIVITY, RELEASE_MODE, SHUTTER}
+_ESSENTIAL = {QUALITY, APERTURE, FOCUS_MODE, EXPOSURE_MODE, SENSITIVITY, RELEASE_MODE}
 _MANUAL_CONTROLS = {
     EXPOSURE_MODE: "The camera is not in manual exposure: turn its mode dial to M.",
     FOCUS_MODE: "The camera is set to autofocus: focus once, then switch body and lens to M.",
@@ -37,8 +40,8 @@ _MANUAL_CONTROLS = {
 }
 # A body with a nearly flat battery stays busy for ever instead of refusing.
 _LOW_BATTERY_PERCENT = 20
-# Labels differ from the true thirds of a stop by up to 7 %.
-_LABEL_TOLERANCE = 0.075
+# Shutter labels differ from the true thirds of a stop by up to 7 %.
+_SHUTTER_TOLERANCE = 0.075
 
 
 class Nikon:
@@ -48,46 +51,53 @@ class Nikon:
         self._link = Link()
 
     def connect(
-        self, port: str | None, model: str | None, aperture: float, serial: str | None
-    ) -> CameraInfo:
-        """Open and set up the camera; on a reconnection, `serial` is the body it must be."""
+        self, port: str | None, model: str | None, aperture: float, known: KnownBody | None
+    ) -> tuple[CameraInfo, KnownBody]:
+        """Open and set up the camera; on a reconnection, it must be the `known` body."""
         link = self._link
-        link.open(locate(port, model, may_have_moved=serial is not None))
+        link.open(locate(port, model, may_have_moved=known is not None))
         self._names = link.names()
-        name, found_serial = link.read("cameramodel"), link.read("serialnumber").lstrip("0")
-        if not self._names >= _ESSENTIAL:
+        name, serial = link.read("cameramodel"), link.read("serialnumber").lstrip("0")
+        self._shutter_name = SHUTTER if SHUTTER in self._names else COARSE_SHUTTER
+        if not self._names >= {*_ESSENTIAL, self._shutter_name}:
             raise DeviceError(
                 f"The {name} does not let a computer set its exposure and image quality: "
                 "use a Nikon DSLR or Z body, with its USB mode set to MTP/PTP."
             )
-        if serial not in (None, found_serial):
+        if known and known.serial != serial:
             raise DeviceError(
-                f"Camera {found_serial} is connected in place of {serial}: "
+                f"Camera {serial} is connected in place of {known.serial}: "
                 "connect the first one again, or start over."
             )
         link.drain_events()
         battery = self._check_controls()
         self._apertures = {int(code) / 100: code for code in link.choices(APERTURE)}
-        self._shutters = _shutter_codes(link.choices(SHUTTER))
-        self._aperture = _offered(aperture, self._apertures, "f/{:g}", "lens")
+        self._shutters = _shutter_codes(self._shutter_name, link.choices(self._shutter_name))
+        self._aperture = _offered(aperture, self._apertures, "f/{:g}", tolerance=0.02)
         self._set_up()
-        return CameraInfo(
+        self._known = known or KnownBody(serial, self._read_comment())
+        info = CameraInfo(
             model=name,
-            serial=found_serial,
+            serial=serial,
             firmware=link.read("deviceversion"),
             battery_percent=battery,
             library=library_version(),
             shutter_times=tuple(sorted(self._shutters)),
         )
+        return info, self._known
 
     def capture(self, seconds: float) -> bytes:
-        shutter = _offered(seconds, self._shutters, "{:.4g} s", "shutter")
+        shutter = _offered(seconds, self._shutters, "{:.4g} s", tolerance=_SHUTTER_TOLERANCE)
         self._link.drain_events()
         self._check_controls()
-        self._set("the shutter time", SHUTTER, self._shutters[shutter])
+        self._set_up()
+        self._set("the shutter time", self._shutter_name, self._shutters[shutter])
         asked = Exposure(shutter, self._aperture, self._stamp())
         self._link.drain_events()
-        data = self._link.capture()
+        try:
+            data = self._link.capture()
+        finally:
+            self._restore_comment()
         self._link.drain_events()
         frames.verify(data, asked)
         return data
@@ -97,7 +107,7 @@ class Nikon:
 
     def _check_controls(self) -> int | None:
         """Refuse what only a hand on the camera can put right; return the battery's charge."""
-        battery = int(float(self._link.read(BATTERY))) if BATTERY in self._names else None
+        battery = self._battery_percent()
         if battery is not None and battery < _LOW_BATTERY_PERCENT:
             raise DeviceError(
                 f"The camera's battery is at {battery} %: charge it, or use a mains adapter."
@@ -106,6 +116,10 @@ class Nikon:
             if not self._link.ensure(name, "1"):
                 raise DeviceError(advice)
         return battery
+
+    def _battery_percent(self) -> int | None:
+        on_mains = MAINS_POWER in self._names and self._link.read(MAINS_POWER) == "1"
+        return None if on_mains or BATTERY not in self._names else int(self._link.read(BATTERY))
 
     def _set_up(self) -> None:
         link = self._link
@@ -131,12 +145,22 @@ class Nikon:
 
     def _stamp(self) -> str | None:
         """Have the camera write a fresh mark into the next frame, which no earlier one can bear."""
-        if not self._names >= {COMMENT, ATTACH_COMMENT}:
+        if not self._known.comment:
             return None
         stamp = str(uuid.uuid4())  # 36 characters, exactly the size of a Nikon's comment
         self._set("an image comment", COMMENT, stamp)
         self._set("an image comment", ATTACH_COMMENT, "1")
         return stamp
+
+    def _read_comment(self) -> dict[str, str]:
+        names = COMMENT, ATTACH_COMMENT
+        return {name: self._link.read(name) for name in names} if self._names >= {*names} else {}
+
+    def _restore_comment(self) -> None:
+        # A failure here must neither cost a good frame nor hide why a capture failed.
+        with contextlib.suppress(DeviceError):
+            for name, value in self._known.comment.items():
+                self._link.ensure(name, value)
 
 
 def _nef_quality(codes: list[str]) -> str:
@@ -144,17 +168,20 @@ def _nef_quality(codes: list[str]) -> str:
     return "7" if max(map(int, codes)) > 7 else "4"
 
 
-def _shutter_codes(codes: list[str]) -> dict[float, str]:
-    """A code is numerator << 16 | denominator; bulb, time and flash sync have 0xFFFF on top."""
+def _shutter_codes(name: str, codes: list[str]) -> dict[float, str]:
+    if name == COARSE_SHUTTER:
+        # Truncated tenths of a millisecond, which cannot tell times under 1/500 s apart well.
+        return {int(code) / 10_000: code for code in codes if 20 <= int(code) <= 300_000}
+    # Numerator << 16 | denominator; bulb, time and flash sync have 0xFFFF on top.
     ratios = {code: divmod(int(code) & 0xFFFFFFFF, 1 << 16) for code in codes}
     return {top / bottom: code for code, (top, bottom) in ratios.items() if 0 < top < 0xFFFF}
 
 
-def _offered(wanted: float, values: Iterable[float], label: str, part: str) -> float:
+def _offered(wanted: float, values: Iterable[float], label: str, *, tolerance: float) -> float:
     nearest = min(values, key=lambda value: abs(value - wanted))
-    if not math.isclose(nearest, wanted, rel_tol=_LABEL_TOLERANCE):
+    if not math.isclose(nearest, wanted, rel_tol=tolerance):
         raise DeviceError(
-            f"The camera's {part} does not offer {label.format(wanted)}: "
+            f"The camera does not offer {label.format(wanted)}: "
             f"choose a value it has, such as {label.format(nearest)}."
         )
     return nearest

@@ -1,5 +1,6 @@
 """Owns the camera's process. Only killing it cuts libgphoto2's wait of up to 1000 s short."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -45,7 +46,9 @@ class CameraProcess:
 
     def call(self, method: str, *arguments: object, seconds: float) -> Any:
         """Any way out but an answer, be it a result or the camera's error, kills the child."""
-        answer = self._receive(seconds, (method, arguments))
+        with contextlib.suppress(ConnectionError):  # a dead child shows in the answer
+            self._channel.send((method, arguments))
+        answer = self._receive(seconds)
         if isinstance(answer, DeviceError):
             raise answer
         return answer
@@ -56,20 +59,20 @@ class CameraProcess:
         self._channel.close()
         self._lifeline.close()
 
-    def _receive(self, seconds: float, request: object = None) -> Any:
-        end = time.monotonic() + seconds
+    def _receive(self, seconds: float) -> Any:
         try:
-            if request:
-                self._channel.send(request)
-            while not self._channel.poll(POLL_SECONDS):
-                self.checkpoint()
-                if time.monotonic() > end:
-                    raise HungError(
-                        f"The camera did not finish within {seconds:.3g} s: {POWER_CYCLE}"
-                    )
-            return self._channel.recv()
-        except BaseException as error:
-            self.kill()
-            if isinstance(error, EOFError | OSError):
+            self._wait(seconds)
+            try:
+                return self._channel.recv()
+            except (EOFError, OSError) as error:
                 raise PassingError(f"The camera's driver crashed: {POWER_CYCLE}") from error
+        except BaseException:
+            self.kill()
             raise
+
+    def _wait(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while not self._channel.poll(POLL_SECONDS):
+            self.checkpoint()
+            if time.monotonic() > end:
+                raise HungError(f"The camera did not finish within {seconds:.3g} s: {POWER_CYCLE}")

@@ -29,6 +29,13 @@ class Exposure(NamedTuple):
     stamp: str | None
 
 
+class KnownBody(NamedTuple):
+    """What outlives a lost connection: which body it was, and its owner's comment settings."""
+
+    serial: str
+    comment: dict[str, str]
+
+
 class PassingError(DeviceError):
     """A fault that a fresh connection may clear. The message says what to do if it does not."""
 

@@ -36,6 +36,9 @@ def serve(channel: Connection) -> None:
                 channel.send(getattr(nikon, method)(*arguments))
             except DeviceError as error:
                 channel.send(error)
+            except Exception as error:
+                advice = "report this, with the camera's model and lens."
+                channel.send(DeviceError(f"The camera's driver failed ({error!r}): {advice}"))
 
 
 if __name__ == "__main__":

@@ -37,9 +37,10 @@ class Body:
         self.model = MODELS[model]
         self.controls = Controls(self.model)
         self.exposures = 0
-        self._expose, self._faults, self._name, self._serial = expose, faults, model, serial
+        self._expose, self._faults, self._name, self.serial = expose, faults, model, serial
         self._sensor = ThreadPoolExecutor(1)
         self._frame: Future[bytes] | None = None
+        self._last_nef = b""
         self._events: list[tuple[Event, int]] = []
         self._hung = self._refusing = False
         self._alternate_releases = 0
@@ -59,6 +60,8 @@ class Body:
             raise RefusedError(Response.BUSY)
         match operation:
             case Operation.OPEN_SESSION:
+                if "camera-claimed" in self._faults:
+                    raise RefusedError(Response.DENIED)
                 self._hung = self._refusing = False
             case Operation.CLOSE_SESSION | Operation.HOST_CONTROL:
                 pass
@@ -106,7 +109,7 @@ class Body:
             [_JPEG, _NEF],
             [_JPEG, _NEF],
         )
-        serial = self._serial.zfill(self.model.serial_digits)
+        serial = self.serial.zfill(self.model.serial_digits)
         return (
             struct.pack("<HIH", 100, 6, 100)
             + string("microsoft.com: 1.0")
@@ -158,21 +161,24 @@ class Body:
         controls = self.controls
         if controls.quality.value != self.model.nef_quality or "camera-jpeg" in self._faults:
             return _EMPTY_JPEG
+        stale = self.strikes("camera-stale-frame") or "camera-stuck-frame" in self._faults
+        if stale and self._last_nef:
+            return self._last_nef
         nominal, aperture = controls.nominal_seconds, controls.aperture.value / 100
         # The shutter runs in exact thirds of a stop; its labels are rounded.
         seconds = 2 ** (round(3 * math.log2(nominal)) / 3)
         mosaic = self._expose(seconds, aperture, controls.iso.value)
         comment = controls.comment.value if controls.attach_comment.value else ""
-        if self.strikes("camera-stale-frame") or "camera-stuck-frame" in self._faults:
-            # Taken before this lamp was lit, and before this request's comment was set.
-            mosaic, comment = mosaic // 2, "an earlier exposure"
-        nef = write_nef(
+        if stale:
+            # Left over from before the first connection: the same settings, in other light.
+            mosaic, comment = mosaic // 2, ""
+        self._last_nef = nef = write_nef(
             mosaic,
             shutter=nominal,
             aperture=aperture,
             iso=controls.iso.value,
             model=self._name,
-            serial=self._serial,
+            serial=self.serial,
             comment=comment,
             high_efficiency="camera-undecodable" in self._faults,
         )

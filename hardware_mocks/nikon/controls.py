@@ -26,7 +26,10 @@ class Controls:
     """They start as a photographer would leave them: JPEG, auto ISO, noise reduction."""
 
     def __init__(self, model: Model) -> None:
-        shutters = tuple(top << 16 | bottom for top, bottom in _SHUTTER_RATIOS)
+        if model.vendor_properties:
+            self._times = {top << 16 | bottom: top / bottom for top, bottom in _SHUTTER_RATIOS}
+        else:
+            self._times = {10_000 * top // bottom: top / bottom for top, bottom in _SHUTTER_RATIOS}
         self.battery = Number("B", 100, range(1, 101), writable=False)
         self.quality = Number("B", 2, model.qualities)
         self.aperture = Number("H", 400, _APERTURES)
@@ -34,10 +37,10 @@ class Controls:
         self.mode = Number("H", 1, (1, 2, 3, 4, _AUTOMATIC), writable=False)
         self.iso = Number("H", 400, (100, 200, 400, 800, 1600, 3200, 6400))
         self.release = Number("H", 1, (1, 2), writable=False)
-        self.shutter = Number("I", 1 << 16 | 125, (*shutters, _BULB))
+        self.shutter = Number("I", min(self._times), (*self._times, _BULB))
         self.comment = Text("")
         self.attach_comment = Number("B", 0, _OFF_ON)
-        self.properties: dict[int, Number | Text] = {
+        standard: dict[int, Number | Text] = {
             0x5001: self.battery,
             0x5004: self.quality,
             0x5007: self.aperture,
@@ -45,6 +48,8 @@ class Controls:
             0x500E: self.mode,
             0x500F: self.iso,
             0x5013: self.release,
+        }
+        vendor: dict[int, Number | Text] = {
             0xD016: Number("B", 1, range(2)),  # lossy compression
             0xD054: Number("B", 1, _OFF_ON),  # auto ISO
             0xD06B: Number("B", 1, _OFF_ON),  # long-exposure noise reduction
@@ -52,8 +57,10 @@ class Controls:
             0xD091: self.attach_comment,
             0xD0C0: Number("B", 1, _OFF_ON),  # bracketing
             0xD100: self.shutter,
+            0xD101: Number("B", 0, _OFF_ON, writable=False),  # mains power
             0xD149: Number("B", model.bit_depths[0], model.bit_depths),
         }
+        self.properties = standard | (vendor if model.vendor_properties else {0x500D: self.shutter})
 
     def follow(self, faults: set[str]) -> list[int]:
         """Move the physical controls to where the faults put them; return the codes that moved."""
@@ -67,4 +74,4 @@ class Controls:
 
     @property
     def nominal_seconds(self) -> float:
-        return (self.shutter.value >> 16) / (self.shutter.value & 0xFFFF)
+        return self._times[self.shutter.value]

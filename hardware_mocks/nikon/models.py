@@ -13,6 +13,7 @@ class Model:
     serial_digits: int = 32
     bit_depths: tuple[int, int] = (0, 1)
     mirrorless: bool = False
+    vendor_properties: bool = True
 
 
 _STARRED_QUALITIES = tuple(range(14))
@@ -36,5 +37,14 @@ MODELS = {
         black=1008,
         bit_depths=(12, 14),
         mirrorless=True,
+    ),
+    # It shows libgphoto2 only the standard properties: no exact shutter time, no comment.
+    "Z 9": Model(
+        "Nikon Z9",
+        _STARRED_QUALITIES,
+        nef_quality=7,
+        black=1008,
+        mirrorless=True,
+        vendor_properties=False,
     ),
 }

@@ -13,7 +13,7 @@ from hardware_mocks.nikon.models import MODELS
 LENS = "AF-S DX Micro NIKKOR 40mm f/2.8G"
 FOCAL_LENGTH = 40
 WHITE = 2**14 - 1
-JPEG_XS_START = b"\xff\x10\xff\x50"
+JPEG_XS_START = b"\xff\x10\xff\x50\x00\x22"
 
 # A TIFF field: its type, the count of its values, and their bytes.
 Field = tuple[int, int, bytes]
@@ -39,12 +39,16 @@ def write_nef(
 ) -> bytes:
     """Encode a visible RGGB mosaic (black at 0), adding the model's black level and margin.
 
-    With `high_efficiency` the data is marked as JPEG XS, like the NEF that nothing decodes.
+    With `high_efficiency` the data is an empty JPEG XS stream, which LibRaw cannot decode.
     """
     body = MODELS[model]
     taken = taken or datetime.now()
     height, visible = mosaic.shape
     width = visible + body.masked_columns
+    pixels = np.zeros((height, width), "<u2")
+    np.minimum(mosaic, WHITE - body.black, out=pixels[:, :visible])
+    pixels += body.black
+    strip = memoryview(JPEG_XS_START.ljust(pixels.size)) if high_efficiency else pixels.data
     main = {
         254: _longs(1),
         256: _longs(_THUMBNAIL_SIDE),
@@ -73,7 +77,7 @@ def write_nef(
         273: _longs(_PIXELS),
         277: _shorts(1),
         278: _longs(height),
-        279: _longs(2 * width * height),
+        279: _longs(strip.nbytes),
         33421: _shorts(2, 2),
         33422: (1, 4, bytes((0, 1, 1, 2))),
     }
@@ -99,11 +103,7 @@ def write_nef(
     for offset, fields in ((8, main), (_RAW_IFD, raw), (_EXIF_IFD, exif)):
         head = head.ljust(offset, b"\0") + _directory(fields, offset)
 
-    pixels = np.full((height, width), body.black, "<u2")
-    pixels[:, :visible] += np.minimum(mosaic, WHITE - body.black)
-    if high_efficiency:
-        pixels[0, :2] = np.frombuffer(JPEG_XS_START, "<u2")
-    return head.ljust(_PIXELS, b"\0") + pixels.data
+    return head.ljust(_PIXELS, b"\0") + strip
 
 
 def _directory(fields: Mapping[int, Field], offset: int) -> bytes:

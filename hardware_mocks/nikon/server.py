@@ -19,7 +19,6 @@ class Packet(IntEnum):
     COMMANDS_OPENED = 2
     OPEN_EVENTS = 3
     EVENTS_OPENED = 4
-    REFUSED = 5
     REQUEST = 6
     RESPONSE = 7
     START_DATA = 9
@@ -78,8 +77,6 @@ class NikonServer:
                     self._transact(link, content)
                 elif kind == Packet.OPEN_EVENTS:
                     _send(link, Packet.EVENTS_OPENED, b"")
-                elif "camera-claimed" in self._faults:
-                    _send(link, Packet.REFUSED, struct.pack("<I", 2))
                 else:
                     name = "Nikon\0".encode("utf-16-le")
                     greeting = struct.pack("<I16x", 1) + name + struct.pack("<I", 0x10000)

@@ -1,0 +1,90 @@
+"""The simulator's NEF files, and the driver's check of a file against its request."""
+
+import io
+from datetime import datetime
+
+import exifread
+import numpy as np
+import pytest
+import rawpy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from drivers.camera.frames import verify
+from drivers.camera.types import Exposure
+from drivers.errors import DeviceError
+from hardware_mocks.nikon.models import MODELS
+from hardware_mocks.nikon.nef import write_nef
+
+MOSAIC = np.random.default_rng(0).integers(0, 15000, (64, 96), dtype=np.uint16)
+ASKED = Exposure(shutter=1 / 13, aperture=5.6, stamp="a-stamp")
+
+
+def nef(mosaic=MOSAIC, **changes):
+    settings = {"shutter": 1 / 13, "aperture": 5.6, "iso": 100, "comment": "a-stamp"}
+    return write_nef(mosaic, **{"model": "D7000", "serial": "6012345"} | settings | changes)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_rawpy_reads_the_mosaic_exactly(model):
+    with rawpy.imread(io.BytesIO(nef(model=model))) as raw:
+        assert raw.black_level_per_channel == [MODELS[model].black] * 4
+        assert raw.raw_pattern.tolist() == [[0, 1], [3, 2]]
+        np.testing.assert_array_equal(raw.raw_image_visible - MODELS[model].black, MOSAIC)
+
+
+def test_the_black_level_does_not_lift_values_beyond_14_bits():
+    with rawpy.imread(io.BytesIO(nef(np.full((64, 96), 16383, np.uint16), model="D850"))) as raw:
+        assert raw.raw_image_visible.max() == 16383
+
+
+def test_rawpy_and_exifread_read_the_metadata():
+    taken = datetime(2024, 5, 6, 7, 8, 9)
+    data = nef(taken=taken, lens="60mm f/2.8")
+    with rawpy.imread(io.BytesIO(data)) as raw:
+        assert raw.other[:3] == pytest.approx((100, 1 / 13, 5.6))
+        assert (raw.other.timestamp, raw.lens.model) == (taken, "60mm f/2.8")
+    tags = exifread.process_file(io.BytesIO(data))
+    assert tags["Image Model"].values == "NIKON D7000"
+    assert tags["MakerNote SerialNumber"].values == "6012345"
+
+
+def test_rawpy_cannot_decode_the_high_efficiency_file():
+    data = nef(model="Z 9", high_efficiency=True)
+    with pytest.raises(rawpy.LibRawError), rawpy.imread(io.BytesIO(data)) as raw:
+        raw.unpack()
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"shutter": 1 / 15}, r"taken at 0\.06667 s, not 0\.07692 s"),
+        ({"aperture": 6.3}, r"taken at f/6\.3, not f/5\.6"),
+        ({"iso": 125}, "taken at ISO 125, not ISO 100"),
+        ({"comment": "another"}, "stale"),
+    ],
+)
+def test_a_frame_must_match_its_request(change, complaint):
+    verify(nef(), ASKED)
+    with pytest.raises(DeviceError, match=complaint):
+        verify(nef(**change), ASKED)
+
+
+@given(st.integers(0, 4096) | st.integers(0, len(nef()) - 1))
+def test_a_file_cut_anywhere_is_refused(length):
+    with pytest.raises(DeviceError):
+        verify(nef()[:length], ASKED)
+
+
+def test_a_file_without_bayer_data_is_refused():
+    bayer, ycbcr = (b"\6\1\3\0\1\0\0\0" + kind.to_bytes(2, "little") for kind in (32803, 6))
+    with pytest.raises(DeviceError, match="no Bayer data"):
+        verify(nef().replace(bayer, ycbcr), ASKED)
+
+
+def test_a_real_nef_passes_as_whole_raw_data_but_not_as_a_fresh_frame(data):
+    real = (data / "raw" / "RAW_NIKON_D1.NEF").read_bytes()
+    with pytest.raises(DeviceError, match="stale"):
+        verify(real, ASKED)
+    with pytest.raises(DeviceError, match="damaged"):
+        verify(real[:-100_000], ASKED)
