@@ -3,6 +3,7 @@
 It needs a process of its own because libgphoto2 holds the GIL during some requests to the camera.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -48,6 +49,7 @@ class Rig:
                 [sys.executable, "-P", "-m", "hardware_mocks.bench"],
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # its matrices are tiny
                 # Ctrl-C must leave the lamps answering while the station turns them off.
                 start_new_session=True,
             )

@@ -79,6 +79,8 @@ class Scenario(BaseModel):
         lamps = [lamps] if isinstance(lamps, str) else lamps
         if isinstance(lamps, list | tuple):
             return dict.fromkeys(map(str, lamps))
+        if isinstance(lamps, dict):
+            return {name: file or None for name, file in lamps.items()}
         return lamps
 
     @field_validator("lamps")
@@ -100,7 +102,8 @@ class Scenario(BaseModel):
         path = Path(path)
         try:
             with path.open("rb") as file:
-                content = yaml.safe_load(file) or {}
+                # Values stay text until their type is known, or a serial 0012 would be octal.
+                content = yaml.load(file, yaml.BaseLoader) or {}
         except OSError as error:
             raise ScenarioError(f"Cannot read the scenario {path}: {error.strerror}.") from None
         except yaml.YAMLError as error:

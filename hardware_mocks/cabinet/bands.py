@@ -15,7 +15,7 @@ def resample(values: ArrayLike, source: ArrayLike, target: ArrayLike = BANDS) ->
     """Interpolate along the last axis, and hold the end values beyond the source's range."""
     known, wanted = np.asarray(source, float), np.asarray(target, float)
     weights = np.array([np.interp(wanted, known, unit) for unit in np.eye(len(known))])
-    return np.asarray(values, float) @ weights
+    return np.asarray(np.asarray(values) @ weights)
 
 
 def band_means(values: Array, source: Array) -> Array:

@@ -28,14 +28,11 @@ def _on_bands(spectra: colour.SpectralDistribution | colour.MultiSpectralDistrib
 
 
 def _lamp(name: str, daylight: Array) -> Array:
-    """The CIE tables of fluorescent lamps stop at 380 nm, so their UV is filled in."""
-    table = colour.SDS_ILLUMINANTS[BUILT_IN_LAMPS[name]]
-    power = _on_bands(table)
-    if name == "D65":  # a booth's daylight includes a UV tube
-        ultraviolet = daylight * power.mean() / daylight.mean()
-    else:  # the mercury line at 365 nm
-        ultraviolet = 0.4 * power.mean() * bell(365, 4, 4)
-    return np.where(table.wavelengths[0] > BANDS, ultraviolet, power)
+    """A booth's diffuser stops UV, and only its daylight has a UV tube to put that back."""
+    power = _on_bands(colour.SDS_ILLUMINANTS[BUILT_IN_LAMPS[name]])
+    passed = 1 / (1 + np.exp((385 - BANDS) / 3))
+    tube = daylight * power.mean() / daylight.mean() * (name == "D65")
+    return np.asarray(passed * power + (1 - passed) * tube)
 
 
 def _colours(chart: str) -> Array:
@@ -83,4 +80,4 @@ def _fitted(start: Array, colours: Array) -> Array:
         slope = np.einsum("cb,nb,kb->nck", weights, spectra * (1 - spectra), bends)
         step = np.linalg.solve(slope, (colours - spectra @ weights.T)[..., None])[..., 0]
         logit += step / np.maximum(1, 2 * np.abs(step).max(axis=1, keepdims=True)) @ bends
-    return spectra
+    return np.asarray(spectra)

@@ -95,7 +95,7 @@ class Scene:
     def image(self, light: Light) -> Image:
         """The mosaic in counts a second, at f/8 and ISO 100."""
         if light not in self._images:
-            if len(self._images) >= 3:
+            if len(self._images) >= 2:  # enough for a lamp and the room
                 del self._images[next(iter(self._images))]
             self._images[light] = self._render(light)
         return self._images[light]

@@ -21,7 +21,7 @@ class Surface:
 
     def radiance(self, light: Array) -> Array:
         emitted = self.fluorescence * float(light @ _EXCITATION) * _EMISSION
-        return self.body * light + emitted
+        return np.asarray(self.body * light + emitted)
 
     def brightened(self) -> Self:
         return replace(self, body=self.body * (1 - 0.9 * _EXCITATION), fluorescence=0.7)

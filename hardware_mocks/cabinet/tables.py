@@ -34,7 +34,11 @@ def read_surfaces(path: Path) -> dict[str, Array]:
     found = {
         column: float(match[1].replace(",", "."))
         for column, title in enumerate(header)
-        if (match := re.fullmatch(r"(?:r|nm)?[ _]?(\d{3}(?:[.,]\d+)?) ?(?:nm)?", title))
+        if (
+            match := re.fullmatch(
+                r"(?:r|nm)?[ _]?(\d{3}(?:[.,]\d+)?|\d[.,]\d+e\+0?2) ?(?:nm)?", title
+            )
+        )
     }
     wavelengths = np.array(list(found.values()))
     order = _ascending(path, wavelengths)
