@@ -109,10 +109,7 @@ class Store:
 
     def get(self, id: str) -> Version:
         folder = self._locate(id)
-        active = None
-        with suppress(DamagedError):
-            active = _active_id(folder.parent)
-        return read_version(folder, active=folder.name == active)
+        return read_version(folder, active=folder.name == _known_active_id(folder.parent))
 
     def active(self, identity: Identity) -> Version | None:
         """Raises DamagedError, rather than pass over an active version that cannot be read."""
@@ -121,7 +118,8 @@ class Store:
         return read_version(home / id, active=True) if id else None
 
     def active_ids(self) -> list[str]:
-        return sorted(id for home in self._homes() if (id := _active_id(home)))
+        """One for each camera and booth whose history can be read."""
+        return sorted(id for home in self._homes() if (id := _known_active_id(home)))
 
     def check(self, version: Version) -> None:
         """Raise DamagedError if any byte of the version has changed."""
@@ -152,8 +150,8 @@ class Store:
             return self._record(version, "activate", by, attended)
 
     def predecessor(self, id: str) -> Version | None:
-        """Where a rollback of this version's camera and booth leads."""
-        return _predecessor(self._locate(id).parent)
+        """Where a rollback from this active version leads."""
+        return _predecessor(self._home_with_active(id))
 
     def rollback(self, identity: Identity, *, by: str) -> Version:
         """Undo the last activation, passing over versions that are damaged or removed."""
@@ -161,7 +159,7 @@ class Store:
 
     def roll_back_from(self, id: str, *, by: str) -> Version:
         """The same, by the active version's id: a damaged one cannot tell its identity."""
-        return self._roll_back(self._locate(id).parent, by)
+        return self._roll_back(self._home_with_active(id), by)
 
     def remove(self, id: str) -> None:
         with self._locked():
@@ -261,6 +259,14 @@ class Store:
     def _home(self, identity: Identity) -> Path:
         return self.root / identity.folder_name
 
+    def _home_with_active(self, id: str) -> Path:
+        for home in self._homes():
+            if _known_active_id(home) == id.strip().lower():
+                return home
+        raise StoreError(
+            f"'{id}' is not an active profile: to go back to it, use `station profiles activate`."
+        )
+
     def _folder(self, version: Version) -> Path:
         return self._home(version.identity) / version.id
 
@@ -277,6 +283,12 @@ class Store:
 def _active_id(home: Path) -> str | None:
     history = read_history(home)
     return history[-1].id if history else None
+
+
+def _known_active_id(home: Path) -> str | None:
+    with suppress(DamagedError):
+        return _active_id(home)
+    return None
 
 
 def _last_attended_id(home: Path) -> str | None:

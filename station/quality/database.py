@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from station.errors import BusyError, InputError
+from station.quality.record import storable
 
 SCHEMA_VERSION = 1
 _WAIT_SECONDS = 30
@@ -39,7 +40,7 @@ _GUARDS = "".join(
 
 def folded(text: str) -> str:
     """Text as it is matched: whatever its case, its spacing or the encoding of its accents."""
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+    return " ".join(unicodedata.normalize("NFC", storable(text).casefold()).split())
 
 
 @contextmanager
@@ -55,8 +56,6 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield database
             database.execute("COMMIT")
-    except UnicodeEncodeError:
-        raise InputError("A name holds bytes that are not text: type it again.") from None
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:

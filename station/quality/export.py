@@ -1,6 +1,7 @@
 """Logged measurements as a table for a spreadsheet, or in a spectral format."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -78,8 +79,11 @@ def _write_spectra(regions: Iterator[tuple[Measurement, RegionResult]], path: Pa
             if name in taken:
                 name += f" (as of #{batches[0][0].id})"
             taken.add(name)
-            spectra.append(standard.reading.to_spectrum(name))
-        spectra += [region.reading.to_spectrum(_name(m, region), name) for m, region in batches]
+            spectra.append(replace(standard.reading.to_spectrum(name), time=standard.created))
+        spectra += [
+            replace(region.reading.to_spectrum(_name(m, region)), batch_of=name, time=m.time)
+            for m, region in batches
+        ]
     write_spectra(path, spectra)
     return sum(map(len, groups.values()))
 

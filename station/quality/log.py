@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import get_args
+from typing import TypedDict, Unpack, get_args
 
 from pydantic import AwareDatetime, Field
 
@@ -12,7 +12,7 @@ from station.errors import InputError
 from station.quality.database import folded, transaction
 from station.quality.fastness import Grade
 from station.quality.reading import Reading
-from station.quality.record import Record
+from station.quality.record import Record, Typed
 from station.quality.standards import Standard
 from station.quality.times import now
 from station.quality.verdict import Outcome, Verdict
@@ -22,7 +22,7 @@ _PAGE = 200
 
 
 class RegionResult(Record):
-    label: str
+    label: Typed
     box: tuple[int, int, int, int] | None = None  # x, y, width, height
     area_fraction: float | None = None
     reading: Reading
@@ -37,15 +37,15 @@ class RegionResult(Record):
 class Measurement(Record):
     id: int | None = None  # given by the log
     time: AwareDatetime = Field(default_factory=now)
-    operator: str = ""
-    lot: str = ""
-    sample: str = ""
+    operator: Typed = ""
+    lot: Typed = ""
+    sample: Typed = ""
     standard: Standard | None = None  # as it was at the time
     profile: str | None = None
     raw_hashes: tuple[str, ...] = ()
-    override: str | None = None  # the reason given for judging on an expired or failed calibration
+    override: Typed | None = None  # the reason for judging on an expired or failed calibration
     regions: tuple[RegionResult, ...] = Field(min_length=1)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Typed, ...] = ()
     grades: dict[str, Grade] = Field(default_factory=dict)  # "change", "staining"
 
     @property
@@ -93,6 +93,14 @@ class Measurement(Record):
         return list(dict.fromkeys([*self.notes, *of_verdicts]))
 
 
+class Query(TypedDict, total=False):
+    text: str | None  # words, each in the lot, sample, operator, standard, profile or override
+    standard: str | None
+    outcome: str | None
+    since: datetime | None
+    until: datetime | None  # not included
+
+
 class Log:
     def __init__(self, database_path: Path) -> None:
         self.path = database_path
@@ -129,44 +137,21 @@ class Log:
             raise InputError(f"There is no measurement {id}: `station log list` shows the ids.")
         return Measurement.from_stored(row[0])
 
-    def search(
-        self,
-        *,
-        text: str | None = None,
-        standard: str | None = None,
-        outcome: str | None = None,
-        since: datetime | None = None,
-        until: datetime | None = None,
-        limit: int | None = None,
-    ) -> list[Measurement]:
-        """Newest first. See `matching`."""
-        found = self.matching(
-            text=text, standard=standard, outcome=outcome, since=since, until=until
-        )
-        return list(islice(found, limit))
+    def search(self, *, limit: int | None = None, **query: Unpack[Query]) -> list[Measurement]:
+        return list(islice(self.matching(**query), limit))
 
-    def matching(
-        self,
-        *,
-        text: str | None = None,
-        standard: str | None = None,
-        outcome: str | None = None,
-        since: datetime | None = None,
-        until: datetime | None = None,
-    ) -> Iterator[Measurement]:
-        """Newest first, from `since` up to but not including `until`.
-
-        Each word of `text` must occur in the lot, sample, operator, standard, profile or override.
-        """
+    def matching(self, **query: Unpack[Query]) -> Iterator[Measurement]:
+        """Newest first, read as they are asked for."""
+        standard, since, until = query.get("standard"), query.get("since"), query.get("until")
         tests: list[tuple[str, object]] = [
             ("standard = ?", folded(standard) if standard else None),
-            ("outcome = ?", outcome),
+            ("outcome = ?", query.get("outcome")),
             ("time >= ?", since and since.timestamp()),
             ("time < ?", until and until.timestamp()),
-            *(("instr(words, ?)", word) for word in folded(text or "").split()),
+            *(("instr(words, ?)", word) for word in folded(query.get("text") or "").split()),
         ]
         tests = [(sql, value) for sql, value in tests if value is not None]
-        query = (
+        select = (
             "SELECT id, record FROM measurements CROSS JOIN records USING (id) WHERE id < ?"
             + "".join(f" AND {sql}" for sql, _ in tests)
             + f" ORDER BY id DESC LIMIT {_PAGE}"
@@ -175,22 +160,22 @@ class Log:
         # Page by page, so that a long export never keeps a measurement waiting.
         while True:
             with transaction(self.path) as database:
-                rows = database.execute(query, [before, *(value for _, value in tests)]).fetchall()
+                rows = database.execute(select, [before, *(value for _, value in tests)]).fetchall()
             yield from (Measurement.from_stored(record) for _, record in rows)
             if len(rows) < _PAGE:
                 return
             before = rows[-1][0]
 
     def profiles_used(self) -> set[str]:
-        return self._distinct("SELECT DISTINCT profile FROM measurements WHERE profile NOT NULL")
-
-    def raw_hashes_since(self, time: datetime) -> set[str]:
-        return self._distinct(
-            "SELECT sha256 FROM raw_files JOIN measurements m ON m.id = measurement "
-            "WHERE time >= ?",
-            time.timestamp(),
-        )
-
-    def _distinct(self, query: str, *values: object) -> set[str]:
+        query = "SELECT DISTINCT profile FROM measurements WHERE profile NOT NULL"
         with transaction(self.path) as database:
-            return {value for (value,) in database.execute(query, values)}
+            return {profile for (profile,) in database.execute(query)}
+
+    def raw_last_used(self) -> dict[str, float]:
+        """For each raw file's hash, the Unix time of the last measurement made from it."""
+        query = (
+            "SELECT sha256, max(time) FROM raw_files "
+            "JOIN measurements ON measurements.id = measurement GROUP BY sha256"
+        )
+        with transaction(self.path) as database:
+            return dict(database.execute(query))

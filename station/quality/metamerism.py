@@ -2,9 +2,12 @@
 
 from typing import Literal
 
+import numpy as np
+
 from station.quality.reading import Reading
 from station.quality.record import Record
 from station.quality.tolerance import Tolerance
+from station.spectra.types import Array
 
 _ILLUMINANTS = ("D65", "A", "F11")
 
@@ -24,14 +27,20 @@ def metamerism(standard: Reading, batch: Reading, tolerance: Tolerance) -> Metam
     """None where a spectrum comes from one lamp, under which metamers get the same estimate."""
     if any(r.source == "camera" and len(set(r.lamps)) < 2 for r in (standard, batch)):
         return None
-    mismatch = tolerance.lab(batch.values) - tolerance.lab(standard.values)
 
-    def index(illuminant: str) -> float:
-        corrected = batch.lab(illuminant, tolerance.observer) - mismatch
-        return float(tolerance.delta_e(standard.lab(illuminant, tolerance.observer), corrected))
+    def index(test: str) -> float:
+        lights = (tolerance.illuminant, test)
+        both = [np.array([r.lab(n, tolerance.observer) for n in lights]) for r in (standard, batch)]
+        return additive_index(both[0], both[1], tolerance)
 
     return Metamerism(
         reference=tolerance.illuminant,
         formula=tolerance.formula_name,
         indices={name: index(name) for name in _ILLUMINANTS if name != tolerance.illuminant},
     )
+
+
+def additive_index(standard: Array, batch: Array, tolerance: Tolerance) -> float:
+    """Each holds two rows of Lab: under the reference illuminant, then under the test one."""
+    corrected = batch[1] - (batch[0] - standard[0])
+    return float(tolerance.delta_e(standard[1], corrected))

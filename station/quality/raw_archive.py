@@ -1,8 +1,7 @@
 """The raw files behind logged measurements, each kept once under its SHA-256."""
 
-import os
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -20,9 +19,7 @@ class RawArchive:
     def keep(self, data: bytes) -> str:
         digest = sha256(data).hexdigest()
         path = self.path(digest)
-        if path.exists() and path.read_bytes() == data:
-            os.utime(path)
-        else:
+        if not path.exists() or path.read_bytes() != data:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, data)
         return digest
@@ -33,18 +30,22 @@ class RawArchive:
             raise InputError(f"'{digest}' is not the SHA-256 of a raw file.")
         return self.folder / digest[:2] / f"{digest}.raw"
 
-    def older(self, before: datetime, spare: Collection[str] = ()) -> dict[Path, int]:
-        """The files last kept before then, with their sizes; also those that a kill cut short."""
+    def older(self, before: datetime, last_used: Mapping[str, float]) -> dict[Path, int]:
+        """The files last used before then, with their sizes.
+
+        The log's times count, since copying a folder changes its files' dates. Those count only
+        for a file that no measurement names, as when a run was cut short.
+        """
         files = {path: path.stat() for path in self.folder.glob("[0-9a-f][0-9a-f]/*.raw")}
         return {
             path: status.st_size
             for path, status in files.items()
-            if status.st_mtime < before.timestamp() and path.stem not in spare
+            if last_used.get(path.stem, status.st_mtime) < before.timestamp()
         }
 
-    def prune(self, before: datetime, spare: Collection[str] = ()) -> dict[Path, int]:
+    def prune(self, before: datetime, last_used: Mapping[str, float]) -> dict[Path, int]:
         """Remove what `older` lists. Only ever called at the user's request."""
-        files = self.older(before, spare)
+        files = self.older(before, last_used)
         for path in files:
             path.unlink(missing_ok=True)
         return files

@@ -46,7 +46,7 @@ class Reading(Record):
             fluorescent=bool(values.max() > _EMITS_ABOVE),
         )
 
-    def to_spectrum(self, name: str, batch_of: str | None = None) -> Spectrum:
+    def to_spectrum(self, name: str) -> Spectrum:
         return Spectrum(
             name,
             WAVELENGTHS,
@@ -55,7 +55,6 @@ class Reading(Record):
             condition=self.uv,
             origin=self.origin,
             instrument=self.station,
-            batch_of=batch_of,
         )
 
     @property

@@ -1,10 +1,21 @@
 """The base of everything that goes on record."""
 
-from typing import Self
+import re
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from station.errors import InputError
+
+_UNDECODED = re.compile("[\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Mark the bytes of a typed name that were not text, rather than lose the record over them."""
+    return _UNDECODED.sub("\ufffd", text)
+
+
+Typed = Annotated[str, AfterValidator(storable)]
 
 
 class Record(BaseModel):

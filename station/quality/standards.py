@@ -11,7 +11,7 @@ from pydantic import AfterValidator, AwareDatetime, Field
 from station.errors import InputError
 from station.quality.database import folded, transaction
 from station.quality.reading import Reading
-from station.quality.record import Record
+from station.quality.record import Record, Typed
 from station.quality.times import now
 from station.quality.tolerance import Tolerance
 
@@ -29,11 +29,11 @@ def _named(name: str) -> str:
 
 
 class Standard(Record):
-    name: Annotated[str, AfterValidator(_named)]
+    name: Annotated[Typed, AfterValidator(_named)]
     reading: Reading
     tolerance: Tolerance = Tolerance()
     created: AwareDatetime = Field(default_factory=now)
-    operator: str = ""
+    operator: Typed = ""
 
 
 class Standards:
@@ -86,6 +86,7 @@ def _get(database: sqlite3.Connection, name: str) -> Standard:
     if record := _record(database, folded(name)):
         return Standard.from_stored(record)
     keys = [key for (key,) in database.execute(f"SELECT key {_IN_FORCE}")]
-    near = get_close_matches(folded(name), keys, n=1)
-    advice = f"did you mean '{near[0]}'?" if near else "`station standards list` shows the names."
+    advice = "`station standards list` shows the names."
+    if near := get_close_matches(folded(name), keys, n=1):
+        advice = f"did you mean '{_get(database, near[0]).name}'?"
     raise InputError(f"There is no standard '{name}': {advice}")

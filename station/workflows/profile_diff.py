@@ -8,7 +8,7 @@ import numpy as np
 
 from profiles.store import Store, Version
 from station.spectra.metrics import delta_e
-from station.spectra.types import Array
+from station.spectra.types import WAVELENGTHS, Array
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,10 @@ def compare(store: Store, old: Version, new: Version) -> Comparison:
         for field in before | after
         if before.get(field) != after.get(field)
     ]
-    first, second = store.arrays(old), store.arrays(new)
-    if first["reflectance"].shape != second["reflectance"].shape:
+    (old_spectra, was), (new_spectra, now) = _training(store, old), _training(store, new)
+    if not len(old_spectra) or old_spectra.shape != new_spectra.shape:
         return Comparison(old.id, new.id, changes, None, {})
-    moved = delta_e(first["reflectance"], second["reflectance"])
-    was, now = _by_lamp(old, first["responses"]), _by_lamp(new, second["responses"])
+    moved = delta_e(old_spectra, new_spectra)
     drift = {
         lamp: (100 * np.median(now[lamp] / np.maximum(was[lamp], 1e-9) - 1, axis=0)).tolist()
         for lamp in was
@@ -64,6 +63,13 @@ def flattened(details: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, value
 
 
-def _by_lamp(version: Version, responses: Array) -> dict[str, Array]:
-    lamps = version.details["lamps"]
-    return dict(zip(lamps, np.split(responses, len(lamps), axis=1), strict=True))
+def _training(store: Store, version: Version) -> tuple[Array, dict[str, Array]]:
+    """The patches' spectra, and their responses by lamp. An imported version may lack them."""
+    arrays = store.arrays(version)
+    try:
+        lamps = version.details["lamps"]
+        spectra = arrays["reflectance"].reshape(-1, len(WAVELENGTHS))
+        responses = arrays["responses"].reshape(len(spectra), len(lamps), 3)
+        return spectra, dict(zip(lamps, responses.swapaxes(0, 1), strict=True))
+    except (KeyError, TypeError, ValueError):
+        return np.empty(0), {}

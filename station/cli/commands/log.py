@@ -124,7 +124,7 @@ def prune_raw(
 
     cutoff = start_of(before)
     archive = RawArchive(Home.locate().raw)
-    files = (archive.older if dry_run else archive.prune)(cutoff, _log().raw_hashes_since(cutoff))
+    files = (archive.older if dry_run else archive.prune)(cutoff, _log().raw_last_used())
     size = sum(files.values())
     if as_json:
         print_json({"files": len(files), "bytes": size, "removed": not dry_run})

@@ -122,13 +122,9 @@ def rollback(
 ) -> None:
     """Go back to the version that was active before. Again goes back further."""
     store = _store()
-    active = store.active_ids()
     if id is None:
+        active = store.active_ids()
         id = _only(store, [each for each in active if store.predecessor(each)] or active)
-    elif id.strip().lower() not in active:
-        raise InputError(
-            f"'{id}' is not an active profile: to go back to it, use `station profiles activate`."
-        )
     _announce(store.roll_back_from(id, by=getuser()), as_json)
 
 
