@@ -16,7 +16,7 @@ from station.spectra.types import Array, Indices
 
 _ROUNDS = 4
 _SHAPES = 20  # smooth curves that make up one sensitivity
-_FLARE = 0.05  # prior sd, as a fraction of white
+_FLARE = 0.1  # prior sd, as a fraction of white
 _DARK_NOISE = 0.3  # noise grows as the response plus this fraction of white
 _LEAST_NOISE = 1e-4
 # Prior sd of the tilt of the light: in common, by colour, by lamp, and by both.
@@ -109,11 +109,16 @@ def fit_jointly(
         envelope /= envelope.sum(axis=1, keepdims=True)
 
         scatter = misfits.T @ misfits / count
-        scatter += np.diag(min(1.0, 4 / count) * scatter.diagonal() + _LEAST_NOISE**2)
-        misfits /= trust
+        scatter += np.diag(2 / count * scatter.diagonal() + _LEAST_NOISE**2)
+        own_share = (np.linalg.solve(scatter, misfits.T).T * misfits).sum(
+            axis=1, keepdims=True
+        ) / count
         # Student's t: a dirty or misread patch loses its say.
-        surprise = (np.linalg.solve(scatter, misfits.T).T * misfits).sum(axis=1, keepdims=True)
+        misfits /= trust
+        surprise = count * own_share / trust**2
         trust = np.sqrt(4 / (3 + surprise / max(np.median(surprise), 0.1)))
+    # The scatter fits the misfits that it was made from better than it will fit new ones.
+    misfits /= np.sqrt(1 - own_share)
     return JointFit(Sensitivities(white, matrix, mean[:, _SHAPES], scatter), field, misfits)
 
 

@@ -17,7 +17,7 @@ from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.samples import Pairs
 from station.spectra.types import Array, Indices, Mask
 
-_FOLDS = 6
+_FOLDS = 8
 _MOST_TESTED = 300
 _FEWEST_TESTED = 10
 _OTHER_MATERIAL = 0.01  # the weight of a chart's spectrum beside one of the material's
@@ -113,7 +113,7 @@ def _one_of_each(spectra: Array, among: Mask | None = None) -> Indices:
 
 def _splits(spectra: Array, tested: Indices) -> Iterator[tuple[Indices, Indices]]:
     """The rows kept and those tested, taking `tested` in order."""
-    for rows in np.array_split(tested, _FOLDS):
+    for rows in np.array_split(tested, min(_FOLDS, len(tested))):
         yield np.flatnonzero(~same_colour(spectra[rows], spectra).any(axis=0)), rows
 
 

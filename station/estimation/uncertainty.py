@@ -45,8 +45,9 @@ def doubt_of(posterior: Posterior) -> Doubt:
     foreign = (unseen * (_FOREIGN @ unseen)).sum(axis=(1, 2))
 
     # Responses that the prior did not expect mean that the prior is too narrow for this sample.
-    channels = jacobian.shape[2]
-    widening = (4 + channels * posterior.surprise) / (4 + channels)
+    innovation, channels = posterior.innovation, jacobian.shape[2]
+    score = np.einsum("mc,mcd,md->m", innovation, posterior.precision, innovation)
+    widening = (4 + (score + channels * posterior.surprise) / 2) / (4 + channels)
     return Doubt(
         slope * np.sqrt(widening[:, None] * variance),
         np.sqrt(widening * colour),

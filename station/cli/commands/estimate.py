@@ -1,0 +1,112 @@
+"""`station estimate`: fit on one table, and estimate the spectra of another."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from station.cli.options import Condition, Extend, Scale
+from station.cli.output import AsJson, print_json, say, warn
+from station.errors import InputError
+from station.files import write_whole
+
+if TYPE_CHECKING:
+    from station.estimation.validation import Predicted
+
+app = typer.Typer()
+_FLAGS = {
+    "unfamiliar": "unlike anything trained on, and may be wrong",
+    "fluorescent": "with signs of optical brightener, which no one reflectance describes",
+}
+
+
+@app.command()
+def estimate(
+    train: Annotated[
+        Path, typer.Option(metavar="PAIRS", help="A table of responses and measured spectra.")
+    ],
+    source: Annotated[
+        Path, typer.Option("--input", metavar="RESPONSES", help="A table of responses.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="CSV", help="The spectra table to write.")],
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="default, alwlr, or a comparison method.")
+    ] = "default",
+    k: Annotated[
+        float | None, typer.Option("--k", help="ALWLR's k. Without it, validation chooses.")
+    ] = None,
+    library: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Spectra of the samples' material, in any format."),
+    ] = None,
+    scale: Scale = None,
+    condition: Condition = None,
+    extend: Extend = False,
+    as_json: AsJson = False,
+) -> None:
+    """Estimate spectra from camera responses, each with its uncertainty and flags."""
+    import numpy as np
+
+    from station.estimation.estimator import Estimate, fit
+    from station.estimation.lamps import under_shared_lamps
+    from station.spectra.formats import csv_text, read_pairs, read_samples, read_set
+
+    libraries = library or []
+    _require_writable(out, [train, source, *libraries])
+    options: dict[str, Any] = {"scale": scale, "condition": condition, "extend": extend}
+    pairs, samples = under_shared_lamps(read_pairs(train, **options), read_samples(source))
+
+    result: Predicted
+    if (method := method.strip().lower()) == "default":
+        known = [each for path in libraries for each in read_set(path, mixed=True, **options)]
+        spectra = np.array([each.on_grid() for each in known])
+        result = fit(pairs, k=k, library=spectra).predict(samples)
+    else:
+        from station.studies.methods import fit_function
+
+        fit_other = fit_function(method, k)
+        if libraries:
+            raise InputError(f"Method {method} takes no library: leave out --method to use one.")
+        result = fit_other(pairs).predict(samples)
+
+    columns = _columns(result)
+    rows = zip(samples.names, *columns.values(), strict=True)
+    write_whole(out, csv_text([["name", *columns], *rows]))
+
+    flagged = {
+        flag: [samples.names[row] for row in np.flatnonzero(getattr(result, flag))]
+        for flag in (_FLAGS if isinstance(result, Estimate) else ())
+    }
+    if as_json:
+        summary = {"file": out, "samples": len(samples), "method": method, "lamps": pairs.lamps}
+        print_json(summary | flagged)
+        return
+    noun = "spectrum" if len(samples) == 1 else "spectra"
+    say(f"Wrote {len(samples)} {noun} to {out}, from responses under {', '.join(pairs.lamps)}.")
+    for flag, names in flagged.items():
+        if names:
+            some = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
+            warn(f"{len(names)} {_FLAGS[flag]}: {some}")
+
+
+def _require_writable(out: Path, inputs: list[Path]) -> None:
+    if out.suffix.lower() not in (".csv", ""):
+        raise InputError(f"{out} must end in .csv; station convert makes other formats from that.")
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is one of the files being read; give --out another name.")
+
+
+def _columns(result: "Predicted") -> dict[str, list[float]]:
+    from station.estimation.estimator import Estimate
+    from station.spectra.types import WAVELENGTHS
+
+    bands = [f"{wavelength:g}" for wavelength in WAVELENGTHS]
+    columns = dict(zip(bands, result.reflectance.T.round(6).tolist(), strict=True))
+    if isinstance(result, Estimate):
+        for bound in "delta_e_90", "delta_e_90_other":
+            columns[bound] = getattr(result, bound).round(3).tolist()
+        for flag in _FLAGS:
+            columns[flag] = getattr(result, flag).astype(int).tolist()
+        for band, sigma in zip(bands, result.sigma.T.round(6).tolist(), strict=True):
+            columns[f"sigma_{band}"] = sigma
+    return columns

@@ -1,0 +1,25 @@
+"""Matching the lamps of a table of responses with those of the training table."""
+
+from dataclasses import replace
+
+from station.errors import InputError
+from station.spectra.formats.responses import ONLY_LAMP
+from station.spectra.samples import Pairs, Samples
+
+
+def under_shared_lamps(pairs: Pairs, samples: Samples) -> tuple[Pairs, Samples]:
+    """Both under the lamps that both have. Bare r,g,b columns match a single lamp of any name."""
+    both = pairs.lamps + samples.lamps
+    if len(both) == 2 and ONLY_LAMP in both:
+        return pairs, replace(samples, lamps=pairs.lamps)
+    spelling = {lamp.casefold(): lamp for lamp in pairs.lamps}
+    lamps = tuple(spelling.get(lamp.casefold(), lamp) for lamp in samples.lamps)
+    if unknown := [lamp for lamp in lamps if lamp not in pairs.lamps]:
+        named = "no named lamp" if unknown == [ONLY_LAMP] else f"lamp {', '.join(unknown)}"
+        if len(unknown) == len(lamps) or len(lamps) - len(unknown) < len(pairs.lamps):
+            raise InputError(
+                f"The responses are for {named}, and training is for {', '.join(pairs.lamps)}: "
+                f"head their columns with those lamps, as in {pairs.lamps[0]}.r."
+            )
+    shared = [lamp for lamp in pairs.lamps if lamp in lamps]
+    return pairs.under(shared), replace(samples, lamps=lamps).under(shared)
