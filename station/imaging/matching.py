@@ -13,15 +13,15 @@ from station.imaging.patch_names import (
     by_name,
     grid_place,
     in_order,
-    listed,
     serial_ranks,
 )
-from station.imaging.reference_fit import check_fit
+from station.imaging.reference_fit import ChangedChartError, check_fit
 from station.spectra.colorimetry import lab
 from station.spectra.formats.conditions import require_one
-from station.spectra.types import WAVELENGTHS, Array, Spectrum
+from station.spectra.formats.source import listed
+from station.spectra.types import WAVELENGTHS, Array, Indices, Spectrum
 
-__all__ = ["arrange", "check_fit", "suspect_reading"]
+__all__ = ["ChangedChartError", "arrange", "check_fit", "suspect_reading"]
 
 # In ΔE*ab. Editions, instruments and wear stay within the first; repeated readings, the second.
 _ANOTHER_COLOUR = 15.0
@@ -96,7 +96,7 @@ def _candidates(spectra: Sequence[Spectrum], chart: Chart, by_order: bool) -> li
     )
 
 
-def _distances(chart: Chart, reflectance: Array, patches: Sequence[int] | np.ndarray) -> Array:
+def _distances(chart: Chart, reflectance: Array, patches: Sequence[int] | Indices) -> Array:
     """ΔE from the nominal colours, with a row for each amount of gloss taken off."""
     assert chart.lab is not None
     glosses = _GLOSSES if chart.glossy else _GLOSSES[:3]

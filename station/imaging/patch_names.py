@@ -65,8 +65,3 @@ def in_order(ranks: Sequence[int], chart: Chart) -> list[Assignment]:
         [rank if rank < count else None for rank in ranks],
         [rank % rows * columns + rank // rows if rank < count else None for rank in ranks],
     ]
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")

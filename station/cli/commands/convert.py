@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from station.cli.options import Scale
-from station.cli.output import AsJson, print_json, say
+from station.cli.output import AsJson, print_json, say, warn
 from station.errors import InputError
 
 app = typer.Typer()
@@ -26,7 +26,7 @@ def convert(
     """Convert a spectral file, keeping every spectrum and its condition."""
     from station.spectra.formats import read_spectra, write_spectra
 
-    spectra = read_spectra(source, scale=scale)
+    spectra = read_spectra(source, scale=scale, notify=warn)
     if target.exists() and target.samefile(source):
         raise InputError(f"{target} is the file being read; give OUT another name.")
     write_spectra(target, spectra)

@@ -19,6 +19,7 @@ from station.text import printable
 
 Line = tuple[int, str]
 
+_ORIGINATOR = "spectral-station"
 _FORMAT = re.compile(r'^[ \t"]*BEGIN_DATA_FORMAT\b"?([,;]?)', re.IGNORECASE | re.MULTILINE)
 _TOKEN = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(#.*)|(\S+)')
 _SETTINGS = re.compile(r"MEASUREMENT_?(GEOMETRY|SOURCE|CONDITION|MODE)|FILTER|SPECULAR\w*")
@@ -44,7 +45,7 @@ def tables(text: str) -> list[Table]:
         word = word.upper()
         if word == "BEGIN_DATA_FORMAT":
             block = _block(chain([(number, "".join(rest))], lines), "END_DATA_FORMAT", number)
-            fields = [field for _, part in block for field in _tokens(part)]
+            fields = [field.upper() for _, part in block for field in _tokens(part)]
         elif word == "BEGIN_DATA":
             if block := _block(lines, "END_DATA", number):
                 found.append(_table(keywords, fields, block))
@@ -121,6 +122,11 @@ def _table(keywords: dict[str, str], fields: list[str], block: list[Line]) -> Ta
             )
         rows.append(row)
         lines.append(number)
+    originator = keywords.get("ORIGINATOR", "")
+    if "SAMPLE_NAME" in fields and originator != _ORIGINATOR:
+        named = fields.index("SAMPLE_NAME")
+        for row in rows:  # i1Profiler's word for no name
+            row[named] = "" if row[named].strip() == "-" else row[named]
     notes = [f"{word} {value}" for word, value in keywords.items() if _SETTINGS.fullmatch(word)]
     instrument = keywords.get("INSTRUMENTATION", keywords.get("TARGET_INSTRUMENT", ""))
     return Table(
@@ -130,6 +136,9 @@ def _table(keywords: dict[str, str], fields: list[str], block: list[Line]) -> Ta
         notes="\n".join(notes),
         instrument="" if instrument.lower() == "unknown" else instrument,
         scale=_stated_scale(keywords, fields),
+        fractions_expected="SPECTRAL_DEC" in fields
+        or "i1Profiler" in originator
+        or "LGOROWLENGTH" in keywords,
     )
 
 
@@ -139,7 +148,7 @@ def _headings(
     headings = list(fields)
     # The standard's own layout: each value follows a column that holds its wavelength.
     for column, field in enumerate(fields[:-1]):
-        if field.upper() == "SPECTRAL_NM":
+        if field == "SPECTRAL_NM":
             headings[column + 1] = rows[0][column]
             for line, row in zip(lines, rows, strict=True):
                 if numbers.number(row[column]) != numbers.number(rows[0][column]):
@@ -155,15 +164,10 @@ def _headings(
 
 
 def _stated_scale(keywords: dict[str, str], fields: list[str]) -> Scale | None:
-    names = " ".join(fields).upper()
     norm = numbers.number(keywords.get("SPECTRAL_NORM", ""))
-    if norm in (1, 100):
-        return "fraction" if norm == 1 else "percent"
-    if "SPECTRAL_PCT" in names or "CTI3" in keywords:
-        return "percent"
-    if "SPECTRAL_DEC" in names or "i1Profiler" in keywords.get("ORIGINATOR", ""):
+    if norm == 1:
         return "fraction"
-    return None
+    return "percent" if norm == 100 or "SPECTRAL_PCT" in fields or "CTI3" in keywords else None
 
 
 def write(spectra: Sequence[Spectrum]) -> str:
@@ -224,7 +228,7 @@ def _written(
 ) -> str:
     extra = details(spectra) | {"origin": [s.origin for s in spectra]}
     columns = columns | {name.upper(): list(map(_quoted, cells)) for name, cells in extra.items()}
-    keywords = {"ORIGINATOR": "spectral-station", **keywords}
+    keywords = {"ORIGINATOR": _ORIGINATOR, **keywords}
     if len(geometries := {s.geometry for s in spectra}) == 1 and "geometry" in extra:
         keywords["MEASUREMENT_GEOMETRY"] = _GEOMETRY_WORDS[geometries.pop()]
     rows = zip(*columns.values(), (numbers.written(v, "\t", decimals) for v in values), strict=True)

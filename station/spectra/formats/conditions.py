@@ -1,10 +1,10 @@
 """Geometry and UV condition, from the words that instruments' programs use for them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from station.errors import InputError
 from station.spectra.types import Geometry, Spectrum
@@ -48,12 +48,15 @@ def _stated(spectrum: Spectrum, field: str) -> str:
     return "" if value == Geometry.UNKNOWN else value
 
 
-def _kinds(spectra: Sequence[Spectrum], field: str) -> list[str]:
+def _kinds(spectra: Iterable[Spectrum], field: str) -> list[str]:
     return [kind for kind in dict.fromkeys(_stated(s, field) for s in spectra) if kind]
 
 
-def select(spectra: list[Spectrum], wanted: str) -> list[Spectrum]:
-    """Those measured as `wanted` says, such as "SCE" or "SCI M2". It labels a silent file."""
+def select(spectra: Sequence[Spectrum], wanted: str | None) -> dict[int, Spectrum]:
+    """By row, those measured as `wanted` says, such as "SCI M2". It labels a silent file."""
+    rows = dict(enumerate(spectra))
+    if not wanted:
+        return rows
     geometry, condition = geometry_in(wanted), condition_in(wanted)
     if geometry is Geometry.UNKNOWN and not condition:
         own = [kind for kind in _kinds(spectra, "condition") if kind.lower() == wanted.lower()]
@@ -66,13 +69,16 @@ def select(spectra: list[Spectrum], wanted: str) -> list[Spectrum]:
     for field, value in ("geometry", geometry), ("condition", condition):
         if value in ("", Geometry.UNKNOWN):
             continue
-        if not (kinds := _kinds(spectra, field)):
-            spectra = [replace(s, **{field: value}) for s in spectra]  # type: ignore[arg-type]
+        if not (kinds := _kinds(rows.values(), field)):
+            label: dict[str, Any] = {field: value}
+            rows = {n: replace(spectrum, **label) for n, spectrum in rows.items()}
         elif value in kinds:
-            spectra = [s for s in spectra if _stated(s, field) == value]
+            rows = {
+                n: spectrum for n, spectrum in rows.items() if _stated(spectrum, field) == value
+            }
         else:
             raise InputError(f"it holds no {value} spectra, only {' and '.join(kinds)}.")
-    return spectra
+    return rows
 
 
 def require_one(spectra: Sequence[Spectrum], holder: str = "it") -> None:

@@ -55,16 +55,20 @@ def recognises(text: str) -> bool:
     return re.match(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?CxF\b)", text) is not None
 
 
-def read(text: str, scale: Scale | None) -> list[Spectrum]:
+def read(text: str, scale: Scale | None) -> tuple[list[Spectrum], list[str]]:
+    """The spectra, and the names of the objects that hold only a colour."""
     root, lines = _parse(text)
     if root.tag != f"{_CC}CxF":
         raise InputError("it is XML, but not CxF3; export it as CxF3, CGATS or QTX.")
     specifications = {e.get("Id"): _specification(e) for e in root.iter(f"{_CC}ColorSpecification")}
-    spectra: list[Spectrum] = []
+    spectra, left_out = [], []
     for item in root.iter(f"{_CC}Object"):
         name = item.get("Name", "").strip() or item.get("Id", "")
         tags = {tag.get("Name", ""): tag.get("Value", "") for tag in item.iter(f"{_CC}Tag")}
-        for element in item.iter(f"{_CC}ReflectanceSpectrum"):
+        elements = list(item.iter(f"{_CC}ReflectanceSpectrum"))
+        if not elements and item.find(f"{_CC}ColorValues") is not None:
+            left_out.append(name)
+        for element in elements:
             line, cells = lines[element], (element.text or "").split()
             if (spec := specifications.get(element.get("ColorSpecification"))) is None:
                 raise LineError(line, f"the ColorSpecification of '{name}' is not in the file.")
@@ -86,7 +90,7 @@ def read(text: str, scale: Scale | None) -> list[Spectrum]:
                     time=_time(item.findtext(f"{_CC}CreationDate", "")),
                 )
             )
-    return spectra
+    return spectra, left_out
 
 
 def _parse(text: str) -> tuple[Element, dict[Element, int]]:

@@ -55,9 +55,9 @@ def recognises(text: str) -> bool:
     return _SECTION.search(text, 0, 10_000) is not None
 
 
-def read(text: str, scale: Scale | None) -> list[Spectrum]:
-    """Entries that hold only a colour are passed over."""
-    spectra = []
+def read(text: str, scale: Scale | None) -> tuple[list[Spectrum], list[str]]:
+    """The spectra, and the names of the entries that hold only a colour."""
+    spectra, left_out = [], []
     standard = ""
     names: dict[str, str] = {}  # what a standard was called before its name was made unique
     for count, section in enumerate(_sections(text), 1):
@@ -69,7 +69,9 @@ def read(text: str, scale: Scale | None) -> list[Spectrum]:
         if section.text("R") or numbers.number(section.text("REFLPOINTS")) > 0:
             batch_of = names.get(standard, standard) if section.is_batch else None
             spectra.append(_spectrum(section, name, batch_of, scale or "percent"))
-    return spectra
+        else:
+            left_out.append(name)
+    return spectra, left_out
 
 
 def _sections(text: str) -> Iterator[_Section]:

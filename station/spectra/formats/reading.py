@@ -1,6 +1,7 @@
 """From a path to spectra, pairs or responses."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,24 +17,34 @@ from station.spectra.formats.table_spectra import spectra_in
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import WAVELENGTHS, Spectrum
 
+Notify = Callable[[str], None]
+
 _LONGEST_EXTENSION = 30  # nm
 
 
-def read_spectra(path: Path | str, *, scale: Scale | None = None) -> list[Spectrum]:
-    """Every spectrum in the file, in its order and at its own wavelengths."""
+def read_spectra(
+    path: Path | str, *, scale: Scale | None = None, notify: Notify | None = None
+) -> list[Spectrum]:
+    """Every spectrum in the file, in its order and at its own wavelengths.
+
+    `notify` is told of entries that hold a colour alone, and so are left out.
+    """
+    left_out: list[str] = []
     with source.naming(Path(path)):
         content = _content(Path(path))
         if isinstance(content, str) and cxf.recognises(content):
-            spectra = cxf.read(content, scale)
+            spectra, left_out = cxf.read(content, scale)
         elif isinstance(content, str) and qtx.recognises(content):
-            spectra = qtx.read(content, scale)
+            spectra, left_out = qtx.read(content, scale)
         else:
             tables = _tables(content, has_wavelengths)
             spectra = [spectrum for table in tables for spectrum in spectra_in(table, scale)]
         if not spectra:
             raise InputError(NO_SPECTRA)
         source.check_count(len(spectra))
-        return spectra
+    if left_out and notify:
+        notify(f"{path}: left out, for want of a spectrum: {source.listed(left_out)}.")
+    return spectra
 
 
 def read_set(
@@ -43,15 +54,15 @@ def read_set(
     condition: str | None = None,
     extend: bool = False,
     mixed: bool = False,
+    notify: Notify | None = None,
 ) -> list[Spectrum]:
     """Spectra of one condition that all cover 400 to 700 nm.
 
     With `mixed`, for an archive of standards, it is enough that each name has one condition.
     """
-    spectra = read_spectra(path, scale=scale)
+    spectra = read_spectra(path, scale=scale, notify=notify)
     with source.naming(Path(path)):
-        if condition:
-            spectra = conditions.select(spectra, condition)
+        spectra = list(conditions.select(spectra, condition).values())
         if mixed:
             namesakes = defaultdict(list)
             for spectrum in spectra:
@@ -73,10 +84,9 @@ def read_pairs(
     with source.naming(Path(path)):
         table = _response_table(Path(path))
         samples, spectra = samples_in(table), spectra_in(table, scale)
-        rows = {id(spectrum.values): row for row, spectrum in enumerate(spectra)}
-        chosen = conditions.select(spectra, condition) if condition else spectra
+        rows = conditions.select(spectra, condition)
+        chosen, samples = list(rows.values()), samples.take(np.array(list(rows)))
         conditions.require_one(chosen)
-        samples = samples.take(np.array([rows[id(spectrum.values)] for spectrum in chosen]))
         reflectance = np.array([_covering(spectrum, extend).on_grid() for spectrum in chosen])
         return Pairs(**vars(samples), reflectance=reflectance)
 
@@ -85,6 +95,11 @@ def read_samples(path: Path | str) -> Samples:
     """The responses in a responses table, or in a pairs table."""
     with source.naming(Path(path)):
         return samples_in(_response_table(Path(path)))
+
+
+def read_tables(path: Path, is_header: IsHeader) -> list[Table]:
+    """The tables in a CSV, CGATS or .xlsx file, for reading other columns."""
+    return _tables(_content(path), is_header)
 
 
 def _content(path: Path) -> str | bytes:
@@ -105,7 +120,7 @@ def _tables(content: str | bytes, is_header: IsHeader) -> list[Table]:
 
 
 def _response_table(path: Path) -> Table:
-    tables = _tables(_content(path), has_responses)
+    tables = read_tables(path, has_responses)
     if len(tables) > 1:
         raise InputError(f"it holds {len(tables)} tables; save the one to use by itself.")
     if not tables:

@@ -1,6 +1,6 @@
 """Getting at a file's content, within limits, and refusing it by line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,11 +8,19 @@ from station.errors import InputError
 
 MAX_BYTES = 200_000_000
 MAX_SPECTRA = 200_000
+# A table has too few words to tell all code pages apart: given them all, "Grün" reads as Chinese.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb2312", "euc_kr", "latin_1"]
 
 
 class LineError(InputError):
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(f"line {line}: {problem}")
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """The first few names, and how many more there are."""
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
 @contextmanager
@@ -49,10 +57,10 @@ def decode(data: bytes) -> str:
     """The text, with every kind of line end as a line feed."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data).best()
-    if match is None:
-        raise InputError("it is not a CSV, CGATS, CxF3, QTX or .xlsx file.")
-    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best() or "")
+    if "\0" in text:
+        raise InputError("it is not a CSV, CGATS, CxF3, QTX or .xlsx file; save it as one.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     if not text.strip():
         raise InputError("it is empty.")
     return text

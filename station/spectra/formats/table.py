@@ -21,9 +21,10 @@ _WAVELENGTH = re.compile(
 # In order of preference.
 _NAME_KEYS = (
     r"(sample|data|patch|colou?r|object|batch|trial|specimen)?name|名称|名前|データ名|nom|nombre",
-    r"sampleloc|position|location",
+    r"sampleloc",
     r"sample|patch|label|specimen|swatch|colou?r|probe|muster|bezeichnung",
     r"(sample|patch)?id",
+    r"position|location",
     r"(?!file|user|operator|illum|instrument|device).*name.*",
 )
 
@@ -49,6 +50,7 @@ class Table:
     notes: str = ""  # what the file says of all its samples
     instrument: str = ""
     scale: Scale | None = None  # where the file states it
+    fractions_expected: bool = False  # where its program writes them, but it may have been edited
 
     @cached_property
     def keys(self) -> list[str]:
@@ -62,9 +64,9 @@ class Table:
         return [row[column].strip() for row in self.rows]
 
     def first_filled(self, columns: Sequence[int]) -> list[str]:
-        """For each row, the first of these cells that says something."""
+        """For each row, the first of these cells that is not empty."""
         cells = zip(*map(self.texts, columns), [""] * len(self.rows), strict=True)
-        return [next((cell for cell in row if cell not in ("", "-")), row[0]) for row in cells]
+        return [next(filter(None, row), "") for row in cells]
 
     @cached_property
     def name_columns(self) -> list[int]:

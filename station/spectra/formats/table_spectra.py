@@ -26,7 +26,7 @@ def spectra_in(table: Table, scale: Scale | None) -> list[Spectrum]:
     values = table.numbers(
         columns, [not WAVELENGTHS[0] <= nm <= WAVELENGTHS[-1] for nm in wavelengths]
     )
-    scale = scale or table.scale or _scale(table, columns, wavelengths, values)
+    scale = scale or _scale(table, columns, wavelengths, values)
     values = scales.as_fractions(values, scale, table.blame(columns))
     filled = ~np.isnan(values)
     whole = filled.all(axis=1).tolist()
@@ -37,7 +37,7 @@ def spectra_in(table: Table, scale: Scale | None) -> list[Spectrum]:
     geometries, conditions = _settings(table)
     own_conditions, origins = column("uvcondition"), column("origin")
     instruments, standards = column("instrument"), column("batchof")
-    positions = column("sampleloc|position|location|patch|(sample|patch)?id")
+    names, positions = _names(table, geometries), _positions(table)
     return [
         Spectrum(
             name,
@@ -48,11 +48,9 @@ def spectra_in(table: Table, scale: Scale | None) -> list[Spectrum]:
             origin="estimated" if origins[n].lower() == "estimated" else "measured",
             instrument=instruments[n] or table.instrument,
             batch_of=standards[n] or None,
-            position=positions[n]
-            if positions[n] != name and _POSITION.fullmatch(positions[n])
-            else "",
+            position="" if positions[n] == name else positions[n],
         )
-        for n, name in enumerate(table.names)
+        for n, name in enumerate(names)
     ]
 
 
@@ -70,6 +68,21 @@ def details(spectra: Sequence[Spectrum]) -> dict[str, list[str]]:
     if any(s.origin == "estimated" for s in spectra):
         columns["origin"] = [s.origin for s in spectra]
     return {heading: cells for heading, cells in columns.items() if any(cells)}
+
+
+def _names(table: Table, geometries: list[Geometry]) -> list[str]:
+    """An SCE row may leave its name to the SCI row above it."""
+    names = list(table.names)
+    for n, typed in enumerate(table.first_filled(table.name_columns)):
+        if not typed and n and (geometries[n - 1], geometries[n]) == (Geometry.SCI, Geometry.SCE):
+            names[n] = names[n - 1]
+    return names
+
+
+def _positions(table: Table) -> list[str]:
+    columns = table.find("sampleloc|position|location|patch|(sample|patch)?id")
+    cells = ([row[n].strip() for n in columns] for row in table.rows)
+    return [next(filter(_POSITION.fullmatch, row), "") for row in cells]
 
 
 def _settings(table: Table) -> tuple[list[Geometry], list[str]]:
@@ -97,13 +110,14 @@ def _scale(table: Table, columns: list[int], wavelengths: Array, values: Array) 
         scale := scales.from_luminance(in_file, stated)
     ):
         return scale
+    if table.scale:
+        return table.scale
     headings = [table.header[n].strip() for n in columns]
-    is_our_layout = bool(table.find("name")) and all(
-        text[-1].isdigit() and text[0].isdigit() for text in headings
-    )
+    is_our_layout = "name" in table.keys and all(number(text) > 0 for text in headings)
     # A label outlives a conversion to fractions, so it only settles what the values leave open.
     labelled = "%" in headings[0] or _PERCENT.search(" ".join([table.notes, *table.header]))
-    by_values = scales.from_values(values, fractions_expected=is_our_layout and not labelled)
+    expected = table.fractions_expected or (is_our_layout and not labelled)
+    by_values = scales.from_values(values, fractions_expected=expected)
     return by_values or ("percent" if labelled else None)
 
 

@@ -44,4 +44,6 @@ def _rows(sheet: Any) -> Iterator[Row]:
             if cells
         ]
     width = max((len(cells) for _, cells in rows), default=0)
+    # The title may say what the sheet holds, such as SCI.
+    rows.insert(0, (0, [sheet.title]))
     return ((line, cells + [""] * (width - len(cells))) for line, cells in rows)
