@@ -2,11 +2,14 @@
 
 import csv
 from dataclasses import dataclass, replace
+from functools import cache
 
 import cv2
 import numpy as np
 
 from station.imaging.charts import UNIT_SQUARE, homography, load_chart, project
+
+layout = cache(load_chart)
 
 
 @dataclass(frozen=True)
@@ -18,16 +21,14 @@ class Photo:
 
     @property
     def pitch(self):
-        return np.linalg.norm(self.corners[1] - self.corners[0]) / (
-            load_chart(self.chart).columns - 1
-        )
+        return np.linalg.norm(self.corners[1] - self.corners[0]) / (layout(self.chart).columns - 1)
 
     def error(self, corners):
         """The worst corner's, in pitches."""
         return np.linalg.norm(corners - self.corners, axis=1).max() / self.pitch
 
     def outline(self, margin):
-        chart = load_chart(self.chart)
+        chart = layout(self.chart)
         cells = chart.corner_cells + (2 * UNIT_SQUARE - 1) * margin
         return project(homography(chart.corner_cells, self.corners), cells)
 
@@ -134,7 +135,7 @@ def glaring(photo, rng):
 def soiled(photo, rng):
     """Brown smudges on a fifth of the patches."""
     image = photo.image.copy()
-    centres = load_chart(photo.chart).centres(photo.corners)
+    centres = layout(photo.chart).centres(photo.corners)
     for centre in rng.permutation(centres)[: len(centres) // 5]:
         spot = (centre + photo.pitch * rng.uniform(-0.3, 0.3, 2)).astype(int)
         cv2.circle(image, spot, int(photo.pitch * rng.uniform(0.1, 0.4)), (60, 40, 20), -1)

@@ -4,6 +4,7 @@ import io
 import math
 import struct
 import warnings
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,9 +36,20 @@ def load_picture(path: Path) -> Picture:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 30} GiB: save a smaller copy.")
     data = path.read_bytes()
-    if data.startswith(SIGNATURES) or path.suffix.lower() in TIFF_SUFFIXES:
-        return Picture(_decode(data, path))
+    if data.startswith(SIGNATURES):
+        read = _read_photo
+    elif path.suffix.lower() in TIFF_SUFFIXES:
+        read = _read_tiff
+    else:
+        return _read_raw(data, path)
+    try:
+        pixels = read(data, path)
+    except (OSError, ValueError, IndexError, struct.error, zlib.error) as error:
+        raise _unreadable(path) from error
+    return Picture(pixels if pixels.dtype == np.uint8 else pixels.astype(np.float32))
 
+
+def _read_raw(data: bytes, path: Path) -> Picture:
     from station.imaging import raw
 
     if not raw.is_raw(data):
@@ -45,41 +57,50 @@ def load_picture(path: Path) -> Picture:
     return Picture(raw.decode(data, str(path)).binned(2), reduction=2)
 
 
-def _decode(data: bytes, path: Path) -> Pixels:
-    if _pixel_count(data, path) > MAX_PIXELS:
-        raise InputError(
-            f"{path} has more than {MAX_PIXELS // 10**6} megapixels: save a smaller copy."
-        )
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    # Grey becomes colour, alpha is dropped, and the EXIF orientation is applied.
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
-    if pixels is None:
-        raise _unreadable(path)
-    return (
-        cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
-        if pixels.dtype == np.uint8
-        else pixels[..., ::-1].astype(np.float32)
-    )
-
-
-def _pixel_count(data: bytes, path: Path) -> float:
-    """From the header alone: a small file can unpack to more than memory holds."""
-    import tifffile
+def _read_photo(data: bytes, path: Path) -> Pixels:
     from PIL import Image
 
     try:
-        if not data.startswith(SIGNATURES):
-            page = tifffile.TiffFile(io.BytesIO(data)).pages.first
-            return page.imagewidth * page.imagelength
         with warnings.catch_warnings(action="ignore"):
-            return math.prod(Image.open(io.BytesIO(data)).size)
+            count = math.prod(Image.open(io.BytesIO(data)).size)
     except Image.DecompressionBombError:
-        return math.inf
-    except (OSError, ValueError, IndexError, struct.error) as error:
-        raise _unreadable(path) from error
+        count = MAX_PIXELS + 1
+    _check_size(count, path)
+    return _decode(data)
+
+
+def _read_tiff(data: bytes, path: Path) -> Pixels:
+    import tifffile
+
+    tifffile.logger().disabled = True
+    page = tifffile.TiffFile(io.BytesIO(data)).pages.first
+    _check_size(page.imagewidth * page.imagelength, path)
+    # OpenCV scrambles deep channels that are stored one after the other.
+    if page.axes == "SYX" and page.bitspersample > 8:
+        planes = page.asarray()
+        return np.dstack(planes[[0, 1, 2] if len(planes) > 2 else [0, 0, 0]])
+    return _decode(data)
+
+
+def _decode(data: bytes) -> Pixels:
+    """Grey becomes colour, alpha is dropped, and the EXIF orientation is applied."""
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    if pixels is None:
+        raise ValueError("OpenCV cannot decode it")
+    return np.ascontiguousarray(pixels[..., ::-1])
+
+
+def _check_size(count: int, path: Path) -> None:
+    """From the header, since a small file can unpack to more than memory holds."""
+    if count > MAX_PIXELS:
+        raise InputError(
+            f"{path} has more than {MAX_PIXELS // 10**6} megapixels: save a smaller copy."
+        )
 
 
 def _unreadable(path: Path) -> InputError:
     return InputError(
-        f"{path} is damaged, or is no raw file, TIFF, PNG or JPEG: save it again as one of those."
+        f"{path} is damaged, or is no raw file, TIFF, PNG or JPEG that can be read: "
+        "save it again as one of those."
     )

@@ -1,6 +1,8 @@
 """Flat, compact regions that an edge closes all round: the patches, among other things."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -10,6 +12,7 @@ from station.spectra.types import Array
 
 # No one step suits a white patch in noise and a dark one in shade, so each is tried.
 EDGE_STEPS = (40, 18, 8, 3)
+LARGE_SIZE = 1600
 MIN_AREA = 9
 MAX_BLOBS = 1000
 # Area² over the determinant of the covariance is the same from any angle of view:
@@ -26,14 +29,15 @@ class Blobs:
     shapes: Array  # (n, 2, 2), each taking a unit square, turned somehow, to its blob
 
 
-def find_blobs(image: Pixels) -> Blobs:
-    red, green, blue = cv2.split(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, KERNEL))
-    steps = cv2.max(cv2.max(red, green), blue)
+def find_blobs(channels: Sequence[Pixels]) -> Blobs:
+    steps = reduce(cv2.max, (cv2.morphologyEx(c, cv2.MORPH_GRADIENT, KERNEL) for c in channels))
     # Specks of flatness are no patches, and tracing them would take most of the time.
     steps = cv2.morphologyEx(steps, cv2.MORPH_CLOSE, KERNEL)
     found = []
     area_at = np.zeros(steps.shape, np.float32)
-    for step in EDGE_STEPS:
+    # In a large picture, the faint steps would trace little but noise, at great cost.
+    faintest = steps.max() / 16 if max(steps.shape) > LARGE_SIZE else 0
+    for step in (step for step in EDGE_STEPS if step >= faintest):
         flat = cv2.threshold(steps, step, 1, cv2.THRESH_BINARY_INV)[1]
         for outline in cv2.findContours(flat, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
             # A hole's outline runs the other way round.
@@ -46,8 +50,11 @@ def find_blobs(image: Pixels) -> Blobs:
             determinant = xx * yy - xy * xy
             compact = area**2 > MIN_COMPACTNESS * determinant
             squat = (xx + yy) ** 2 < (MAX_ELONGATION + 1 / MAX_ELONGATION) ** 2 * determinant
+            if not (compact and squat):
+                continue
+            # The same patch turns up again at a fainter step.
             column, row, core = round(x), round(y), int(area**0.5 / 4) + 1
-            if compact and squat and not 0 < area_at[row, column] < 4 * area:
+            if not 0 < area_at[row, column] < 4 * area:
                 area_at[max(row - core, 0) : row + core, max(column - core, 0) : column + core] = (
                     area
                 )

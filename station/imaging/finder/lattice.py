@@ -1,7 +1,8 @@
 """Blobs that stand in rows and columns, seen in perspective."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from station.imaging.charts import homography, project
 from station.imaging.finder.blobs import Blobs
+from station.imaging.finder.pyramid import enlarge
 from station.spectra.types import Array
 
 Indices = NDArray[np.intp]
@@ -18,21 +20,32 @@ NEIGHBOURS = 16
 MAX_REACH = 30  # cells from the seed
 MAX_OFFSET = 0.17  # of the pitch, between a blob and its cell
 MAX_AREA_RATIO = 1.8
+AROUND = np.indices((3, 3)).reshape(2, -1).T - 1
 CELL_KEY = (1, 1000)  # makes one number of a column and a row
 
 
 @dataclass(frozen=True)
 class Lattice:
     to_image: Array  # the homography from (column, row); never mirrored
+    area: float  # the share of a cell that a blob covers
     members: Indices  # into the blobs
     cells: Indices  # (column, row) of each member
 
+    def enlarged(self, factor: float) -> Self:
+        shift = enlarge(np.zeros(2), factor)
+        scaling = np.vstack([np.c_[factor * np.eye(2), shift], (0, 0, 1)])
+        return replace(self, to_image=scaling @ self.to_image)
 
-def find_lattices(blobs: Blobs, patch_fraction: float, least: int) -> Iterator[Lattice]:
-    """Yield each lattice of at least `least` blobs."""
+
+def find_lattices(
+    blobs: Blobs, patch_fraction: float, least: int, known: Sequence[Lattice]
+) -> Iterator[Lattice]:
+    """Yield each lattice of at least `least` blobs, other than those `known`."""
     if len(blobs.areas) < least:
         return
     taken = np.zeros(len(blobs.areas), bool)
+    for old in known:
+        taken[nearest_cells(blobs, old.to_image, old.area, _widened(old.cells), 3)[0]] = True
     tries = 0
     for seed in _seeds(blobs, 1.6 / patch_fraction):
         if taken[seed[0]]:
@@ -52,7 +65,7 @@ def gather(blobs: Blobs, to_image: Array, area: float, allowed: Indices) -> Latt
     order = np.argsort(offsets)[: np.count_nonzero(offsets < MAX_OFFSET)]
     best = order[np.unique(cells[order] @ CELL_KEY, return_index=True)[1]]
     members, cells = members[best], cells[best]
-    return Lattice(_fit(cells, blobs.centres[members], to_image), members, cells)
+    return Lattice(_fit(cells, blobs.centres[members], to_image), area, members, cells)
 
 
 def nearest_cells(
@@ -101,20 +114,22 @@ def _grow(blobs: Blobs, seed: Indices) -> Lattice:
     origin, across, down = blobs.centres[seed]
     to_image = np.vstack([np.c_[across - origin, down - origin, origin], (0, 0, 1)])
     area = float(np.median(cell_areas(blobs, to_image)[seed]))
-    lattice = Lattice(to_image, seed, np.array([[0, 0], [1, 0], [0, 1]]))
-    around = np.indices((3, 3)).reshape(2, -1).T - 1
+    lattice = Lattice(to_image, area, seed, np.array([[0, 0], [1, 0], [0, 1]]))
     for _ in range(MAX_REACH):
-        allowed = (lattice.cells[:, None] + around).reshape(-1, 2)
+        allowed = _widened(lattice.cells)
         grown = gather(blobs, lattice.to_image, area, allowed)
         if len(grown.members) <= len(lattice.members):
             # One more try, across a row of patches too dark to be seen.
-            grown = gather(
-                blobs, lattice.to_image, area, (allowed[:, None] + around).reshape(-1, 2)
-            )
+            grown = gather(blobs, lattice.to_image, area, _widened(allowed))
         if len(grown.members) <= len(lattice.members):
             break
         lattice = grown
-    return lattice
+    typical = np.median(cell_areas(blobs, lattice.to_image)[lattice.members])
+    return replace(lattice, area=float(typical))
+
+
+def _widened(cells: Indices) -> Indices:
+    return (cells[:, None] + AROUND).reshape(-1, 2)
 
 
 def _fit(cells: Indices, centres: Array, previous: Array) -> Array:

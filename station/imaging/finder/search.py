@@ -1,7 +1,9 @@
 """The search over sizes and lattices, and the checks that a placement has to pass."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from station.errors import FrameError
@@ -9,13 +11,14 @@ from station.imaging.charts import Chart, homography
 from station.imaging.finder import cells, colours
 from station.imaging.finder.blobs import Blobs, find_blobs
 from station.imaging.finder.corners import fit_corners
-from station.imaging.finder.lattice import Lattice, cell_areas, find_lattices, gather, nearest_cells
+from station.imaging.finder.lattice import Lattice, find_lattices, gather, nearest_cells
 from station.imaging.finder.placement import place
 from station.imaging.finder.pyramid import Pixels, enlarge, levels
 from station.imaging.finder.refusal import Nearness, NotTheChart
 from station.spectra.types import Array
 
 MIN_PATCHES = 12
+MAX_GREY_SIZE = 1100
 
 # Shares of the chart's patches.
 MIN_FOUND = 1 / 3
@@ -43,13 +46,17 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
         )
     least = round(MIN_FOUND * len(chart.patches))
     nearest = NotTheChart("no grid of its patches is in view", Nearness.NOTHING)
-    for reduction, level in levels(image):
-        blobs = find_blobs(level)
-        for lattice in find_lattices(blobs, chart.patch_fraction, least):
+    too_large: list[tuple[int, Lattice]] = []
+    for reduction, level, blobs in _attempts(image):
+        known = [lattice.enlarged(seen_at / reduction) for seen_at, lattice in too_large]
+        for lattice in find_lattices(blobs, chart.patch_fraction, least, known):
             try:
                 corners = _verified_corners(level, blobs, lattice, chart)
             except NotTheChart as refusal:
                 nearest = max(nearest, refusal, key=lambda r: r.nearness)
+                # Another chart, which is not worth tracing again at every size.
+                if len(lattice.members) > 2 * len(chart.patches):
+                    too_large.append((reduction, lattice))
             else:
                 return enlarge(corners, reduction)
         if nearest.nearness is Nearness.THE_CHART:
@@ -60,11 +67,25 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
     )
 
 
+def _attempts(image: Pixels) -> Iterator[tuple[int, Pixels, Blobs]]:
+    """Every level in colour, and then the small ones in grey.
+
+    Grey loses patches as dark as the card, but has less noise and none of JPEG's colour bleed.
+    """
+    small = []
+    for reduction, level in levels(image):
+        yield reduction, level, find_blobs(cv2.split(level))
+        if max(level.shape) <= MAX_GREY_SIZE:
+            small.append((reduction, level))
+    for reduction, level in small:
+        grey = cv2.GaussianBlur(cv2.cvtColor(level, cv2.COLOR_RGB2GRAY), (3, 3), 0.7)
+        yield reduction, level, find_blobs([grey])
+
+
 def _verified_corners(image: Pixels, blobs: Blobs, lattice: Lattice, chart: Chart) -> Array:
-    area = float(np.median(cell_areas(blobs, lattice.to_image)[lattice.members]))
     allowed = chart.cells.astype(np.intp)
     # Refitted without whatever else happened to line up with the chart.
-    own = gather(blobs, place(image, lattice, chart), area, allowed)
+    own = gather(blobs, place(image, lattice, chart), lattice.area, allowed)
     if len(own.members) < MIN_FOUND * len(chart.patches):
         raise NotTheChart("too few of its patches are in view", Nearness.SOME_GRID)
     fit = fit_corners(blobs, own, chart.corner_cells)
@@ -74,7 +95,7 @@ def _verified_corners(image: Pixels, blobs: Blobs, lattice: Lattice, chart: Char
     if ((outlines < 0) | (outlines > image.shape[1::-1])).any():
         raise NotTheChart("part of the chart is outside the picture", Nearness.THE_CHART)
     _check_patches(image, own, chart)
-    strays = nearest_cells(blobs, own.to_image, area, allowed, 1.25)[2]
+    strays = nearest_cells(blobs, own.to_image, own.area, allowed, 1.25)[2]
     if fit.bend > MAX_BEND or (strays > MAX_STRAY).any():
         raise NotTheChart("the chart is bent, or the lens distorts it", Nearness.ITS_COLOURS)
     if fit.error > MAX_CORNER_ERROR:
