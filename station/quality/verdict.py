@@ -14,8 +14,10 @@ from station.spectra.types import Geometry
 
 Outcome = Literal["pass", "marginal", "withheld", "fail"]  # from best to worst
 
-# A camera also misjudges the size of a difference, by up to this share of it.
-DIFFERENCE_SHARE = 0.15
+# What does not cancel between two readings by one camera, as `benchmarks.verdicts` finds it:
+_DIFFERENCE_SHARE = 0.15  # of their difference
+_METAMERISM_SHARE = 0.4  # of their metamerism index: other dyes, which camera and eye see unalike
+_REFIT_SHARE = 0.15  # of the whole error, when the profile has been renewed in between
 
 
 class Verdict(Record):
@@ -46,9 +48,11 @@ def judge(standard: Standard, batch: Reading) -> Verdict:
     target, tolerance = standard.reading, standard.tolerance
     target_lab, batch_lab = tolerance.lab(target.values), tolerance.lab(batch.values)
     delta_e = float(tolerance.delta_e(target_lab, batch_lab))
+    metameric = metamerism(target, batch, tolerance)
     margin = _uncertainty(target, batch) * tolerance.per_delta_e_ab(target_lab)
     if _errors_cancel(target, batch) and batch.source == "camera":
-        margin += DIFFERENCE_SHARE * delta_e
+        index = max(metameric.indices.values()) if metameric else 0
+        margin += hypot(_DIFFERENCE_SHARE * delta_e, _METAMERISM_SHARE * index)
     notes = list(_notes(target, batch))
 
     outcome: Outcome = "marginal"
@@ -77,7 +81,7 @@ def judge(standard: Standard, batch: Reading) -> Verdict:
         db=d_b,
         words=describe(target_lab, batch_lab),
         notes=tuple(notes),
-        metamerism=None if outcome == "withheld" else metamerism(target, batch, tolerance),
+        metamerism=None if outcome == "withheld" else metameric,
     )
 
 
@@ -95,7 +99,8 @@ def _uncertainty(target: Reading, batch: Reading) -> float:
     """A 90 % bound on the error of the difference, in ΔE*ab."""
     repeatability = max(target.repeatability, batch.repeatability)
     if _errors_cancel(target, batch):
-        return repeatability
+        refit = _REFIT_SHARE * batch.delta_e_90 if target.profile != batch.profile else 0
+        return hypot(repeatability, refit)
     # An estimate imported from a file has no bound of its own, and is taken to be as good as ours.
     imported = target.source == "camera" and not target.delta_e_90
     target_error = batch.delta_e_90 if imported else target.delta_e_90
@@ -156,6 +161,8 @@ def _camera_notes(target: Reading, batch: Reading) -> Iterator[str]:
             f"The standard was measured under {', '.join(target.lamps)} "
             f"and the batch under {', '.join(batch.lamps)}."
         )
+    elif len(batch.lamps) == 1:
+        yield "Under one lamp, the verdict holds only for a batch made with the standard's dyes."
     if target.material != batch.material:
         yield (
             f"The standard was estimated as {target.material or 'no particular material'} "

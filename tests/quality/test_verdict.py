@@ -29,7 +29,13 @@ def test_camera_against_camera(reading, gain, outcome):
 def test_the_margin_is_repeatability_and_a_share_of_the_difference(reading):
     found = verdict(reading(), reading(0.97, repeatability=0.3), formula="deab")
     assert found.delta_e == pytest.approx(np.linalg.norm([found.dL, found.da, found.db]))
-    assert found.margin == pytest.approx(0.3 + 0.15 * found.delta_e)
+    assert found.margin == pytest.approx(0.3 + 0.15 * found.delta_e, abs=0.01)
+
+
+def test_a_renewed_profile_widens_the_margin_a_little(reading):
+    found = verdict(reading(), reading(profile="20260202-ffff"), formula="deab")
+    assert (found.outcome, found.margin) == ("pass", pytest.approx(np.hypot(0.2, 0.15 * 1.5)))
+    assert "another profile" in found.notes[0]
 
 
 def test_against_an_instrument_the_whole_error_counts(reading):
@@ -57,7 +63,6 @@ def test_the_error_is_converted_at_the_standards_colour():
         ({"station": "D850 2 in lab"}, "another station", True),
         ({"geometry": "SCI"}, "SCE and the batch's SCI", True),
         ({"geometry": "unknown"}, "batch's geometry is unknown", True),
-        ({"profile": "20260202-ffff"}, "another profile", False),
         ({"unfamiliar": True}, "batch is unlike", False),
         ({"fluorescent": True}, "Only the batch", False),
     ],
@@ -87,7 +92,9 @@ def test_metamerism_needs_two_lamps_or_measured_spectra(reading):
         assert found.delta_e == pytest.approx(0, abs=1e-9)
         assert list(found.metamerism.indices) == ["A", "F11"]
         assert min(found.metamerism.indices.values()) > 0.5
-    assert verdict(reading(lamps=["D65"]), reading()).metamerism is None
+    assert verdict(reading(), reading(reflectance=metamer)).margin > 0.6
+    single = verdict(reading(lamps=["D65"]), reading(lamps=["D65"]))
+    assert single.metamerism is None and "standard's dyes" in single.notes[0]
     assert verdict(reading(**INSTRUMENT), reading(lamps=["D65"])).metamerism is None
 
 
