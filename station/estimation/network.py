@@ -12,7 +12,7 @@ FEWEST_SAMPLES = 4
 # Of the paper's 70/15/15 split, the last part is the caller's test set.
 _VALIDATION_SHARE = 15 / 85
 _PATIENCE = 6
-_MOST_EPOCHS = 60
+_MOST_EPOCHS = 40
 _DAMPING_RANGE = (1e-9, 1e6)
 _WEIGHT_PRECISION = 0.3
 _FINAL_EPOCHS = 3
@@ -43,14 +43,14 @@ def train_network(inputs: Array, targets: Array, neurons: int = 7, seed: int = 0
     hidden = random.normal(0, 0.3 / np.sqrt(x.shape[1]), (x.shape[1] + 1, neurons))
     hidden[-1] = random.normal(0, 0.5, neurons)
     current = best = Network(hidden, random.normal(0, 0.1, (neurons + 1, y.shape[1])))
-    training, validation = (x[trained], y[trained]), (x[held], y[held])
+    training, x_held, y_held = (x[trained], y[trained]), x[held], y[held]
     best_loss, best_damping, damping = np.inf, 1.0, 1.0
     while current.epochs < min(best.epochs + _PATIENCE, _MOST_EPOCHS):
         improved, damping = _epoch(current, *training, damping)
         if improved is None:
             break
         current = improved
-        if (loss := _loss(current, *validation)) < best_loss:
+        if (loss := _loss(current, current.predict(x_held) - y_held)) < best_loss:
             best, best_loss, best_damping = current, loss, damping
     # A chart has too few patches to waste any, so the last steps take in those held back.
     for _ in range(_FINAL_EPOCHS):
@@ -77,9 +77,8 @@ def _standardise(values: Array) -> tuple[Array, Array, float]:
     return (values - mean) / scale, mean, scale
 
 
-def _loss(network: Network, x: Array, y: Array, decay: float = 0.0) -> float:
-    residual, hidden, output = network.predict(x) - y, network.hidden, network.output
-    size = np.vdot(hidden, hidden) + np.vdot(output, output)
+def _loss(network: Network, residual: Array, decay: float = 0.0) -> float:
+    size = np.vdot(network.hidden, network.hidden) + np.vdot(network.output, network.output)
     return float(np.vdot(residual, residual) + decay * size)
 
 
@@ -90,17 +89,17 @@ def _epoch(network: Network, x: Array, y: Array, damping: float) -> tuple[Networ
     eliminated, so a step costs about as much for 31 outputs as for three.
     """
     ones = np.ones((len(x), 1))
-    x1 = np.hstack([x, ones])
+    x1 = np.concatenate([x, ones], axis=1)
     activity = np.tanh(x1 @ network.hidden)
-    h1 = np.hstack([activity, ones])
+    h1 = np.concatenate([activity, ones], axis=1)
     residual = y - h1 @ network.output
     # A Gaussian prior on the weights, which counts for less as the fit gets closer.
-    decay = _WEIGHT_PRECISION * float(np.mean(residual**2))
-    loss = _loss(network, x, y, decay)
+    decay = _WEIGHT_PRECISION * float(np.vdot(residual, residual)) / residual.size
+    loss = _loss(network, residual, decay)
 
     # A column for each hidden weight: its pull on its own neuron, and that neuron's on each output.
-    slopes = (x1[:, :, None] * (1 - activity**2)[:, None, :]).reshape(len(x), -1)
-    onward = np.tile(network.output[:-1], (x1.shape[1], 1))
+    slopes = np.einsum("ni,nh->nih", x1, 1 - activity**2).reshape(len(x), -1)
+    onward = np.concatenate([network.output[:-1]] * x1.shape[1])
     coupling = onward @ onward.T
     slope_slope, slope_h, h_h = slopes.T @ slopes, slopes.T @ h1, h1.T @ h1
     slope_residual, h_residual = slopes.T @ residual, h1.T @ residual - decay * network.output
@@ -118,7 +117,7 @@ def _epoch(network: Network, x: Array, y: Array, damping: float) -> tuple[Networ
             network.output + output_step,
             network.epochs + 1,
         )
-        if _loss(trial, x, y, decay) < loss:
-            return trial, max(damping / 10, _DAMPING_RANGE[0])
-        damping *= 10
+        if _loss(trial, trial.predict(x) - y, decay) < loss:
+            return trial, max(damping / 3, _DAMPING_RANGE[0])
+        damping *= 4
     return None, damping

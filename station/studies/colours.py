@@ -1,5 +1,6 @@
 """The colours whose camera responses are wanted: spectra, XYZ or Lab, from a file or typed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,16 +55,22 @@ def typed_colours(space: str, texts: list[str]) -> Colours:
         raise InputError(f"Give each {space} colour as three numbers, like 50,20,10.5.") from None
 
 
-def read_colours(path: Path, scale: Scale | None, condition: str | None, extend: bool) -> Colours:
+def read_colours(
+    path: Path,
+    scale: Scale | None,
+    condition: str | None,
+    extend: bool,
+    notify: Callable[[str], None],
+) -> Colours:
     """The file's spectra if it has any, and otherwise its Lab or XYZ."""
     with source.naming(path):
-        tables = reading._tables(reading._content(path), _is_colorimetric)
+        tables = reading.read_tables(path, _is_colorimetric)
         if len(tables) > 1:
             raise InputError(f"it holds {len(tables)} tables; save the one to use by itself.")
         for table in tables:
             if found := _colour_columns(table):
                 return Colours(table.names, found[0], table.numbers(found[1]))
-    spectra = reading.read_set(path, scale=scale, condition=condition, extend=extend)
+    spectra = reading.read_set(path, scale=scale, condition=condition, extend=extend, notify=notify)
     return Colours([s.name for s in spectra], "spectra", np.array([s.on_grid() for s in spectra]))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from station.spectra.types import WAVELENGTHS, Array
 from station.studies.network_sweep import INPUTS, Sweep
@@ -42,9 +42,9 @@ def box_plots(trials: Mapping[str, Trial]) -> Figure:
             flierprops={"markersize": 3, "markeredgecolor": "#666"},
         )
         axes.set(xlabel=label, xscale="log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.grid(axis="x", which="minor", color="#f2f2f2")
         axes.invert_yaxis()
     return figure
 
@@ -55,7 +55,10 @@ def k_curves(sweeps: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
         for (space, points), colour in zip(sweeps.items(), (_BLUE, _ORANGE), strict=True):
             k, errors = np.array([(point["k"], point[metric]) for point in points]).T
             axes.plot(k, errors, ".-", color=colour, label=f"{space} weights")
-        axes.set(xlabel="k", ylabel=f"mean {label}")
+        # The smallest k can be wrong by so much that the minimum would not show.
+        low, high = (f(p[metric] for each in sweeps.values() for p in each) for f in (min, max))
+        top = max(min(1.05 * high, 2 * low), 0.01)
+        axes.set(xlabel="k", ylabel=f"mean {label}", ylim=(0.9 * low, top))
     panels[0].legend()
     return figure
 
@@ -63,7 +66,7 @@ def k_curves(sweeps: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
 def spectrum(measured: Array, estimates: Mapping[str, Array]) -> Figure:
     figure, (axes,) = _panels(1, 2.5, width=3.3)
     axes.plot(WAVELENGTHS, 100 * measured, color="black", label="measured")
-    for (name, values), colour in zip(estimates.items(), (_BLUE, _ORANGE), strict=False):
+    for (name, values), colour in zip(sorted(estimates.items()), (_BLUE, _ORANGE), strict=False):
         axes.plot(WAVELENGTHS, 100 * values, "--", color=colour, label=name)
     axes.set(xlabel="nm", ylabel="reflectance, %", ylim=(0, None))
     axes.legend(fontsize="small")

@@ -30,6 +30,9 @@ def pls(known: Array, spectra: Array, query: Array) -> Iterator[Array]:
     for terms, asked in expansions(known, query):
         most = min(terms.shape[1], 18)
         count = min(most, int(np.linalg.matrix_rank(terms, rtol=1e-6)))
+        if not count:
+            yield from [regress(terms, spectra, asked)] * most
+            continue
         with warnings.catch_warnings(action="ignore"):  # it remarks on an exact fit
             model = PLSRegression(count, scale=False, tol=1e-3).fit(terms, spectra)
         # Components are nested, so one fit gives the estimate for every number of them.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from station.errors import InputError
+from station.estimation.checks import require_trainable
 from station.estimation.estimator import fit
 from station.estimation.network import train_committee
 from station.estimation.validation import Predictor
@@ -16,6 +17,7 @@ Fit = Callable[[Pairs], Predictor]
 
 
 def _fit_network(pairs: Pairs) -> Fitted:
+    require_trainable(pairs, None, None)
     return Fitted(pairs.lamps, train_committee(pairs.responses, pairs.reflectance))
 
 

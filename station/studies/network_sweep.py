@@ -79,7 +79,7 @@ def run_sweep(pairs: Pairs, most_neurons: int, repeats: int, progress: Progress)
     progress("networks", 0, repeats)
     for result, _ in each_timed(partial(_repeat, pairs, most_neurons), range(repeats)):
         results.append(result)
-        progress(f"networks, repeat {len(results)} done", len(results), repeats)
+        progress(f"repeat {len(results)} done", len(results), repeats)
     return Sweep(*np.stack(results, axis=-1))
 
 

@@ -16,13 +16,14 @@ def expansions(
 ) -> Iterator[tuple[Array, Array]]:
     """Standardised polynomial terms of both sets, without the constant, for each order.
 
-    Products stay within a lamp: across three, order 3 would have more terms than a chart patches.
+    Products stay within a lamp: across three, order 3 would have more terms than patches.
     """
     lamps = np.hsplit(np.vstack([known, query]), known.shape[1] // 3)
     for order in orders:
         terms = np.hstack([polynomial(lamp, order)[:, 1:] for lamp in lamps])
         terms -= terms[: len(known)].mean(axis=0)
-        terms /= np.maximum(terms[: len(known)].std(axis=0), 1e-9)
+        spread = terms[: len(known)].std(axis=0)
+        terms /= np.where(spread > 1e-12, spread, np.inf)  # a constant channel tells nothing
         yield terms[: len(known)], terms[len(known) :]
 
 

@@ -106,7 +106,7 @@ def _sweep_k(pairs: Pairs, repeats: Sequence[Indices], space: Space) -> list[dic
         for kept, left_out in splits(labels):
             model = Alwlr(pairs.responses[kept], pairs.reflectance[kept], K_VALUES[0], space=space)
             swept = model.sweep(pairs.responses[left_out], K_VALUES)
-            estimates[:, repeat, left_out] = np.maximum(swept, 0).swapaxes(0, 1)
+            estimates[:, repeat, left_out] = swept.swapaxes(0, 1)
     trials = (Trial(each, pairs.reflectance, 0) for each in estimates)
     return [
         {"k": k} | {name: float(values.mean()) for name, values in trial.scores.items()}

@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from station.errors import InputError
 from station.estimation.batches import in_batches
+from station.estimation.checks import require_trainable
 from station.estimation.validation import folds, splits
 from station.spectra.metrics import rmse_percent
 from station.spectra.samples import Pairs, Samples
@@ -17,7 +17,6 @@ from station.spectra.types import Array
 # estimate for each of its settings, simplest first, and the same settings for any training set.
 Method = Callable[[Array, Array, Array], Iterator[Array]]
 
-FEWEST_SAMPLES = 4
 _INNER_FOLDS = 5
 _ENOUGH_TO_CHOOSE = 300  # left-out samples
 
@@ -33,21 +32,18 @@ class Fitted:
     estimate: Callable[[Array], Array]
 
     def predict(self, samples: Samples) -> Spectra:
-        return Spectra(np.maximum(self.estimate(samples.under(self.lamps).responses), 0))
+        return Spectra(self.estimate(samples.under(self.lamps).responses))
 
 
 def tune(method: Method, pairs: Pairs) -> Fitted:
     """The method at its setting of lowest RMSE, by cross-validation within these pairs."""
-    if len(pairs) < FEWEST_SAMPLES:
-        raise InputError(
-            f"This method needs at least {FEWEST_SAMPLES} training samples, not {len(pairs)}."
-        )
+    require_trainable(pairs, None, None)
     unit = np.abs(pairs.responses).max() or 1.0
     known, spectra = pairs.responses / unit, pairs.reflectance
     errors: list[Array] = []
     for kept, left_out in splits(folds(pairs, _INNER_FOLDS)):
         estimates = np.array(list(method(known[kept], spectra[kept], known[left_out])))
-        errors.extend(rmse_percent(np.maximum(estimates, 0), spectra[left_out]).T)
+        errors.extend(rmse_percent(estimates, spectra[left_out]).T)
         if len(errors) >= _ENOUGH_TO_CHOOSE:
             break
     best = int(np.mean(errors, axis=0).argmin())

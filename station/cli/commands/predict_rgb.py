@@ -71,7 +71,7 @@ def predict_rgb(
 
     pairs = load_pairs(train, lamps, None, condition, extend)  # --scale is the input's
     if file:
-        colours = read_colours(file, scale, condition, extend)
+        colours = read_colours(file, scale, condition, extend, warn)
     else:
         colours = typed_colours("Lab" if lab else "XYZ", lab or xyz or [])
     given = Given(colours.space == "spectra", illuminant or "D65", observer)
