@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from station.estimation.batches import in_batches
-from station.estimation.validation import folds, splits
+from station.estimation.batches import batches, in_batches
+from station.estimation.validation import folds
 from station.spectra.colorimetry import white_point, xyz, xyz_to_lab
 from station.spectra.metrics import rmse_percent
 from station.spectra.samples import Pairs
-from station.spectra.types import Array
+from station.spectra.types import Array, Indices, Mask
 
 Space = Literal["lab", "rgb"]
 K_VALUES = tuple(hundredths / 100 for hundredths in (*range(8, 31, 2), 35, 40, 50, 70, 100))
@@ -52,53 +52,82 @@ class Alwlr:
     def reflectance(self, responses: Array) -> Array:
         return self.sweep(responses, [self.k])[:, 0]
 
-    def place(self, responses: Array) -> Array:
-        """In the space where distances are taken."""
-        if self.space == "rgb":
-            return responses
-        return xyz_to_lab(responses @ self._to_xyz, white_point())
-
-    @cached_property
-    def _to_xyz(self) -> Array:
-        return np.linalg.lstsq(self.responses, xyz(self.spectra))[0]
-
     def sweep(self, responses: Array, k_values: Sequence[float]) -> Array:
         """Estimates at each k, as (samples, k values, bands)."""
-        unit = np.abs(self.responses).max() or 1.0
-        # Orthonormal terms give the same fit, with normal equations that are well conditioned.
-        terms, scales, axes = np.linalg.svd(
-            polynomial(self.responses / unit, self.order), full_matrices=False
-        )
-        kept = scales > 1e-10 * scales[0]
-        terms, to_terms = terms[:, kept], axes[kept].T / scales[kept]
-        size = terms.shape[1]
-        products = (terms[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
-        places = self.place(self.responses)
 
         def estimate(rows: Array) -> Array:
-            apart = distances(self.place(rows), places)
-            apart /= np.maximum(apart.max(axis=1, keepdims=True), 1e-300)
-            apart -= apart.min(axis=1, keepdims=True)
-            # The paper's w = exp(-s / 2k²) weights the residuals, so it enters here squared.
-            weights = np.exp(-apart[:, None] / np.square(k_values)[:, None])
-            normal = (weights.reshape(-1, len(terms)) @ products).reshape(
-                -1, len(k_values), size, size
-            )
-            normal += 1e-14 * np.einsum("mkii->mk", normal)[..., None, None] * np.eye(size)
-            query = polynomial(rows / unit, self.order) @ to_terms
-            solved = np.linalg.solve(normal, query[:, None, :, None])[..., 0]
-            return np.tensordot(weights * np.tensordot(solved, terms.T, 1), self.spectra, 1)
+            return self._regress(rows, self.apart(rows), np.True_, k_values)
 
-        return in_batches(estimate, responses, len(k_values) * (len(terms) + size**2))
+        return in_batches(estimate, responses, self._cost(k_values))
+
+    def apart(self, responses: Array) -> Array:
+        """The distance from each of these (rows) to each training sample (columns)."""
+        to_xyz = np.linalg.lstsq(self.responses, xyz(self.spectra))[0]
+        return distances(self._place(responses, to_xyz), self._place(self.responses, to_xyz))
+
+    def left_out(self, labels: Indices, k_values: Sequence[float]) -> Array:
+        """Cross-validation at one go, as (repeats, samples, k values, bands).
+
+        `labels` is (repeats, samples): each repeat's folds, numbered from 0.
+        """
+        kept = labels[:, None] != np.arange(labels.max() + 1)[:, None]
+        training = self.responses.T * kept[:, :, None]
+        to_xyz = np.linalg.pinv(training @ self.responses, hermitian=True) @ training
+        places = self._place(self.responses, to_xyz @ xyz(self.spectra))
+        places = np.broadcast_to(places, (*kept.shape, places.shape[-1])).swapaxes(2, 3).copy()
+        estimates = []
+        for batch in batches(np.arange(labels.size), 4 * self._cost(k_values)):
+            repeat, row = np.divmod(batch, labels.shape[1])
+            fold = labels[repeat, row]
+            offsets = places[repeat, fold] - places[repeat, fold, :, row][..., None]
+            apart = np.sqrt(np.einsum("mcn,mcn->mn", offsets, offsets))
+            estimates.append(
+                self._regress(self.responses[row], apart, kept[repeat, fold], k_values)
+            )
+        return np.concatenate(estimates).reshape(*labels.shape, len(k_values), -1)
+
+    def _place(self, responses: Array, to_xyz: Array) -> Array:
+        return responses if self.space == "rgb" else xyz_to_lab(responses @ to_xyz, white_point())
+
+    def _regress(
+        self, responses: Array, apart: Array, usable: Mask | np.bool_, k_values: Sequence[float]
+    ) -> Array:
+        unit, to_terms, terms, products = self._design
+        size = terms.shape[1]
+        farthest = np.maximum((apart * usable).max(axis=1, keepdims=True), 1e-300)
+        apart = np.where(usable, apart / farthest, np.inf)
+        apart -= apart.min(axis=1, keepdims=True)
+        # The paper's w = exp(-s / 2k²) weights the residuals, so it enters here squared.
+        weights = np.exp(apart[:, None] / -np.square(k_values)[:, None]).reshape(-1, len(terms))
+        normal = (weights @ products).reshape(-1, size, size)
+        normal += 1e-14 * np.einsum("mii->m", normal)[:, None, None] * np.eye(size)
+        query = np.repeat(
+            polynomial(responses / unit, self.order) @ to_terms, len(k_values), axis=0
+        )
+        weights *= np.linalg.solve(normal, query[..., None])[..., 0] @ terms.T
+        spectra: Array = weights @ self.spectra
+        return spectra.reshape(-1, len(k_values), self.spectra.shape[1])
+
+    @cached_property
+    def _design(self) -> tuple[float, Array, Array, Array]:
+        """Orthonormal terms: the same fit, with normal equations that are well conditioned."""
+        unit = np.abs(self.responses).max() or 1.0
+        expanded = polynomial(self.responses / unit, self.order)
+        terms, scales, axes = np.linalg.svd(expanded, full_matrices=False)
+        kept = scales > 1e-10 * scales[0]
+        terms = terms[:, kept]
+        products = (terms[:, :, None] * terms[:, None]).reshape(len(terms), -1)
+        return unit, axes[kept].T / scales[kept], terms, products
+
+    def _cost(self, k_values: Sequence[float]) -> int:
+        return len(k_values) * sum(self._design[3].shape)
 
 
 def choose_k(
     pairs: Pairs, *, order: int = 1, space: Space = "lab", k_values: Sequence[float] = K_VALUES
 ) -> float:
     """The k with the lowest mean RMSE in ten-fold cross-validation."""
-    errors = np.zeros(len(k_values))
-    for kept, left_out in splits(folds(pairs)):
-        model = Alwlr(pairs.responses[kept], pairs.reflectance[kept], k_values[0], order, space)
-        estimates = model.sweep(pairs.responses[left_out], k_values)
-        errors += rmse_percent(estimates, pairs.reflectance[left_out, None]).sum(axis=0)
+    model = Alwlr(pairs.responses, pairs.reflectance, k_values[0], order, space)
+    estimates = model.left_out(folds(pairs)[None], k_values)[0]
+    errors = rmse_percent(estimates, pairs.reflectance[:, None]).mean(axis=0)
     return k_values[int(errors.argmin())]

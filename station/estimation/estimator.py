@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from station.errors import InputError
 from station.estimation.alwlr import Alwlr, choose_k
 from station.estimation.checks import require_numbers, require_trainable
-from station.estimation.fluorescence import lamps_disagree, too_blue
+from station.estimation.fluorescence import too_blue
 from station.estimation.inversion import Inversion
 from station.estimation.prior import Prior
 from station.estimation.sensitivities import Sensitivities
@@ -109,7 +109,7 @@ def _assess(inversion: Inversion, responses: Array) -> tuple[Array, Doubt, Mask]
     for posterior in inversion.posteriors(responses):
         spectra.append(posterior.reflectance)
         doubts.append(doubt_of(posterior))
-        disagree.append(lamps_disagree(posterior, inversion.camera.matrix))
+        disagree.append(posterior.lamps_disagree)
     return np.concatenate(spectra), joined(doubts), np.concatenate(disagree)
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from station.estimation.inversion import Posterior
+from station.estimation.sensitivities import same_lamp
 from station.spectra.types import WAVELENGTHS, Array, Mask
 
 _EMISSION = np.exp(-0.5 * ((WAVELENGTHS - 440) / 22) ** 2)
 _BLUE = (WAVELENGTHS >= 420) & (WAVELENGTHS <= 470)
 _WHITEST = 0.95  # no unbrightened cloth or paper reflects more blue
-_LEAST_GLOW = 0.05
+_LEAST_GLOW = 0.05  # at its peak, as a reflectance
 _STANDARD_ERRORS = 4
+_LAMP_DRIFT = 0.03  # a lamp that is merely brighter than it was is no sign of a glow
 
 
 def too_blue(reflectance: Array) -> Mask:
@@ -19,15 +20,26 @@ def too_blue(reflectance: Array) -> Mask:
     return glowing
 
 
-def lamps_disagree(posterior: Posterior, matrix: Array) -> Mask:
-    """Some lamp shows a blue glow that the others do not: lamps differ in their ultraviolet."""
-    lamps = matrix.shape[1] // 3
+def glow_signals(matrix: Array) -> Array:
+    """(channels, lamps): what a brightener's glow adds, under each lamp alone."""
+    signals: Array = (_EMISSION @ matrix)[:, None] * same_lamp(matrix.shape[1])[:, ::3]
+    return signals
+
+
+def disagreement(misfit: Array, spread: Array, signal: Array, glows: Array) -> Array:
+    """From 0 to 1, how surely one lamp shows a glow that the others do not.
+
+    Lamps differ in their ultraviolet, so no one reflectance then explains them all. `misfit` is
+    what reflectance leaves unexplained of `signal`, and `spread` its covariance without a glow.
+    """
+    channels, lamps = glows.shape[1:]
     if lamps == 1:
-        return np.zeros(len(posterior.reflectance), dtype=bool)
-    alone = np.repeat(np.eye(lamps), 3, axis=0)
-    glows = (posterior.compression * (_EMISSION @ matrix))[:, :, None] * alone
-    weighted = posterior.precision @ glows
+        return np.zeros(len(misfit))
+    drift = _LAMP_DRIFT**2 * signal[:, :, None] * signal[:, None] * same_lamp(channels)
+    weighted = np.linalg.solve(spread + drift, glows)
     information = (weighted * glows).sum(axis=1)
-    amount = np.einsum("mcl,mc->ml", weighted, posterior.innovation) / information
-    found: Mask = (amount > _LEAST_GLOW) & (amount * np.sqrt(information) > _STANDARD_ERRORS)
-    return found.any(axis=1)
+    amount = np.einsum("mcl,mc->ml", weighted, misfit) / information
+    limit = np.hypot(_LEAST_GLOW, _STANDARD_ERRORS / np.sqrt(information))
+    evidence = (np.maximum(amount / limit, 0) ** 6).sum(axis=1)
+    sureness: Array = evidence / (1 + evidence)
+    return sureness

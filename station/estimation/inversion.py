@@ -3,37 +3,40 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from station.estimation.batches import batches
+from station.estimation.fluorescence import disagreement, glow_signals
 from station.estimation.prior import BANDS, Prior
 from station.estimation.sensitivities import Sensitivities, noise_scale
-from station.spectra.types import Array
+from station.spectra.types import Array, Mask
 
 _KNEE = 0.05  # responses are compared as logs above this fraction of white, and linearly below
 _TAILS = 4  # degrees of freedom of the Student's t around each cell
-_OVERSHOOT = 0.05  # outshining the brightest spectrum by this much is one standard score
-_LONGEST_STEP = 3.0
+_OVERSHOOT = 0.05  # this far above white or below black is one standard score
+_INEXPLICABLE = 10.0  # a surprise well above that of another material
+_LONGEST_STEP = 3.0  # RMS, in logits
+_GLOW = 0.3  # how much a brightener's peak may differ between lamps
 
 
-@dataclass(frozen=True, eq=False)
-class Posterior:
-    """A solution with the linear model about it, in compressed responses and logits."""
+class Solution(NamedTuple):
+    """With the linear model that led to it, from logits to compressed responses."""
 
-    reflectance: Array  # (m, 31)
-    slope: Array  # (m, 31): of reflectance against its logit
+    logits: Array  # (m, 31)
     covariance: Array  # (m, 31, 31): of the local prior
     jacobian: Array  # (m, 31, channels)
-    compression: Array  # (m, channels): the slope of compressed responses against plain ones
-    innovation: Array  # (m, channels): what the prior's mean leaves unexplained
-    spread: Array  # (m, channels, channels): the innovation's expected covariance
-    surprise: Array  # (m,): mean squared standard score of the responses, from the nearest cells
+    misfit: Array  # (m, channels): what the prior's mean leaves unexplained
+    spread: Array  # (m, channels, channels): the misfit's expected covariance
 
-    @cached_property
-    def precision(self) -> Array:
-        return np.linalg.inv(self.spread)
+
+class Posterior(NamedTuple):
+    reflectance: Array  # (m, 31)
+    slope: Array  # (m, 31): of reflectance against its logit
+    solution: Solution
+    surprise: Array  # (m,): mean squared standard score of the responses, from the nearest cells
+    lamps_disagree: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,43 +55,53 @@ class Inversion:
         return map(self.solve, batches(responses, 2 * BANDS**2))
 
     def solve(self, responses: Array) -> Posterior:
-        signal = np.maximum(responses / self.camera.white - self.camera.flare, 0)
+        signal = responses / self.camera.white - self.camera.flare
         # What outshines white is solved at the level of white, so that there is no upper limit.
-        level = (signal / self.camera.matrix.sum(axis=0)).max(axis=1, keepdims=True)
-        excess = np.maximum(level / self.prior.brightest, 1)
-        signal = signal / excess
-        seen, noise = _compress(signal), self._noise(signal)
+        levels = signal / (self.prior.brightest * self.camera.matrix.sum(axis=0))
+        excess = np.maximum(levels.max(axis=1, keepdims=True), 1)
+        beyond = np.abs(levels - np.clip(levels, 0, 1)).max(axis=1)
+        signal = np.maximum(signal, 0) / excess
+        seen = _compress(signal)
 
-        # First weigh the cells by how well they explain the responses, then by how near they lie
-        # to the spectrum that this gives.
+        # First weigh the cells by how well they explain the responses.
         shares, surprise = self._explain(seen)
+        # Responses that no spectrum explains are taken as noisy, not fitted at any price.
+        noise = self._noise(signal) * np.hypot(1, surprise / _INEXPLICABLE)[:, None, None]
         moments = shares @ self.prior.neighbourhoods
-        logits = moments[:, :BANDS]
-        for refined in (False, True):
-            if refined:
-                moments = (moments + self.prior.near(logits)) / 2
-            mean, covariance = self.prior.gaussian(moments)
-            for _ in range(2):  # Gauss-Newton
-                expected, jacobian = self._linearise(logits)
-                innovation = seen - expected + ((logits - mean)[:, None] @ jacobian)[:, 0]
-                cross = covariance @ jacobian
-                spread = jacobian.mT @ cross + noise
-                pull = np.linalg.solve(spread, innovation[..., None])
-                step = mean + (cross @ pull)[..., 0] - logits
-                # Damped, or responses that no reflectance gives would throw it about.
-                length = (step * step).mean(axis=1, keepdims=True) / _LONGEST_STEP**2
-                logits = logits + step / np.sqrt(1 + length)
-        reflectance = self.prior.reflectance(logits)
+        first = self._descend(moments[:, :BANDS], moments, seen, noise)
+
+        # Where lamps disagree, a spectrum that pleased them all would be wild: follow the first.
+        slope = _compression_slope(signal)
+        glows = slope[:, :, None] * glow_signals(self.camera.matrix)
+        sureness = disagreement(first.misfit, first.spread, signal * slope, glows)[:, None]
+        others = _GLOW * sureness[..., None] * glows[:, :, 1:]
+        logits = first.logits + sureness * (first.logits.mean(axis=1, keepdims=True) - first.logits)
+
+        # Then, as ALWLR does, by how near they lie to the sample, now that it has a spectrum.
+        moments = (moments + self.prior.near(logits)) / 2
+        final = self._descend(logits, moments, seen, noise + others @ others.mT)
+        reflectance = self.prior.reflectance(final.logits)
         return Posterior(
             reflectance=excess * reflectance,
             slope=excess * self.prior.slope(reflectance),
-            covariance=covariance,
-            jacobian=jacobian,
-            compression=_compression_slope(signal) / excess,
-            innovation=innovation,
-            spread=spread,
-            surprise=surprise + ((excess[:, 0] - 1) / _OVERSHOOT) ** 2,
+            solution=final,
+            surprise=surprise + (beyond / _OVERSHOOT) ** 2,
+            lamps_disagree=sureness[:, 0] > 0.5,
         )
+
+    def _descend(self, logits: Array, moments: Array, seen: Array, noise: Array) -> Solution:
+        """Two Gauss-Newton steps towards the most probable logits."""
+        mean, covariance = self.prior.gaussian(moments)
+        for _ in range(2):
+            expected, jacobian = self._linearise(logits)
+            misfit = seen - expected + ((logits - mean)[:, None] @ jacobian)[:, 0]
+            cross = covariance @ jacobian
+            spread = jacobian.mT @ cross + noise
+            step = mean + (cross @ np.linalg.solve(spread, misfit[..., None]))[..., 0] - logits
+            # Damped, or responses that no reflectance gives would throw it about.
+            length = (step * step).mean(axis=1, keepdims=True) / _LONGEST_STEP**2
+            logits = logits + step / np.sqrt(1 + length)
+        return Solution(logits, covariance, jacobian, misfit, spread)
 
     def _linearise(self, logits: Array) -> tuple[Array, Array]:
         reflectance = self.prior.reflectance(logits)

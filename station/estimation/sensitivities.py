@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from station.errors import InputError
+from station.estimation.channel_regression import Regression, regress
 from station.estimation.smoothness import smooth_covariance
 from station.spectra.samples import Pairs
 from station.spectra.types import Array, Indices
@@ -46,6 +47,12 @@ def noise_scale(levels: Array) -> Array:
     return np.abs(levels) + _DARK_NOISE
 
 
+def same_lamp(channels: int) -> Array:
+    """1 where two channels are of one frame, and 0 elsewhere."""
+    lamp = np.arange(channels) // 3
+    return np.equal.outer(lamp, lamp).astype(float)
+
+
 def fit_sensitivities(pairs: Pairs) -> Sensitivities:
     """For evenly lit pairs."""
     return fit_jointly(pairs).camera
@@ -59,67 +66,76 @@ def fit_jointly(
         terms, degrees = np.empty((len(pairs), 0)), np.empty(0, dtype=np.intp)
     white = _white(pairs)
     count, channels = pairs.responses.shape
-    variances, shapes = np.linalg.eigh(smooth_covariance(30))
-    shapes = (shapes * np.sqrt(variances))[:, -_SHAPES:]
-    contrasts, kinds = _contrasts(len(pairs.lamps))
-    groups = np.unique(kinds[:, None] + len(_TILTS) * degrees, return_inverse=True)[1]
-
-    even = pairs.responses / white
-    field = np.zeros((len(degrees), channels))
-    field_variance = (_TILTS[kinds, None] * 0.4 ** (degrees - 1)) ** 2
-    envelope = np.full((channels, len(shapes)), 1 / len(shapes))
-    shape_variance = 1.0
-    scatter = 0.01**2 * np.eye(channels)
-    trust = np.ones((count, 1))
+    copies = np.unique(np.hstack([pairs.reflectance, terms.round(1)]), axis=0, return_inverse=True)[
+        1
+    ]
+    priors = _Priors(len(pairs.lamps), degrees)
+    even, field = pairs.responses / white, np.zeros((len(degrees), channels))
+    scatter, trust = 0.01**2 * np.eye(channels), np.ones((count, 1))
     for _ in range(_ROUNDS):
-        # Each channel's unknowns are its shapes, its flare and its field, linearised about `even`.
-        curves = envelope[:, :, None] * shapes
+        # A channel's unknowns are its curves, its flare and its field, linearised about `even`.
         weight = trust / noise_scale(even)
-        columns = (
-            pairs.reflectance @ curves,
-            np.ones((channels, count, 1)),
-            even.T[..., None] * terms,
-        )
+        constant = np.ones((channels, count, 1))
+        columns = pairs.reflectance @ priors.curves, constant, even.T[..., None] * terms
         design = np.concatenate(columns, axis=2) * weight.T[..., None]
         target = even * (1 + terms @ field) * weight
-        own = np.eye(channels)[None]
-        precision = np.concatenate(
-            [
-                np.repeat(own / shape_variance, _SHAPES, axis=0),
-                own / _FLARE**2,
-                (contrasts / field_variance.T[:, None]) @ contrasts.T,
-            ]
-        )
-        mean, covariance, misfits = _regress(design, target, scatter, precision)
-        matrix = np.einsum("cbs,cs->bc", curves, mean[:, :_SHAPES])
-        field = mean[:, _SHAPES + 1 :].T
+        fitted = regress(design, target, scatter, priors.precision(), copies)
+        matrix = np.einsum("cbs,cs->bc", priors.curves, fitted.mean[:, :_SHAPES])
+        flare, field = fitted.mean[:, _SHAPES], fitted.mean[:, _SHAPES + 1 :].T
         even = pairs.responses / white / np.exp(terms @ field)
+        priors.learn(fitted, matrix)
 
-        # MacKay's updates take each prior variance to its greatest marginal likelihood, which
-        # removes the parts of the field that the chart does not show.
-        known = 1 - np.einsum("scc->s", covariance[:_SHAPES]) / channels / shape_variance
-        shape_variance = (mean[:, :_SHAPES] ** 2).sum() / (channels * known.sum())
-        doubt = np.einsum("ck,tcd,dk->kt", contrasts, covariance[_SHAPES + 1 :], contrasts)
-        power = np.bincount(groups.ravel(), ((field @ contrasts).T ** 2).ravel())
-        known = np.bincount(groups.ravel(), (1 - doubt / field_variance).ravel())
-        field_variance = (power / np.maximum(known, 1e-9))[groups] + 1e-10
+        scatter = fitted.misfits.T @ fitted.misfits / count
+        scatter += np.diag(2 / count * scatter.diagonal() + _LEAST_NOISE**2)
+        scores = (fitted.misfits @ np.linalg.inv(scatter) * fitted.misfits).sum(axis=1)[:, None]
+        # The scatter suits the misfits that it was made from better than it will suit new ones.
+        misfits = fitted.misfits / trust / np.sqrt(1 - scores / count)
+        # Student's t: a dirty or misread patch loses its say.
+        scores /= trust**2
+        trust = np.sqrt(4 / (3 + scores / max(np.median(scores), 0.1)))
+    return JointFit(Sensitivities(white, matrix, flare, scatter), field, misfits)
+
+
+class _Priors:
+    """What is expected of the unknowns. Each round of the fit refines it."""
+
+    def __init__(self, lamps: int, degrees: Indices) -> None:
+        variances, shapes = np.linalg.eigh(smooth_covariance(30))
+        self._shapes = (shapes * np.sqrt(variances))[:, -_SHAPES:]
+        self.curves = np.tile(self._shapes / len(shapes), (3 * lamps, 1, 1))
+        self._curve_variance = 1.0
+        # Orthonormal combinations of the channels: their mean, then differences between them.
+        self._contrasts = np.kron(*(np.linalg.qr(np.tri(size))[0] for size in (lamps, 3)))
+        lamp, colour = np.divmod(np.arange(3 * lamps), 3)
+        kinds = 2 * (lamp > 0) + (colour > 0)
+        self._field_variance = (_TILTS[kinds] * 0.4 ** (degrees[:, None] - 1)) ** 2
+        self._field_groups = kinds + len(_TILTS) * degrees[:, None]  # each shares one variance
+
+    def precision(self) -> Array:
+        own = np.array([1 / self._curve_variance] * _SHAPES + [1 / _FLARE**2])
+        field = (self._contrasts / self._field_variance[:, None]) @ self._contrasts.T
+        return np.concatenate([own[:, None, None] * np.eye(len(self._contrasts)), field])
+
+    def learn(self, fitted: Regression, matrix: Array) -> None:
+        """MacKay's updates, towards the variances of greatest marginal likelihood.
+
+        They remove the parts of the field that the chart does not show.
+        """
+        doubt = np.einsum("scc->sc", fitted.covariance[:_SHAPES])
+        settled = (1 - doubt / self._curve_variance).sum()
+        self._curve_variance = (fitted.mean[:, :_SHAPES] ** 2).sum() / settled
+
+        contrasts, groups = self._contrasts, self._field_groups
+        field = fitted.mean[:, _SHAPES + 1 :].T @ contrasts
+        doubt = np.einsum("ck,tcd,dk->tk", contrasts, fitted.covariance[_SHAPES + 1 :], contrasts)
+        settled = np.bincount(groups.ravel(), (1 - doubt / self._field_variance).ravel())
+        power = np.bincount(groups.ravel(), field.ravel() ** 2)
+        self._field_variance = (power / np.maximum(settled, 1e-9))[groups] + 1e-10
+
         # A sensitivity may vary only where it is positive, which holds its tails at zero.
         envelope = np.maximum(matrix.T, 1e-9) @ smooth_covariance(15)
         envelope = envelope / envelope.max(axis=1, keepdims=True) + 0.02
-        envelope /= envelope.sum(axis=1, keepdims=True)
-
-        scatter = misfits.T @ misfits / count
-        scatter += np.diag(2 / count * scatter.diagonal() + _LEAST_NOISE**2)
-        own_share = (np.linalg.solve(scatter, misfits.T).T * misfits).sum(
-            axis=1, keepdims=True
-        ) / count
-        # Student's t: a dirty or misread patch loses its say.
-        misfits /= trust
-        surprise = count * own_share / trust**2
-        trust = np.sqrt(4 / (3 + surprise / max(np.median(surprise), 0.1)))
-    # The scatter fits the misfits that it was made from better than it will fit new ones.
-    misfits /= np.sqrt(1 - own_share)
-    return JointFit(Sensitivities(white, matrix, mean[:, _SHAPES], scatter), field, misfits)
+        self.curves = (envelope / envelope.sum(axis=1, keepdims=True))[:, :, None] * self._shapes
 
 
 def _white(pairs: Pairs) -> Array:
@@ -133,34 +149,3 @@ def _white(pairs: Pairs) -> Array:
         )
     white: Array = levels / max(pairs.reflectance.mean(), 1e-3)
     return white
-
-
-def _contrasts(lamps: int) -> tuple[Array, Indices]:
-    """Orthonormal combinations of the channels, and the index in _TILTS of each one's kind."""
-    by_lamp, by_colour = (np.linalg.qr(np.tri(size))[0] for size in (lamps, 3))
-    lamp, colour = np.divmod(np.arange(3 * lamps), 3)
-    return np.kron(by_lamp, by_colour), 2 * (lamp > 0) + (colour > 0)
-
-
-def _regress(
-    design: Array, target: Array, noise: Array, precision: Array
-) -> tuple[Array, Array, Array]:
-    """Regress each channel on its own design (channels, samples, unknowns), with shared noise.
-
-    `precision` is each unknown's prior across channels. Returns the mean (channels, unknowns),
-    each unknown's covariance across channels, and each sample's misfit when it is left out.
-    """
-    channels, count, size = design.shape
-    inverse_noise = np.linalg.inv(noise)
-    flat = design.transpose(1, 0, 2).reshape(count, -1)
-    normal = (flat.T @ flat).reshape(channels, size, channels, size)
-    normal *= inverse_noise[:, None, :, None]
-    normal[:, np.arange(size), :, np.arange(size)] += precision
-    covariance = np.linalg.inv(normal.reshape(channels * size, -1))
-    pull = np.einsum("cnu,nc->cu", design, target @ inverse_noise)
-    mean = (covariance @ pull.ravel()).reshape(channels, size)
-    spread = (design @ covariance.reshape(channels, size, -1)).reshape(channels, count, -1, size)
-    leverage = np.einsum("cndu,dnu->ncd", spread, design) @ inverse_noise
-    residuals = target - np.einsum("cnu,cu->nc", design, mean)
-    misfits = np.linalg.solve(np.eye(channels) - leverage, residuals[..., None])[..., 0]
-    return mean, np.einsum("cudu->ucd", covariance.reshape(normal.shape)), misfits

@@ -9,7 +9,7 @@ import numpy as np
 from station.estimation.alwlr import Alwlr
 from station.estimation.inversion import Inversion
 from station.estimation.prior import KnownSpectra
-from station.estimation.sensitivities import JointFit, fit_jointly, noise_scale
+from station.estimation.sensitivities import JointFit, fit_jointly, noise_scale, same_lamp
 from station.estimation.shading import Shading, fit_with_shading
 from station.estimation.uncertainty import Calibration, doubt_by_distance, doubt_of, joined
 from station.estimation.validation import colour_groups, same_colour
@@ -61,7 +61,7 @@ def train_default(
     known = KnownSpectra(spectra, weights)
     # The training frames' gains are as wrong as those of a later frame.
     frame_error = np.sqrt(2) * gain_noise
-    gains = frame_error**2 * np.kron(np.eye(len(pairs.lamps)), np.ones((3, 3)))
+    gains = frame_error**2 * same_lamp(pairs.responses.shape[1])
 
     tested = _one_of_each(spectra, of_material)
     if len(tested) < _FEWEST_TESTED:

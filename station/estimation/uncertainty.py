@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from station.estimation.alwlr import Alwlr, distances
+from station.estimation.alwlr import Alwlr
 from station.estimation.batches import in_batches
 from station.estimation.inversion import Posterior
 from station.estimation.prior import BANDS
@@ -18,6 +18,7 @@ from station.spectra.types import Array
 # How the logits of an unknown material are taken to depart from those trained on.
 _FOREIGN = 0.35**2 * smooth_covariance(50)
 _FOREIGN_COLOUR = 3.0  # about the bound in ΔE that this gives under one lamp
+_LEAST_SCALE = 0.2  # samples that are all alike validate better than others will fare
 _RMS_TO_90 = 1.6  # for a normal error in one to three dimensions
 _LAB_FROM_ROOTS = np.array([[0, 500, 0], [116, -500, 200], [0, 0, -200]])
 
@@ -32,9 +33,10 @@ class Doubt(NamedTuple):
 
 
 def doubt_of(posterior: Posterior) -> Doubt:
-    covariance, jacobian, slope = posterior.covariance, posterior.jacobian, posterior.slope
+    _, covariance, jacobian, misfit, spread = posterior.solution
+    slope, precision = posterior.slope, np.linalg.inv(spread)
     cross = covariance @ jacobian
-    gain = posterior.precision @ cross.mT
+    gain = precision @ cross.mT
     variance = np.einsum("mbb->mb", covariance) - np.einsum("mbc,mcb->mb", cross, gain)
 
     to_ratios = weights() / white_point()
@@ -45,8 +47,8 @@ def doubt_of(posterior: Posterior) -> Doubt:
     foreign = (unseen * (_FOREIGN @ unseen)).sum(axis=(1, 2))
 
     # Responses that the prior did not expect mean that the prior is too narrow for this sample.
-    innovation, channels = posterior.innovation, jacobian.shape[2]
-    score = np.einsum("mc,mcd,md->m", innovation, posterior.precision, innovation)
+    channels = jacobian.shape[2]
+    score = np.einsum("mc,mcd,md->m", misfit, precision, misfit)
     widening = (4 + (score + channels * posterior.surprise) / 2) / (4 + channels)
     return Doubt(
         slope * np.sqrt(widening[:, None] * variance),
@@ -58,10 +60,7 @@ def doubt_of(posterior: Posterior) -> Doubt:
 
 def doubt_by_distance(model: Alwlr, responses: Array) -> Doubt:
     """ALWLR has no posterior: one bound for all samples, and surprise far from every known one."""
-    known = model.place(model.responses)
-    nearest = in_batches(
-        lambda rows: distances(model.place(rows), known).min(axis=1), responses, len(known)
-    )
+    nearest = in_batches(lambda rows: model.apart(rows).min(axis=1), responses, len(model.spectra))
     same = np.ones(len(responses))
     return Doubt(np.ones((len(responses), BANDS)), same, _FOREIGN_COLOUR * same, nearest)
 
@@ -82,7 +81,7 @@ class Calibration:
         scores = (estimates - measured) / doubt.sigma
         return cls(
             np.sqrt(np.mean(scores**2, axis=0)),
-            _holds_for(0.9, delta_e(estimates, measured) / doubt.colour),
+            max(_holds_for(0.9, delta_e(estimates, measured) / doubt.colour), _LEAST_SCALE),
             2 * _holds_for(0.9, doubt.surprise),
         )
 

@@ -1,0 +1,40 @@
+"""Bayesian linear regression of several channels whose errors are correlated."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from station.spectra.types import Array, Indices
+
+
+class Regression(NamedTuple):
+    mean: Array  # (channels, unknowns)
+    covariance: Array  # (unknowns, channels, channels): of each unknown across the channels
+    misfits: Array  # (samples, channels): of each sample, had it and its copies been left out
+
+
+def regress(
+    design: Array, target: Array, noise: Array, precision: Array, copies: Indices
+) -> Regression:
+    """Each channel has its own design, as (channels, samples, unknowns).
+
+    `noise` is the covariance of a sample's errors, and `precision` each unknown's prior across
+    the channels. Samples with the same label in `copies` count as one between them.
+    """
+    channels, count, size = design.shape
+    share = 1 / np.sqrt(np.bincount(copies)[copies, None])
+    design, inverse_noise = design * share, np.linalg.inv(noise)
+    flat = design.transpose(1, 0, 2).reshape(count, -1)
+    normal = (flat.T @ flat).reshape(channels, size, channels, size)
+    normal *= inverse_noise[:, None, :, None]
+    normal[:, np.arange(size), :, np.arange(size)] += precision
+    covariance = np.linalg.inv(normal.reshape(channels * size, -1))
+    pull = np.einsum("cnu,nc->cu", design, share * target @ inverse_noise)
+    mean = (covariance @ pull.ravel()).reshape(channels, size)
+
+    spread = (design @ covariance.reshape(channels, size, -1)).reshape(channels, count, -1, size)
+    leverage = np.zeros((count, channels, channels))
+    np.add.at(leverage, copies, np.einsum("cndu,dnu->ncd", spread, design) @ inverse_noise)
+    residuals = target - np.einsum("cnu,cu->nc", design, mean) / share
+    misfits = np.linalg.solve(np.eye(channels) - leverage[copies], residuals[..., None])[..., 0]
+    return Regression(mean, np.einsum("cudu->ucd", covariance.reshape(normal.shape)), misfits)
