@@ -1,36 +1,90 @@
 """The `station` command: global options, the list of commands, and exit codes."""
 
+import os
+import signal
+import sqlite3
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from drivers.errors import DeviceError
+from profiles.errors import StoreError
 from station.cli.output import print_json, warn
-from station.errors import InputError
+from station.cli.session import Sim, opened
+from station.errors import BusyError, CancelledError, InputError
+
+# In the order of the help page.
+_FIRST = ["demo", "setup", "reference", "calibrate", "materials", "measure", "standards", "check"]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _name in dict.fromkeys(
+    _FIRST + sorted(p.stem for p in Path(__file__).with_name("commands").glob("[a-z]*.py"))
+):
+    app.add_typer(import_module(f"station.cli.commands.{_name}").app)
 
 
-@app.callback()
-def root() -> None:
-    """A colour measurement station for a light cabinet."""
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+def root(
+    context: typer.Context,
+    sim: Annotated[bool, typer.Option("--sim", help="Use the simulated cabinet.")] = False,
+    sample: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What lies in it. Default: navy.")
+    ] = None,
+    fault: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="What is wrong with it. Repeatable.")
+    ] = None,
+    scenario: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="What it is made of.")
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A colour measurement station for a light cabinet. With no command, opens the TUI."""
+    if version:
+        from importlib.metadata import version as installed
 
-
-for _path in sorted(Path(__file__).with_name("commands").glob("[a-z]*.py")):
-    app.add_typer(import_module(f"station.cli.commands.{_path.stem}").app)
+        print(installed("spectral-station"))
+        raise typer.Exit
+    if sim or context.invoked_subcommand == "demo":
+        context.obj = Sim(sample, tuple(fault or ()), scenario)
+    elif sample or fault or scenario:
+        raise InputError("--sample, --fault and --scenario describe the simulator: add --sim.")
+    if context.invoked_subcommand is None:
+        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+            raise InputError("The TUI needs a terminal: run station --help to see the commands.")
+        with opened(context) as session:
+            import_module("station.tui.app").run(session.station, session.simulation)
 
 
 def main() -> None:
+    # The matrices are small, and BLAS threads only get in each other's way on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind as for Ctrl-C, so that lamps go out and child processes end.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
+    # Every command has --json, so it may as well stand before the command's name.
+    arguments = sorted(sys.argv[1:], key=lambda word: word == "--json" and "--" not in sys.argv)
     try:
-        app()
-    except Exception as error:
-        known = isinstance(error, InputError | DeviceError | OSError)
-        if not known and not type(error).__module__.startswith("profiles"):
-            raise
-        code = 3 if isinstance(error, DeviceError) else 2
-        warn(str(error))
-        if "--json" in sys.argv:
-            print_json({"error": str(error), "exit_code": code})
-        sys.exit(code)
+        sys.exit(app(arguments, "station", standalone_mode=False))
+    except (DeviceError, BusyError) as error:
+        _fail(str(error), 3)
+    except (InputError, StoreError, sqlite3.Error) as error:
+        _fail(str(error), 2)
+    except OSError as error:
+        where = f"Cannot use {error.filename}" if error.filename else "Cannot go on"
+        _fail(f"{where}: {error.strerror or error}.", 2)
+    except (CancelledError, typer.Abort):
+        _fail("Stopped.", 130)
+    except typer.TyperException as error:
+        _fail(error.format_message(), 2)
+
+
+def _fail(message: str, code: int) -> None:
+    for line in message.splitlines() if message.startswith("Usage:") else [message]:
+        warn(line)
+    if "--json" in sys.argv:
+        print_json({"error": message, "exit_code": code})
+    sys.exit(code)

@@ -31,6 +31,11 @@ class Box(NamedTuple):
     def __str__(self) -> str:
         return ",".join(map(str, self))
 
+    @property
+    def corners(self) -> Array:
+        steps = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float)
+        return steps * (self.width - 1, self.height - 1) + (self.x, self.y)
+
     def require_inside(self, size: tuple[int, int]) -> None:
         if min(self.width, self.height) < 4:
             raise InputError(f"Region {self} is too small: make it at least 4 pixels each way.")

@@ -53,6 +53,10 @@ def from_function(
     return FlatField(size, gain(_nodes(size)).reshape(GRID, GRID, 3), _hull(holds_within))
 
 
+def even(size: tuple[int, int]) -> FlatField:
+    return FlatField(size, np.ones((GRID, GRID, 3)), Box(0, 0, *size).corners)
+
+
 def from_board(frame: Frame) -> FlatField:
     """Fit a smooth field to a plain board, leaving out the tile, marks and whatever lies beyond."""
     level = np.log(np.maximum(shrink(frame.overview, GRID, GRID), 1e-4))

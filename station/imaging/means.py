@@ -43,7 +43,7 @@ def robust_mean(pixels: Pixels) -> Array:
     kept = np.abs(level - middle) <= 2.5 * (high - low)
     if kept.mean() < 1 - _MOST_SPECKS:
         kept[:] = True
-    return np.array(cv2.mean(pixels[:, None], kept.view(np.uint8))[:3])
+    return np.array(cv2.mean(pixels[:, None], kept.view(np.uint8)[:, None])[:3])
 
 
 def _means(areas: list[Pixels]) -> Means:

@@ -45,3 +45,13 @@ class Pairs(Samples):
 
     def take(self, rows: Indices) -> Self:
         return replace(super().take(rows), reflectance=self.reflectance[rows])
+
+    def joined(self, more: Self) -> Self:
+        """With more rows under the same lamps. Both are evenly lit, so positions are dropped."""
+        return replace(
+            self,
+            names=self.names + more.names,
+            responses=np.vstack([self.responses, more.responses]),
+            reflectance=np.vstack([self.reflectance, more.reflectance]),
+            positions=None,
+        )

@@ -32,3 +32,19 @@ class Home:
     @property
     def charts(self) -> Path:
         return self.root / "charts"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.yaml"
+
+    @property
+    def references(self) -> Path:
+        return self.root / "references"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / "station.lock"

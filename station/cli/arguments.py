@@ -1,0 +1,67 @@
+"""Options that several of the station's own commands share, and the reading of their values."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from station.errors import InputError
+
+ChartName = Annotated[
+    str | None,
+    typer.Option(
+        "--chart", metavar="NAME", help="sg, classic or your own. Default: the settings'."
+    ),
+]
+Serial = Annotated[
+    str | None,
+    typer.Option("--serial", metavar="TEXT", help="Which physical chart, if there are several."),
+]
+RawFiles = Annotated[
+    list[str] | None,
+    typer.Option("--raw", metavar="[LAMP=]FILE", help="A raw file for each lamp, not the camera."),
+]
+Regions = Annotated[
+    list[str] | None,
+    typer.Option("--region", metavar="X,Y,W,H", help="Sensor pixels. Default: the middle fifth."),
+]
+Lamps = Annotated[
+    str | None,
+    typer.Option("--lamps", metavar="A,B|all", help="Default: all that switch by themselves."),
+]
+MaterialName = Annotated[
+    str | None,
+    typer.Option("--material", metavar="NAME", help="One of the profile's materials, or general."),
+]
+Placements = Annotated[
+    int, typer.Option("--placements", min=1, max=20, help="Average this many placements.")
+]
+Override = Annotated[
+    str | None,
+    typer.Option(
+        "--override", metavar="REASON", help="Use an expired or failed calibration, on the record."
+    ),
+]
+
+
+def labelled_files(values: Sequence[str] | None) -> dict[str | None, Path]:
+    """`LABEL=FILE` or a bare `FILE`, whose label is None."""
+    files: dict[str | None, Path] = {}
+    for value in values or ():
+        label, path = split_label(value)
+        if any((label or "").casefold() == (other or "").casefold() for other in files):
+            raise InputError(f"Two files are for {label or 'one lamp'}: give each as LAMP=FILE.")
+        files[label] = path
+    return files
+
+
+def split_label(value: str) -> tuple[str | None, Path]:
+    label, equals, name = value.partition("=")
+    if not equals or "/" in label or Path(value).exists():
+        return None, Path(value)
+    return label.strip() or None, Path(name).expanduser()
+
+
+def listed(text: str | None) -> list[str]:
+    return [part.strip() for part in (text or "").split(",") if part.strip()]

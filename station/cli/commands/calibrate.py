@@ -1,0 +1,146 @@
+"""`station calibrate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from station.cli.arguments import ChartName, RawFiles, Serial, labelled_files, listed, split_label
+from station.cli.options import Condition, Extend, Repeats, Scale
+from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.session import attended
+from station.errors import InputError
+
+if TYPE_CHECKING:
+    from profiles.store import Version
+    from station.spectra.types import Array
+    from station.workflows.calibrate import Candidate
+
+app = typer.Typer()
+
+
+@app.command()
+def calibrate(
+    context: typer.Context,
+    chart: ChartName = None,
+    serial: Serial = None,
+    reference: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The chart's spectra, if not stored.")
+    ] = None,
+    raw: RawFiles = None,
+    flat: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[LAMP=]FILE", help="With --raw: a raw file of the flat board."),
+    ] = None,
+    no_board: Annotated[
+        bool, typer.Option("--no-board", help="Fit uneven light from the chart instead.")
+    ] = False,
+    corners: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X,Y,...", help="Centres of the four corner patches, from A1 clockwise."
+        ),
+    ] = None,
+    tile: Annotated[
+        str | None, typer.Option(metavar="auto|none|X,Y,W,H", help="Where the white tile is.")
+    ] = None,
+    library: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[MATERIAL=]FILE", help="Tune to a material's spectra. Repeatable."),
+    ] = None,
+    method: Annotated[Literal["default", "alwlr"], typer.Option(case_sensitive=False)] = "default",
+    k: Annotated[
+        float | None, typer.Option("--k", help="ALWLR's k. Default: by validation.")
+    ] = None,
+    scale: Scale = None,
+    condition: Condition = None,
+    extend: Extend = False,
+    repeats: Repeats = None,
+    as_json: AsJson = False,
+) -> None:
+    """Photograph the chart under every lamp, and make a profile. It goes live if it passes."""
+    from station.spectra.formats import read_set
+    from station.workflows.calibrate import Plan
+    from station.workflows.calibrate import calibrate as run
+    from station.workflows.materials import read_library, require_material_name
+    from station.workflows.read_reference import reference_from_spectra
+    from station.workflows.settings import parse_tile
+
+    libraries = {}
+    for material, path in map(split_label, library or ()):
+        if (name := require_material_name(material or path.stem)) in libraries:
+            raise InputError(f"Two libraries are for {name}: give each as MATERIAL=FILE.")
+        # With a reference file on the command line, those options are about that file.
+        own = (None, None, extend) if reference else (scale, condition, extend)
+        libraries[name] = read_library(path, *own)
+    with attended(context) as (station, operator):
+        from_file = None
+        if reference:
+            spectra = read_set(reference, scale=scale, condition=condition, extend=extend)
+            layout = station.chart(chart)
+            from_file = reference_from_spectra(spectra, layout, serial or reference.name, repeats)
+        plan = Plan(
+            chart=chart,
+            serial=serial,
+            reference=from_file,
+            raw_files=labelled_files(raw),
+            flat_files=labelled_files(flat),
+            board=not no_board,
+            corners=_corners(corners) if corners else None,
+            tile=parse_tile(tile) if tile else None,
+            libraries=libraries,
+            method=method,
+            k=k,
+        )
+        candidate, version = run(station, operator, plan)
+    _report(candidate, version, as_json)
+    raise typer.Exit(1 if candidate.reasons else 0)
+
+
+def _corners(text: str) -> "Array":
+    import cv2
+    import numpy as np
+
+    try:
+        corners = np.array(listed(",".join(text.replace(";", " ").split())), float).reshape(4, 2)
+    except ValueError:
+        raise InputError("Give --corners as eight numbers: X1,Y1,X2,Y2,X3,Y3,X4,Y4.") from None
+    outline = corners.astype(np.float32)
+    if not (cv2.isContourConvex(outline) and cv2.contourArea(outline, oriented=True) > 0):
+        raise InputError("The four corners must go clockwise around the chart, from patch A1.")
+    return corners
+
+
+def _report(candidate: "Candidate", version: "Version", as_json: bool) -> None:
+    from station.imaging.exposure import shutter_label
+
+    details, scores = candidate.profile.details, candidate.comparison
+    if as_json:
+        print_json(
+            {
+                "id": version.id,
+                "active": version.active,
+                "reasons": candidate.reasons,
+                "notes": candidate.notes,
+                "comparison": scores and vars(scores),
+                **details.model_dump(mode="json"),
+            }
+        )
+        return
+    times = ", ".join(f"{lamp} {shutter_label(t)} s" for lamp, t in details.shutters.items())
+    say(f"{candidate.chart.title} at {times}; white tile: {details.tile or 'none'}.")
+    say("Errors on patches left out of the fit (other materials err more):")
+    print_table(
+        ["Lamps", "RMSE %", "Mean ΔE", "Worst ΔE"],
+        (
+            [name, f.rmse_percent, f.delta_e, f.delta_e_max]
+            for name, f in details.validation.items()
+        ),
+    )
+    if scores:
+        say(f"On a fresh frame: ΔE {scores.candidate:.2f}, against {scores.active:.2f} before.")
+    if details.materials:
+        say(f"Tuned to: {', '.join(details.materials)}.")
+    for line in [*candidate.notes, *candidate.reasons]:
+        say(line)
+    say(f"Profile {version.id} is {'now active' if version.active else 'rejected'}.")

@@ -1,0 +1,83 @@
+"""`station check` and `nightly`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from station.cli.output import AsJson, print_json, say
+from station.cli.session import attended, opened
+
+if TYPE_CHECKING:
+    from station.workflows.runs import Run
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    tile: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STANDARD", help="A check tile, instead of the chart. Repeatable."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test for drift. A failed check blocks verdicts until one passes, or you calibrate."""
+    from station.workflows.check import check as run_check
+
+    with attended(context) as (station, operator):
+        run = run_check(station, operator, tile or ())
+    _finish(run, None, as_json)
+
+
+@app.command()
+def nightly(context: typer.Context, as_json: AsJson = False) -> None:
+    """Recalibrate unattended. The candidate goes live only if it passes every test."""
+    from station.cli.terminal import operator_at_terminal
+    from station.workflows.nightly import nightly as run_nightly
+
+    with opened(context) as session, operator_at_terminal() as watcher:
+        if session.simulation:
+            session.simulation.calibrate_once(watcher)
+        run = run_nightly(session.station, watcher)
+    _finish(run, session.station.runs.path(run, ".html"), as_json)
+
+
+@app.command()
+def systemd(
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write them here, such as ~/.config/systemd/user."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the systemd service and timer for the nightly run."""
+    from station.files import write_whole
+    from station.workflows.home import Home
+    from station.workflows.settings import load_settings
+    from station.workflows.systemd import units
+
+    home = Home.locate()
+    files = units(home, load_settings(home.settings).nightly.time)
+    for name, text in files.items():
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+            write_whole(out / name, text)
+        if not as_json:
+            print(f"Wrote {out / name}" if out else f"# {name}\n{text}")
+    if as_json:
+        print_json(files)
+    elif out:
+        say("Next: systemctl --user enable --now station-nightly.timer; loginctl enable-linger")
+
+
+def _finish(run: "Run", report: Path | None, as_json: bool) -> None:
+    if as_json:
+        print_json(run.model_dump(mode="json") | {"report": report})
+    else:
+        for line in [run.summary, *run.reasons, *run.notes]:
+            say(line)
+        if report:
+            say(f"Report: {report}")
+    raise typer.Exit(run.exit_code)

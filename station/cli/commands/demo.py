@@ -1,0 +1,67 @@
+"""`station demo`: the whole job on the simulator."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+
+from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.session import opened
+from station.workflows.home import Home
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(context: typer.Context, as_json: AsJson = False) -> None:
+    """Run the whole job on the simulated cabinet, leaving your own records alone."""
+    import numpy as np
+    from rich.text import Text
+
+    from station.cli.terminal import operator_at_terminal
+    from station.spectra.colorimetry import swatch
+    from station.spectra.metrics import delta_e, rmse_percent
+    from station.workflows.demo import demo as run
+
+    with (
+        TemporaryDirectory() as folder,
+        opened(context, Home(Path(folder))) as session,
+        operator_at_terminal(simulated=True) as operator,
+    ):
+        assert session.simulation
+        candidate, swatches = run(session.simulation, operator)
+    estimated = np.array([each.estimated.values for each in swatches])
+    measured = np.array([each.measured for each in swatches])
+    rmse, errors = rmse_percent(estimated, measured), delta_e(estimated, measured)
+    rows = list(zip(swatches, rmse.tolist(), errors.tolist(), strict=True))
+    lamps = candidate.profile.details.lamps
+    if as_json:
+        return print_json(
+            {
+                "samples": len(rows),
+                "rmse_percent": rmse.mean(),
+                "delta_e_ab": errors.mean(),
+                "lamps": lamps,
+                "swatches": [
+                    {"name": s.name, "rmse_percent": r, "delta_e_ab": e} for s, r, e in rows
+                ],
+            }
+        )
+
+    def chip(spectrum: np.ndarray) -> Text:
+        return Text(" " * 10, f"on {swatch(spectrum)}")
+
+    print_table(
+        ["Swatch", "Camera", "Instrument", "RMSE %", "ΔE*ab", "90 % bound"],
+        (
+            [s.name, chip(s.estimated.values), chip(s.measured), r, e, s.estimated.delta_e_90]
+            for s, r, e in rows
+        ),
+    )
+    say()
+    say(f"Calibrated on a simulated {candidate.chart.title} under {', '.join(lamps)}.")
+    say(
+        f"{len(rows)} swatches never trained on: mean ΔE {errors.mean():.2f} "
+        f"(worst {errors.max():.2f}), RMSE {rmse.mean():.2f} %."
+    )
+    return say("Next: station --sim opens the TUI on this cabinet.")

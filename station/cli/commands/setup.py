@@ -1,0 +1,120 @@
+"""`station init`, `doctor` and `status`."""
+
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from station.cli.arguments import ChartName, listed
+from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.session import attended, opened
+from station.errors import InputError
+from station.workflows.home import Home
+
+app = typer.Typer()
+
+Instrument = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL:PORT", help="cm2600d, cm700d or spectrolino, and its serial port."),
+]
+
+
+@app.command()
+def init(
+    booth: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    lamps: Annotated[str | None, typer.Option(metavar="A,B", help="The main lamp first.")] = None,
+    instrument: Instrument = None,
+    chart: ChartName = None,
+    aperture: Annotated[float | None, typer.Option(metavar="F")] = None,
+    operator: Annotated[str | None, typer.Option(metavar="NAME", help="For the log.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the settings, changing only those given."""
+    from station.imaging.charts import load_chart
+    from station.workflows.settings import load_settings, save_settings, validated
+
+    home = Home.locate()
+    before = load_settings(home.settings)
+    values = before.model_dump()
+    given = {"booth": booth, "chart": chart, "operator": operator}
+    values |= {name: value for name, value in given.items() if value is not None}
+    if lamps is not None:
+        values["lamps"]["names"] = listed(lamps)
+    if aperture is not None:
+        values["camera"]["aperture"] = aperture
+    if instrument:
+        values["instrument"] = _instrument(instrument)
+    settings = validated(values, "the options")
+    load_chart(settings.chart, home.charts)
+    # Rewriting would drop the user's comments for nothing.
+    if settings != before or not home.settings.exists():
+        save_settings(home.settings, settings)
+    if as_json:
+        print_json({"path": home.settings, **settings.model_dump(mode="json")})
+    else:
+        say(f"The settings are in {home.settings}. Next: station doctor.")
+
+
+@app.command()
+def doctor(
+    context: typer.Context,
+    instrument: Instrument = None,
+    traffic: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the instrument's traffic here.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Try every device, and say what to fix. Only ports that you name are opened."""
+    from drivers.ports import list_ports
+    from station.workflows.doctor import diagnose
+    from station.workflows.settings import validated
+
+    with (
+        attended(context) as (station, operator),
+        traffic.open("a", encoding="utf-8") if traffic else nullcontext() as saved,
+    ):
+        if instrument:
+            values = station.settings.model_dump() | {"instrument": _instrument(instrument)}
+            station.settings = validated(values, "the options")
+        findings = diagnose(station, operator, traffic=saved)
+    ports = [] if station.simulated else list_ports()
+    healthy = all(finding.ok for finding in findings)
+    if as_json:
+        devices = [asdict(finding) for finding in findings]
+        print_json({"ok": healthy, "devices": devices, "ports": [port._asdict() for port in ports]})
+    else:
+        rows = ([each.device, "ok" if each.ok else "FAULT", each.text] for each in findings)
+        print_table(["Device", "State", ""], rows)
+        for port in ports:
+            say(f"Serial port {port.device}: {port.description}")
+    raise typer.Exit(0 if healthy else 3)
+
+
+@app.command()
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """The active profile, its last check, last night's outcome and what to do next."""
+    from station.quality.times import local_time
+    from station.workflows.status import status as find_status
+
+    with opened(context) as session:
+        now = find_status(session.station)
+    if as_json:
+        runs = {"last_check": now.last_check, "last_night": now.last_night}
+        described = {name: run and run.model_dump(mode="json") for name, run in runs.items()}
+        return print_json(vars(now) | described | {"profile": now.profile and now.profile.id})
+    if now.profile and now.captured and now.expires:
+        say(f"Profile {now.profile.id}, {now.profile.identity}")
+        say(f"Calibrated {local_time(now.captured)}, expires {local_time(now.expires)}")
+    for title, run in (("Last check", now.last_check), ("Last night", now.last_night)):
+        if run:
+            say(" ".join([f"{title}: {run.outcome}, {local_time(run.started)}.", *run.reasons]))
+    return say(now.advice)
+
+
+def _instrument(text: str) -> dict[str, Any]:
+    model, colon, port = text.partition(":")
+    if not colon:
+        raise InputError("Give the instrument as MODEL:PORT, such as cm2600d:/dev/ttyUSB0.")
+    return {"model": model.lower().replace("-", ""), "port": port}

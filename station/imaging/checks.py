@@ -1,0 +1,113 @@
+"""What one frame, or two, can show to be wrong with the light or the scene."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from station.errors import FrameError
+from station.imaging.box import Box
+from station.imaging.exposure import brightest_area, true_seconds
+from station.imaging.means import Means
+from station.imaging.raw import Frame, Pixels, shrink
+from station.spectra.types import Array
+
+# Shutter and iris alone move the level by a few percent, but not the colour.
+_STEADY_LEVEL, _STEADY_TINT, _STEADY_BANDS = 0.12, 0.003, 0.006
+_LEAST_LIGHT = 0.004
+_MOST_STRAY_LIGHT = 0.004
+_SAME_LAMP = 0.02
+
+
+def tint(rgb: Array, reference: Array) -> float:
+    """How far two colours differ, whatever their levels, as a share."""
+    return float(np.ptp(np.log(np.maximum(rgb, 1e-6) / np.maximum(reference, 1e-6))))
+
+
+def require_light(frame: Frame, lamp: str) -> None:
+    if brightest_area(frame).max() < _LEAST_LIGHT:
+        raise FrameError(
+            f"The frame under {lamp} is too dark: check that the lamp is lit and the lens cap off."
+        )
+
+
+def require_unclipped(means: Means, names: Sequence[str], lamp: str, remedy: str) -> None:
+    for area, name in enumerate(names):
+        if channels := means.clipped_channels(area):
+            raise FrameError(
+                f"{name} is clipped in {' and '.join(channels)} under {lamp}: {remedy}."
+            )
+
+
+def unsteadiness(earlier: Frame, later: Frame) -> str | None:
+    """What changed between two frames at one shutter time, if anything did."""
+    before, after = (shrink(frame.overview, 12, 16) for frame in (earlier, later))
+    # Weighted by level, so that the noise of dark areas does not count.
+    weight = np.minimum(before, after).min(axis=2, keepdims=True).clip(1e-6)
+    weight = weight * (np.maximum(before, after).max(axis=2, keepdims=True) < 0.98) + 1e-9
+    change = np.log(np.maximum(after, 1e-4) / np.maximum(before, 1e-4))
+    overall = (change * weight).sum(axis=(0, 1)) / weight.sum()
+    rows = ((change - overall) * weight).sum(axis=1)[:, 1] / weight.sum(axis=1)[:, 0]
+    if np.sqrt(np.average(rows**2, weights=weight.sum(axis=1)[:, 0])) > _STEADY_BANDS:
+        return "flickers, or something in the cabinet is moving"
+    if np.ptp(overall) > _STEADY_TINT or abs(overall[1]) > _STEADY_LEVEL:
+        return "is still warming up, or flickers"
+    return None
+
+
+def require_no_stray_light(unlit: Frame | None, lit: Frame, lamp: str) -> None:
+    if unlit is None:
+        return
+    light = [frame.overview.mean() / true_seconds(frame.shutter) for frame in (unlit, lit)]
+    if light[0] > _MOST_STRAY_LIGHT * light[1]:
+        raise FrameError(
+            f"With the lamps off, the cabinet still has {light[0] / light[1]:.1%} of the light of "
+            f"{lamp}: shut out the room light, and check that the lamps do switch."
+        )
+
+
+def require_distinct_lamps(whites: Mapping[str, Array]) -> None:
+    """Catch a switch that does nothing, or lamps under each other's names."""
+    for first, second in combinations(whites, 2):
+        if tint(whites[first], whites[second]) < _SAME_LAMP:
+            raise FrameError(
+                f"Lamps {first} and {second} give the same light: check that the lamps do switch."
+            )
+    warmth = {lamp.upper(): white[0] / white[2] for lamp, white in whites.items()}
+    for daylight in {"D50", "D55", "D65", "D75"} & set(warmth):
+        if any(warmth.get(warm, np.inf) < warmth[daylight] for warm in ("A", "TL84", "F11", "F2")):
+            raise FrameError(
+                f"The lamp lit as {daylight} is not the bluest, so it is the wrong lamp: "
+                "check each lamp's switch against its name."
+            )
+
+
+def shift_between(first: Frame, second: Frame, box: Box) -> float:
+    """How many sensor pixels the scene in the box has moved; 0 if it has nothing to tell by."""
+    step = max(1, max(box.width, box.height) // 1000)
+    edges = [_edges(frame.cells(box, step)) for frame in (first, second)]
+    if min(edges[0].shape) < 16:
+        return 0.0
+    window = cv2.createHanningWindow(edges[0].shape[::-1], cv2.CV_32F)
+    shift, strength = cv2.phaseCorrelate(edges[0], edges[1], window)
+    # Unrelated noise reaches about 25 / side by chance.
+    telling = strength > min(0.5, 40 / np.sqrt(edges[0].size))
+    return 2 * step * float(np.linalg.norm(shift)) if telling else 0.0
+
+
+def _edges(cells: Pixels) -> Pixels:
+    """Edge strength, which unlike brightness looks alike under every lamp."""
+    level = np.sqrt(np.maximum(cells @ np.ones(3, np.float32), 0))
+    strength = cv2.magnitude(cv2.Sobel(level, -1, 1, 0), cv2.Sobel(level, -1, 0, 1))
+    return np.asarray(strength, np.float32)
+
+
+def require_still(frames: Mapping[str, Frame], box: Box, what: str, pixels: float) -> None:
+    (first, frame), *others = frames.items()
+    for lamp, other in others:
+        if (shift := shift_between(frame, other, box)) > pixels:
+            raise FrameError(
+                f"The {what} moved by {shift:.0f} pixels between lamps {first} and {lamp}: "
+                "keep it and the camera still until every lamp is done."
+            )

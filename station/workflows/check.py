@@ -1,0 +1,65 @@
+"""The quick daily test: has the station drifted since it was calibrated?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from station.errors import InputError
+from station.imaging.box import Box
+from station.spectra.metrics import delta_e
+from station.workflows.bench import Bench, open_bench
+from station.workflows.capture import shoot_sample, usual_lamps
+from station.workflows.chart_shots import shoot_chart
+from station.workflows.comparison import Drift, drift, seen_by
+from station.workflows.operator import Operator, Place
+from station.workflows.profile import GENERAL, Profile, describe
+from station.workflows.readings import Reader, see
+from station.workflows.runs import Run
+from station.workflows.station import Station
+
+
+def check(station: Station, operator: Operator, tiles: Sequence[str] = ()) -> Run:
+    """Against the chart, or against check tiles that were measured here as standards."""
+    run = Run(kind="check", booth=station.settings.booth)
+    with open_bench(station, operator) as bench:
+        profile = station.require_profile(bench.identity)
+        if tiles:
+            conclude(bench, run, profile, _tile_drift(bench, profile, tiles))
+        else:
+            check_chart(bench, run, profile, usual_lamps(station, profile))
+    station.runs.save(run)
+    return run
+
+
+def check_chart(bench: Bench, run: Run, profile: Profile, lamps: Sequence[str]) -> None:
+    chart = bench.station.chart_of(profile)
+    text = f"Lay the {chart.title} in the middle of the cabinet."
+    bench.ask(Place(chart.name, text=text, assumed=True))
+    shots = shoot_chart(bench, chart, lamps, profile.details.shutters, lit_already=True)
+    conclude(bench, run, profile, drift(profile, seen_by(profile, shots.fresh, lenient=True)))
+
+
+def conclude(bench: Bench, run: Run, profile: Profile, moved: Drift) -> None:
+    run.profile, run.drift_mean, run.drift_max = profile.id, moved.mean, moved.max
+    if excess := moved.excess(bench.settings.limits):
+        run.reasons.append(f"Readings have drifted by {excess}: clean up, or calibrate again.")
+    run.conclude("passed", "failed")
+
+
+def _tile_drift(bench: Bench, profile: Profile, tiles: Sequence[str]) -> Drift:
+    standards = [bench.station.standards.get(name) for name in tiles]
+    moved = []
+    for standard in standards:
+        then = standard.reading
+        if then.station != describe(profile.identity):
+            raise InputError(
+                f"Check tile '{standard.name}' was not measured at this station: "
+                "measure it with station standards add."
+            )
+        text = f"Lay check tile {standard.name} in the middle of the cabinet."
+        bench.ask(Place(standard.name, text=text, assumed=len(standards) == 1))
+        capture = shoot_sample(bench, profile, profile.lamps(then.lamps))
+        reader = Reader(profile, capture.lamps, then.material or GENERAL)
+        now = reader.read(see(capture, Box.central(capture.main.size)).responses[None])
+        moved.append(delta_e(now.values, then.values))
+    return Drift(tuple(tiles), np.array(moved))

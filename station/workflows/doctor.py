@@ -1,0 +1,81 @@
+"""Trying every device that the settings name, and no other."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TextIO
+
+from drivers.errors import DeviceError
+from profiles.errors import StoreError
+from station.errors import InputError
+from station.imaging.checks import require_light
+from station.workflows.bench import Bench, open_bench
+from station.workflows.operator import Operator, Progress
+from station.workflows.shooting import FIRST_SHUTTER
+from station.workflows.station import Station
+
+
+@dataclass(frozen=True)
+class Finding:
+    device: str
+    ok: bool
+    text: str  # what it is, or what to fix
+
+
+def diagnose(
+    station: Station, operator: Operator, *, shoot: bool = True, traffic: TextIO | None = None
+) -> list[Finding]:
+    """Without `shoot`, no lamp is switched and no frame taken. `traffic` gets the serial bytes."""
+    findings = []
+    with open_bench(station, operator) as bench:
+        for device, probe in _probes(bench, shoot, traffic):
+            operator.report(Progress(f"Trying the {device}"))
+            try:
+                findings.append(Finding(device, True, probe()))
+            except (DeviceError, InputError, StoreError) as error:
+                findings.append(Finding(device, False, str(error)))
+    return findings
+
+
+def _probes(
+    bench: Bench, shoot: bool, traffic: TextIO | None
+) -> Iterator[tuple[str, Callable[[], str]]]:
+    yield "camera", partial(_camera, bench, shoot)
+    yield "instrument", partial(_instrument, bench, traffic)
+    yield "lamps", partial(_lamps, bench, shoot)
+
+
+def _camera(bench: Bench, shoot: bool) -> str:
+    camera = bench.connect_camera()
+    power = "mains" if camera.battery_percent is None else f"battery {camera.battery_percent} %"
+    found = f"Nikon {camera.model} {camera.serial}, {power}, libgphoto2 {camera.library}"
+    if not shoot:
+        return found
+    # Some faults show only in a frame: JPEG, an undecodable NEF, a cable that drops out.
+    frame = bench.shoot(FIRST_SHUTTER)
+    if profile := bench.station.profile(bench.identity):
+        profile.details.optics.require(frame, f"profile {profile.id}")
+    return f"{found}; a {frame.size[0]}×{frame.size[1]} trial frame decodes"
+
+
+def _instrument(bench: Bench, traffic: TextIO | None) -> str:
+    if not bench.settings.instrument:
+        return "None is set up, so references come from files"
+    instrument = bench.instrument(traffic)
+    info = instrument.connect()
+    state = "calibrated" if instrument.is_calibrated() else "will ask for its white plate"
+    return f"{info.model} {info.serial}, {state}"
+
+
+def _lamps(bench: Bench, shoot: bool) -> str:
+    lamps = bench.settings.lamps
+    if shoot and lamps.switched:
+        try:
+            for lamp in lamps.switched:
+                bench.light(lamp)
+                if bench.has_camera:
+                    require_light(bench.shoot(FIRST_SHUTTER), lamp)
+        finally:
+            bench.lamps_off()
+    how = {"operator": "by hand", "serial": f"through {lamps.port}", "command": "by command"}
+    return f"{', '.join(lamps.names)}, switched {how[lamps.switch]}"

@@ -1,0 +1,230 @@
+"""Measuring a sample, judging it against a standard, and logging the result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from station.errors import FrameError, InputError
+from station.imaging.box import Box
+from station.quality.fastness import change_grade, staining_grade
+from station.quality.log import Measurement, RegionResult
+from station.quality.reading import Reading
+from station.quality.standards import Standard
+from station.quality.tolerance import Tolerance
+from station.quality.verdict import judge
+from station.spectra.types import Spectrum
+from station.workflows.bench import open_bench
+from station.workflows.capture import Capture, read_capture, shoot_sample, usual_lamps
+from station.workflows.operator import SAMPLE, Operator, Place
+from station.workflows.profile import GENERAL, Profile, describe
+from station.workflows.readings import Reader, see
+from station.workflows.station import SIMULATED_BOOTH, Station
+from station.workflows.validity import objection
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """What to measure, and what to make of it."""
+
+    regions: Sequence[Box] = ()  # by default, the middle fifth of the frame
+    standard: str | None = None
+    lamps: Sequence[str] = ()  # by default the standard's, or else the usual ones
+    material: str | None = None
+    placements: int = 1
+    raw_files: Mapping[str | None, Path] = field(default_factory=dict)  # instead of the camera
+    grades: bool = False  # grey-scale grades of the second region against the first
+    lot: str = ""
+    sample: str = ""
+    override: str | None = None  # why a verdict is wanted from an expired or failed calibration
+
+
+def measure(station: Station, operator: Operator, job: Job) -> Measurement:
+    captures = photograph(station, operator, job)
+    return record(station, captures, evaluate(station, captures, job))
+
+
+def add_standard(
+    station: Station,
+    operator: Operator,
+    name: str,
+    job: Job,
+    tolerance: Tolerance,
+    *,
+    replace: bool = False,
+) -> Standard:
+    """Measure what lies in the cabinet, and keep it as a standard."""
+    if not replace and name in station.standards:
+        raise InputError(
+            f"There is a standard '{name}' already: choose another name, or give --replace."
+        )
+    captures = photograph(station, operator, job)
+    measurement = evaluate(station, captures, job, binding=True)
+    return keep_as_standard(
+        station, record(station, captures, measurement), name, tolerance, replace=replace
+    )
+
+
+def keep_as_standard(
+    station: Station,
+    measurement: Measurement,
+    name: str,
+    tolerance: Tolerance,
+    *,
+    replace: bool = False,
+) -> Standard:
+    if len(measurement.regions) != 1:
+        raise InputError("A standard is one colour: measure one region for it.")
+    reading, person = measurement.regions[0].reading, station.settings.person
+    standard = Standard(name=name, reading=reading, tolerance=tolerance, operator=person)
+    station.standards.add([standard], replace)
+    return standard
+
+
+def import_standards(
+    station: Station, spectra: Sequence[Spectrum], tolerance: Tolerance, *, replace: bool = False
+) -> list[Standard]:
+    """A standard for each spectrum that is not a batch of another."""
+    person = station.settings.person
+    standards = [
+        Standard(
+            name=each.name,
+            reading=Reading.from_spectrum(each),
+            tolerance=tolerance,
+            operator=person,
+        )
+        for each in spectra
+        if each.batch_of is None
+    ]
+    if not standards:
+        raise InputError("The file holds batches only: export their standards with them.")
+    station.standards.add(standards, replace)
+    return standards
+
+
+def photograph(station: Station, operator: Operator, job: Job) -> list[Capture]:
+    """A capture for each placement."""
+    standard = _standard(station, job)
+    if job.raw_files:
+        if job.placements > 1 or job.lamps:
+            raise InputError("Raw files are one placement, and name their own lamps: LAMP=FILE.")
+        return [read_capture(station, job.raw_files)]
+    with open_bench(station, operator) as bench:
+        profile = station.require_profile(bench.identity)
+        if standard:
+            _override(station, profile, job)
+        profile.material_name(job.material)
+        lamps = _lamps(station, profile, job.lamps, standard)
+        captures = []
+        for done in range(job.placements):
+            text = f"Move or turn the sample for placement {done + 1} of {job.placements}."
+            text = text if done else "Lay the sample in the middle of the cabinet."
+            bench.ask(Place(SAMPLE, text=text, assumed=not done))
+            captures.append(shoot_sample(bench, profile, lamps))
+        return captures
+
+
+def evaluate(
+    station: Station, captures: Sequence[Capture], job: Job, *, binding: bool = False
+) -> Measurement:
+    """The result, not yet logged. `binding`: it is to be a standard, so it must be sound too."""
+    profile, lamps = captures[0].profile, captures[0].lamps
+    standard = _standard(station, job)
+    binding = binding or standard is not None or job.grades
+    override = _override(station, profile, job) if binding else None
+    _lamps(station, profile, lamps, standard)
+    reader = Reader(profile, lamps, _material(profile, job, standard))
+    boxes = job.regions or [Box.central(captures[0].main.size)]
+    notes = (
+        []
+        if binding
+        else [*filter(None, [objection(station, profile.id, profile.details.captured)])]
+    )
+    if profile.details.tile is None:
+        notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
+
+    regions = []
+    for number, box in enumerate(boxes, 1):
+        seen = [see(capture, box) for capture in captures]
+        unevenness = max(map(reader.unevenness, seen))
+        if unevenness:
+            problem = (
+                f"Region {box} is not one colour, or has glare (ΔE {unevenness:.1f} within it)"
+            )
+            if binding:
+                raise FrameError(f"{problem}: turn the sample, or pick a plain part of it.")
+            notes.append(f"{problem}: this is its average.")
+        reading = reader.read(np.array([each.responses for each in seen]), unevenness)
+        verdict = judge(standard, reading) if standard else None
+        regions.append(RegionResult(label=str(number), box=box, reading=reading, verdict=verdict))
+
+    grades = {}
+    if job.grades:
+        if len(regions) != 2:
+            raise InputError("Grades need two regions: the original, then the tested part.")
+        original, tested = (region.reading.values for region in regions)
+        grades = {
+            "change": change_grade(original, tested),
+            "staining": staining_grade(original, tested),
+        }
+    return Measurement(
+        operator=station.settings.person,
+        lot=job.lot,
+        sample=job.sample,
+        standard=standard,
+        profile=profile.id,
+        override=override,
+        regions=tuple(regions),
+        notes=tuple(notes),
+        grades=grades,
+    )
+
+
+def record(station: Station, captures: Sequence[Capture], measurement: Measurement) -> Measurement:
+    """Keep the raw files first, so that no logged measurement is ever without them."""
+    frames = [frame for capture in captures for frame in capture.frames.values()]
+    hashes = tuple(station.raw_files.keep(frame.data) for frame in frames)
+    return station.log.append(measurement.model_copy(update={"raw_hashes": hashes}))
+
+
+def _standard(station: Station, job: Job) -> Standard | None:
+    if job.standard is None:
+        return None
+    standard = station.standards.get(job.standard)
+    if f"'{SIMULATED_BOOTH}'" in standard.reading.station and not station.simulated:
+        raise InputError(
+            f"Standard '{standard.name}' was measured in the simulator: measure the real one."
+        )
+    return standard
+
+
+def _lamps(
+    station: Station, profile: Profile, asked: Sequence[str], standard: Standard | None
+) -> tuple[str, ...]:
+    lamps = profile.lamps(profile.details.lamps if list(asked) == ["all"] else asked)
+    if not (standard and standard.reading.lamps):
+        return lamps or usual_lamps(station, profile)
+    own = profile.lamps(standard.reading.lamps)
+    if lamps and lamps != own:
+        raise InputError(
+            f"Standard '{standard.name}' was measured under {', '.join(own)}: "
+            f"measure the batch under those lamps, not {', '.join(lamps)}."
+        )
+    return own
+
+
+def _material(profile: Profile, job: Job, standard: Standard | None) -> str | None:
+    """A batch is estimated as its standard was, so that their errors cancel."""
+    if job.material is None and standard and standard.reading.station == describe(profile.identity):
+        return standard.reading.material or GENERAL
+    return job.material
+
+
+def _override(station: Station, profile: Profile, job: Job) -> str | None:
+    """The override to put on record, if one is needed."""
+    if not (problem := objection(station, profile.id, profile.details.captured)):
+        return None
+    if not (job.override and job.override.strip()):
+        raise InputError(f"{problem} To go on all the same, give a reason with --override.")
+    return f"{job.override.strip()} ({problem})"

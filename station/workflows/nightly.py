@@ -1,0 +1,212 @@
+"""Unattended recalibration. A candidate goes live only if nothing speaks against it."""
+
+import logging
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from drivers.errors import DeviceError
+from profiles.errors import StoreError
+from profiles.store import Identity
+from station.errors import BusyError, CancelledError, FrameError, InputError
+from station.files import write_whole
+from station.imaging.exposure import shutter_label
+from station.imaging.lighting import tile_level
+from station.workflows.bench import Bench, open_bench
+from station.workflows.calibrate import Candidate, assess, keep
+from station.workflows.chart_shots import ChartShots, shoot_chart
+from station.workflows.check import check_chart
+from station.workflows.comparison import drift_beyond_lamps, seen_by
+from station.workflows.night_report import night_report
+from station.workflows.operator import Event, Exposed, Note, Operator, Place, Progress
+from station.workflows.profile import Profile
+from station.workflows.runs import Run
+from station.workflows.station import Station
+from station.workflows.training import Recipe
+
+KEPT_VERSIONS = 30
+_HOOK_SECONDS = 60
+_BY = "nightly run"
+
+log = logging.getLogger(__name__)
+log.setLevel(logging.INFO)
+
+
+class _NightWatch(Operator):
+    """Has no hands, and writes down what it sees."""
+
+    def __init__(self, watcher: Operator) -> None:
+        self._watcher, self._last = watcher, ""
+
+    def report(self, event: Event) -> None:
+        self._watcher.report(event)
+        if isinstance(event, Exposed):
+            time = shutter_label(event.frame.shutter)
+            log.info("%s at %s s: white at %s", event.lamp, time, event.levels.round(3))
+        elif isinstance(event, Progress | Note) and event.text != self._last:
+            self._last = event.text
+            log.info(event.text)
+
+    def checkpoint(self) -> None:
+        self._watcher.checkpoint()
+
+
+def nightly(station: Station, watcher: Operator | None = None) -> Run:
+    """Whatever goes wrong, the outcome is in the returned record. `watcher` is never asked."""
+    run = Run(kind="nightly", booth=station.settings.booth)
+    try:
+        with _logging_to(station.runs.path(run, ".log")):
+            _attempt(station, _NightWatch(watcher or Operator()), run)
+            log.info("%s %s", run.outcome, " ".join(run.reasons + run.notes))
+        station.runs.save(run)
+        write_whole(station.runs.path(run, ".html"), night_report(run, station.runs))
+    finally:  # a full disk must be heard of too
+        if run.exit_code:
+            _raise_alarm(station, run)
+    return run
+
+
+def _attempt(station: Station, operator: Operator, run: Run) -> None:
+    try:
+        with open_bench(station, operator) as bench:
+            try:
+                _recalibrate(bench, run)
+            finally:
+                _lights_out(bench, run)
+    except FrameError as error:
+        run.outcome, run.exit_code = "rejected", 1
+        run.reasons.insert(0, str(error))
+    except (InputError, StoreError, OSError, DeviceError, BusyError) as error:
+        run.outcome, run.exit_code = "error", 3 if isinstance(error, DeviceError | BusyError) else 2
+        run.reasons.insert(0, str(error))
+    except (CancelledError, KeyboardInterrupt):
+        run.outcome, run.exit_code = "error", 3
+        run.reasons.insert(0, "The run was stopped before it ended.")
+    except Exception as error:
+        # Nobody is there to see a traceback, so it goes to the log and the alarm is raised.
+        log.exception("Unexpected error")
+        run.outcome, run.exit_code = "error", 3
+        run.reasons.insert(0, f"Unexpected {error!r}: send this run's log with a bug report.")
+
+
+def _lights_out(bench: Bench, run: Run) -> None:
+    try:
+        bench.lamps_off()
+    except DeviceError as error:
+        run.reasons.append(f"The lamps may still be on. {error}")
+        run.exit_code = 3
+
+
+def _recalibrate(bench: Bench, run: Run) -> None:
+    station, identity = bench.station, bench.identity
+    active = station.require_profile(identity)
+    details, run.profile = active.details, active.id
+    reachable = [lamp for lamp in details.lamps if lamp in bench.settings.lamps.switched]
+    if reachable != details.lamps:
+        lamps = reachable or details.lamps[:1]
+        manual = ", ".join(lamp for lamp in details.lamps if lamp not in reachable)
+        run.notes.append(f"Only checked, under {', '.join(lamps)}: {manual} must be lit by hand.")
+        check_chart(bench, run, active, lamps)
+        return
+
+    chart = station.chart_of(active)
+    bench.ask(Place(chart.name, text="Leave the chart in the cabinet.", assumed=True))
+    shots = shoot_chart(bench, chart, details.lamps, details.shutters)
+    accepted = station.store.last_attended(identity)
+    anchor = Profile.load(station.store, accepted) if accepted else active
+    # First, since a wrong lamp or a covered tile leaves nothing worth fitting.
+    crept = _against_accepted(bench, run, anchor, shots)
+
+    flats = {lamp: active.lighting(lamp).flat for lamp in details.lamps}
+    recipe = Recipe(
+        chart,
+        active.reference,
+        details.tile or "none",
+        flats if details.flat == "board" else {},
+        method=details.method,
+        k=details.k,
+    )
+    candidate = assess(bench, identity, recipe, shots, active)
+    run.reasons += [*candidate.reasons, *crept, *_against_active(run, candidate)]
+    run.candidate = keep(station, candidate.profile, run.reasons, attended=False, by=_BY).id
+    run.conclude("promoted", "rejected")
+    _prune(station, identity)
+
+
+def _against_accepted(bench: Bench, run: Run, anchor: Profile, shots: ChartShots) -> list[str]:
+    """Night-to-night tests alone would let slow wear in a little at a time."""
+    for lamp, shot in shots.fresh.items():
+        lighting = anchor.lighting(lamp)
+        white = tile_level(shot.frame, lighting.tile, lamp) if lighting.tile else shot.white
+        run.lamp_levels[lamp] = lighting.level(white, shot.frame.shutter)
+    moved = drift_beyond_lamps(anchor, seen_by(anchor, shots.fresh, lenient=True))
+    run.drift_mean, run.drift_max = moved.mean, moved.max
+    if not (excess := moved.excess(bench.settings.limits)):
+        return []
+    return [
+        f"Since profile {anchor.id}, the last that a person accepted, the chart has changed by "
+        f"{excess}: clean it or read its reference again, and then calibrate."
+    ]
+
+
+def _against_active(run: Run, candidate: Candidate) -> list[str]:
+    if (scores := candidate.comparison) is None:
+        return candidate.notes[-1:]
+    run.candidate_delta_e, run.active_delta_e = scores.candidate, scores.active
+    if not scores.worse:
+        return []
+    return [
+        f"The candidate misses by ΔE {scores.candidate:.2f} where the active profile misses by "
+        f"{scores.active:.2f}: look for a disturbance during the run."
+    ]
+
+
+def _prune(station: Station, identity: Identity) -> None:
+    """Drop old nightly versions, but none that a person, a measurement or a standard has used."""
+    used = station.log.profiles_used() | {each.reading.profile for each in station.standards.list()}
+    used |= {entry.id for entry in station.store.activations(identity) if entry.attended}
+    nights = [version for version in station.store.versions(identity) if version.by == _BY]
+    # Counted apart, so that a month of rejections cannot push out every version to roll back to.
+    for rejected in (True, False):
+        for version in [each for each in nights if bool(each.rejected) == rejected][
+            :-KEPT_VERSIONS
+        ]:
+            if not version.active and version.id not in used:
+                station.store.remove(version.id)
+
+
+def _raise_alarm(station: Station, run: Run) -> None:
+    if not (command := station.settings.nightly.on_failure):
+        return
+    # In the environment, where a name from a file or a device cannot become part of the command.
+    facts = {
+        "STATION_OUTCOME": run.outcome,
+        "STATION_REASONS": " ".join(run.reasons).replace("\0", ""),
+        "STATION_REPORT": str(station.runs.path(run, ".html")),
+    }
+    try:
+        subprocess.run(
+            command,
+            env=os.environ | facts,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            timeout=_HOOK_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError) as error:
+        run.notes.append(f"The on_failure command failed: {error}")
+        station.runs.save(run)
+
+
+@contextmanager
+def _logging_to(path: Path) -> Iterator[None]:
+    handler = logging.FileHandler(path, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        handler.close()

@@ -1,0 +1,149 @@
+"""The settings file."""
+
+import getpass
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from station.errors import InputError
+from station.files import write_whole
+from station.imaging.box import Box
+
+MAX_LAMPS = 5
+MAX_BYTES = 1_000_000
+Tile = Literal["auto", "none"] | Box
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+# A name heads table columns (D65.r), and is typed in lists (D65,A) and pairs (A=file).
+LAMP_NAME = r"^\w[\w -]{0,30}$"
+
+
+def parse_tile(text: str) -> Tile:
+    word = text.strip().lower()
+    return "auto" if word == "auto" else "none" if word == "none" else Box.parse(text)
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+class CameraSettings(_Section):
+    port: str | None = None
+    model: str | None = None
+    aperture: Positive = 8.0
+    deadline_seconds: Positive = 20.0
+
+
+class InstrumentSettings(_Section):
+    model: Literal["cm2600d", "cm700d", "spectrolino"] = "cm2600d"
+    port: str
+    timeout_seconds: Positive | None = None  # by default, what the model needs
+
+
+class LampSettings(_Section):
+    names: list[Annotated[str, Field(pattern=LAMP_NAME)]] = Field(
+        default=["main"], min_length=1, max_length=MAX_LAMPS
+    )
+    switch: Literal["operator", "serial", "command"] = "operator"
+    port: str | None = None
+    baud: int = Field(default=9600, gt=0)
+    lines: dict[str, str] = {}
+    off_line: str | None = None
+    commands: dict[str, list[str]] = {}
+    off_command: list[str] = []
+    warm_up_seconds: Seconds = 120
+    settle_seconds: Seconds = 3
+
+    @model_validator(mode="after")
+    def _can_switch(self) -> Self:
+        if len({name.casefold() for name in self.names}) < len(self.names):
+            raise ValueError("two lamps have the same name")
+        if self.switch == "serial" and not (self.port and self.off_line):
+            raise ValueError("a serial switch needs a port and an off_line")
+        if self.switch == "command" and not self.off_command:
+            raise ValueError("switching by command needs an off_command")
+        if self.switch != "operator" and not self.switched:
+            raise ValueError("no lamp in names has a line or command to switch it")
+        return self
+
+    @property
+    def switched(self) -> list[str]:
+        """The lamps that need no hand."""
+        wired = {"operator": (), "serial": self.lines, "command": self.commands}[self.switch]
+        return [name for name in self.names if name in wired]
+
+
+class Limits(_Section):
+    calibration_delta_e: Positive | None = None  # by default, from the number of patches
+    drift_mean: Positive = 0.5
+    drift_max: Positive = 2.0
+    valid_days: Positive = 7
+
+
+class NightlySettings(_Section):
+    time: str = Field(default="03:00", pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")
+    on_failure: list[str] = []
+
+    @field_validator("time", mode="before")
+    @classmethod
+    def _clock(cls, value: object) -> object:
+        # YAML reads an unquoted 22:30 as the base-60 number 1350.
+        is_clock = isinstance(value, int) and value >= 60
+        return "{}:{:02}".format(*divmod(int(str(value)), 60)) if is_clock else value
+
+
+class Settings(_Section):
+    booth: str = Field(default="booth", min_length=1)
+    operator: str | None = None
+    chart: str = "sg"
+    chart_serials: dict[str, str] = {}  # by chart: which physical one is in use
+    tile: Tile = "auto"
+    camera: CameraSettings = CameraSettings()
+    instrument: InstrumentSettings | None = None
+    lamps: LampSettings = LampSettings()
+    limits: Limits = Limits()
+    nightly: NightlySettings = NightlySettings()
+
+    @field_validator("tile", mode="before")
+    @classmethod
+    def _typed_tile(cls, value: object) -> object:
+        try:
+            return parse_tile(value) if isinstance(value, str) else value
+        except InputError:
+            raise ValueError("give auto, none or X,Y,W,H") from None
+
+    @property
+    def person(self) -> str:
+        return self.operator or getpass.getuser()
+
+
+def validated(values: object, source: str) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the top level"
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "extra_forbidden":
+            problem = "there is no such setting"
+        raise InputError(f"Fix {where} in {source}: {problem}.") from None
+
+
+def load_settings(path: Path) -> Settings:
+    """The defaults, where there is no file."""
+    if not path.exists():
+        return Settings()
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over 1 MB, so it is no settings file.")
+    try:
+        return validated(yaml.safe_load(path.read_bytes()) or {}, str(path))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def save_settings(path: Path, settings: Settings) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    values = settings.model_dump(mode="json")
+    write_whole(path, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))

@@ -1,0 +1,123 @@
+"""The one place where the station is wired to the simulated cabinet."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from drivers.errors import DeviceError
+from hardware_mocks.errors import RigError, ScenarioError
+from hardware_mocks.rig import Rig
+from hardware_mocks.scenario import Scenario
+from station.errors import InputError
+from station.workflows.home import Home
+from station.workflows.operator import SAMPLE, Aim, Event, Operator, Place, Request, Steer
+from station.workflows.references import SIMULATED_PREFIX
+from station.workflows.settings import load_settings, validated
+from station.workflows.station import SIMULATED_BOOTH, Station
+
+DEFAULT_SAMPLE = "navy"
+
+
+class SimulatedOperator(Operator):
+    """Does as asked, at once. The simulation's hands carry it out."""
+
+    def __init__(self, watcher: Operator | None = None) -> None:
+        self._watcher = watcher or Operator()
+
+    def report(self, event: Event) -> None:
+        self._watcher.report(event)
+
+    def ask(self, request: Request) -> None:
+        pass
+
+    def confirm(self, question: str) -> bool:
+        return True
+
+    def steer(self) -> Steer:
+        return Steer.MEASURE
+
+
+@dataclass
+class Simulation:
+    station: Station
+    rig: Rig
+    sample: str  # what the hands lay down when asked for the sample
+
+    def calibrate_once(self, watcher: Operator | None = None) -> None:
+        """Give a new cabinet the first calibration that a person would, before anything broke."""
+        if self.station.booth_versions():
+            return
+        from station.workflows.calibrate import Plan, calibrate
+
+        faults = self.rig.faults()
+        self.rig.clear_faults()
+        calibrate(self.station, SimulatedOperator(watcher), Plan())
+        for fault in faults:
+            self.rig.add_fault(fault)
+
+    def hands(self, request: Request) -> None:
+        with _in_our_terms():
+            if isinstance(request, Place):
+                self.rig.place(self.sample if request.item == SAMPLE else request.item)
+            elif isinstance(request, Aim):
+                self.rig.present(request.item, request.patch)
+
+
+@contextmanager
+def simulate(
+    home: Home | None = None,
+    *,
+    sample: str = DEFAULT_SAMPLE,
+    faults: Iterable[str] = (),
+    scenario: Path | None = None,
+) -> Iterator[Simulation]:
+    """A station on simulated devices. Limits and names still come from the settings file."""
+    home = home or Home.locate()
+    with _in_our_terms(), Rig(Scenario.load(scenario) if scenario else None, faults) as rig:
+        rig.place(sample)
+        own = load_settings(home.settings).model_dump(include={"operator", "limits", "nightly"})
+        settings = validated(own | _wiring(rig), "the simulator's settings")
+        simulation = Simulation(Station(home, settings), rig, sample)
+        simulation.station.hands = simulation.hands
+        yield simulation
+
+
+def _wiring(rig: Rig) -> dict[str, object]:
+    return {
+        "booth": SIMULATED_BOOTH,
+        "chart_serials": {chart: _chart_serial(rig.scenario, chart) for chart in ("sg", "classic")},
+        "camera": {"port": rig.camera_port, "model": rig.camera_model, "deadline_seconds": 3},
+        "instrument": {
+            "model": rig.instrument_model,
+            "port": rig.instrument_port,
+            "timeout_seconds": 2,
+        },
+        "lamps": {
+            "names": rig.lamps,
+            "switch": "serial",
+            "port": rig.lamp_port,
+            "lines": rig.lamp_lines,
+            "off_line": rig.lamp_off_line,
+            "warm_up_seconds": 0,
+            "settle_seconds": 0,
+        },
+    }
+
+
+def _chart_serial(scenario: Scenario, chart: str) -> str:
+    """A scenario with other spectra is another chart, which needs its own reference."""
+    table: Path | None = getattr(scenario, chart)
+    which = hashlib.sha256(table.read_bytes()).hexdigest()[:6] if table else "1"
+    return f"{SIMULATED_PREFIX}{chart}-{which}"
+
+
+@contextmanager
+def _in_our_terms() -> Iterator[None]:
+    try:
+        yield
+    except ScenarioError as error:
+        raise InputError(str(error)) from None
+    except RigError as error:
+        raise DeviceError(str(error)) from None

@@ -1,0 +1,51 @@
+"""Where the station stands, and what to do next. It touches no device."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from profiles.store import Version
+from station.workflows.runs import Run
+from station.workflows.station import Station
+from station.workflows.validity import expires, objection
+
+Step = Literal["reference", "calibrate", "check", "measure"]
+
+
+@dataclass(frozen=True)
+class Status:
+    profile: Version | None  # of this booth's cameras, the one calibrated last
+    captured: datetime | None
+    expires: datetime | None
+    last_check: Run | None
+    last_night: Run | None
+    next_step: Step
+    advice: str
+
+
+def status(station: Station) -> Status:
+    settings = station.settings
+    active = station.booth_versions()
+    night = next(station.runs.newest_first(settings.booth, "nightly"), None)
+    if not active:
+        chart = station.chart()
+        serial = settings.chart_serials.get(chart.name)
+        if problems := station.store.scan()[1]:
+            return Status(None, None, None, None, night, "calibrate", problems[0].message)
+        if station.references.of_chart(chart.name, serial):
+            return Status(None, None, None, None, night, "calibrate", "Calibrate the camera.")
+        advice = f"Read the {chart.title} with the instrument, or import its spectra."
+        return Status(None, None, None, None, night, "reference", advice)
+
+    version = active[-1]
+    captured = datetime.fromisoformat(version.details["captured"])
+    check = station.runs.last_check(settings.booth, version.id, captured)
+    proven = max(captured, check.started if check else captured)
+    step: Step
+    if problem := objection(station, version.id, captured):
+        step, advice = "calibrate", problem
+    elif (datetime.now().astimezone() - proven).days >= 1:
+        step, advice = "check", "Run the daily check."
+    else:
+        step, advice = "measure", "Ready to measure."
+    return Status(version, captured, expires(station, captured), check, night, step, advice)
