@@ -18,10 +18,14 @@ from station.spectra.types import Spectrum
 from station.workflows.bench import open_bench
 from station.workflows.capture import Capture, read_capture, shoot_sample, usual_lamps
 from station.workflows.operator import SAMPLE, Operator, Place
+from station.workflows.print_colours import Colours, split_colours
 from station.workflows.profile import GENERAL, Profile, describe
-from station.workflows.readings import Reader, see
+from station.workflows.readings import Reader, Seen, see
 from station.workflows.station import SIMULATED_BOOTH, Station
 from station.workflows.validity import objection
+
+# A print's colour this near the standard, in ΔE*ab, is a shade of it and not another colour.
+_SAME_COLOUR = 5.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,7 @@ class Job:
     """What to measure, and what to make of it."""
 
     regions: Sequence[Box] = ()  # by default, the middle fifth of the frame
+    colours: Colours | None = None  # split each region into this many
     standard: str | None = None
     lamps: Sequence[str] = ()  # by default the standard's, or else the usual ones
     material: str | None = None
@@ -144,25 +149,41 @@ def evaluate(
     if profile.details.tile is None:
         notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
 
-    regions = []
-    for number, box in enumerate(boxes, 1):
-        seen = [see(capture, box) for capture in captures]
+    def read(seen: Sequence[Seen], what: str) -> Reading:
         unevenness = max(map(reader.unevenness, seen))
         if unevenness:
-            problem = (
-                f"Region {box} is not one colour, or has glare (ΔE {unevenness:.1f} within it)"
-            )
+            problem = f"{what} is not one colour, or has glare (ΔE {unevenness:.1f} within it)"
             if binding:
                 raise FrameError(f"{problem}: turn the sample, or pick a plain part of it.")
             notes.append(f"{problem}: this is its average.")
-        reading = reader.read(np.array([each.responses for each in seen]), unevenness)
-        verdict = judge(standard, reading) if standard else None
-        regions.append(RegionResult(label=str(number), box=box, reading=reading, verdict=verdict))
+        return reader.read(np.array([each.responses for each in seen]), unevenness)
+
+    regions = []
+    for number, box in enumerate(boxes, 1):
+        if job.colours is None:
+            reading = read([see(capture, box) for capture in captures], f"Region {box}")
+            parts = [RegionResult(label=str(number), box=box, reading=reading)]
+        else:
+            colours = split_colours(captures, box, job.colours)
+            parts = [
+                RegionResult(
+                    label=f"{number}.{rank}",
+                    box=box,
+                    area_fraction=colour.area,
+                    reading=read(colour.seen, f"Part {number}.{rank} of region {box}"),
+                )
+                for rank, colour in enumerate(colours, 1)
+            ]
+            if (rest := 1 - sum(colour.area for colour in colours)) > 0.005:
+                notes.append(f"Further colours cover {rest:.0%} of region {box}, unmeasured.")
+        regions += _judged(parts, standard) if standard else parts
+    if standard and not all(region.verdict for region in regions):
+        notes.append(f"Colours unlike standard '{standard.name}' have no verdict.")
 
     grades = {}
     if job.grades:
-        if len(regions) != 2:
-            raise InputError("Grades need two regions: the original, then the tested part.")
+        if len(regions) != 2 or job.colours:
+            raise InputError("Grades need two plain regions: the original, then the tested part.")
         original, tested = (region.reading.values for region in regions)
         grades = {
             "change": change_grade(original, tested),
@@ -186,6 +207,18 @@ def record(station: Station, captures: Sequence[Capture], measurement: Measureme
     frames = [frame for capture in captures for frame in capture.frames.values()]
     hashes = tuple(station.raw_files.keep(frame.data) for frame in frames)
     return station.log.append(measurement.model_copy(update={"raw_hashes": hashes}))
+
+
+def _judged(parts: Sequence[RegionResult], standard: Standard) -> list[RegionResult]:
+    """The nearest colour is judged however far off it is, so a missing colour fails."""
+    target = standard.reading.lab()
+    distances = [float(np.linalg.norm(part.reading.lab() - target)) for part in parts]
+    return [
+        part.model_copy(update={"verdict": judge(standard, part.reading)})
+        if distance <= max(min(distances), _SAME_COLOUR)
+        else part
+        for part, distance in zip(parts, distances, strict=True)
+    ]
 
 
 def _standard(station: Station, job: Job) -> Standard | None:

@@ -27,6 +27,9 @@ def measure(
     lot: Annotated[str, typer.Option(metavar="ID", help="The batch's lot id.")] = "",
     name: Annotated[str, typer.Option(metavar="TEXT", help="The sample's name.")] = "",
     region: Regions = None,
+    colours: Annotated[
+        str | None, typer.Option(metavar="N|auto", help="Split each region into its colours.")
+    ] = None,
     raw: RawFiles = None,
     lamps: Lamps = None,
     material: MaterialName = None,
@@ -42,9 +45,11 @@ def measure(
     from station.imaging.box import Box
     from station.workflows.measure import Job
     from station.workflows.measure import measure as run
+    from station.workflows.print_colours import parse_colours
 
     job = Job(
         regions=[Box.parse(text) for text in region or ()],
+        colours=None if colours is None else parse_colours(colours),
         standard=standard,
         lamps=listed(lamps),
         material=material,
