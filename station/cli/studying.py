@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from station.cli.arguments import listed
 from station.cli.output import print_table, say
 from station.errors import InputError
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 Lamps = Annotated[
     list[str] | None,
-    typer.Option("--lamp", metavar="NAME", help="Use only this lamp; repeat for several."),
+    typer.Option("--lamps", "--lamp", metavar="A,B", help="Use only these lamps."),
 ]
 Report = Annotated[
     Path | None,
@@ -42,10 +43,11 @@ def load_pairs(
 
         store = Store(Home.locate().profiles)
         pairs = Profile.load(store, store.get(source)).pairs
-    if not lamps:
+    typed = listed(",".join(lamps or ()))
+    if typed in ([], ["all"]):
         return pairs
     spelling = {lamp.casefold(): lamp for lamp in pairs.lamps}
-    return pairs.under(list(dict.fromkeys(spelling.get(lamp.casefold(), lamp) for lamp in lamps)))
+    return pairs.under(list(dict.fromkeys(spelling.get(lamp.casefold(), lamp) for lamp in typed)))
 
 
 def check_target(target: Path | None, suffixes: tuple[str, ...], *sources: Path | str) -> None:

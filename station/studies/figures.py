@@ -93,7 +93,9 @@ def neuron_errors(sweep: Sweep) -> Figure:
         # One or two neurons cannot carry three channels, and would flatten the rest of the plot.
         top = 1.5 * errors[:, min(2, errors.shape[1] - 1) :].max()
         axes.set(ylabel=f"{title} test error, % of white", ylim=(0, max(top, 0.01)))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right", fontsize="small")
+    figure.legend(
+        *panels[0].get_legend_handles_labels(), loc="outside right center", fontsize="small"
+    )
     return _by_neurons(figure)
 
 

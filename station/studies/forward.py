@@ -47,7 +47,8 @@ class Prediction:
 
 def brightest(pairs: Pairs) -> Array:
     """Each channel's highest response, which stands for white."""
-    return np.maximum(np.abs(pairs.responses).max(axis=0), 1e-12)
+    white: Array = np.maximum(np.abs(pairs.responses).max(axis=0), 1e-12)
+    return white
 
 
 def _by_network(pairs: Pairs, given: Given) -> Forward:

@@ -41,7 +41,7 @@ class Sweep:
 
     @property
     def best_neurons(self) -> int:
-        return self.neurons[self.medians.mean(axis=0).argmin()]
+        return self.neurons[int(self.medians.mean(axis=0).argmin())]
 
     def as_json(self) -> dict[str, Any]:
         return {

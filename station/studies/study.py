@@ -65,6 +65,7 @@ class Study:
 
 def run_study(pairs: Pairs, repeats: Sequence[Indices], progress: Progress) -> Study:
     methods = dict(METHODS)
+    methods["default"](pairs)  # the strictest: let it refuse a table now, and not last
     if pairs.positions is not None:
         # The fair baseline for the default, which corrects uneven light by itself.
         methods |= {
