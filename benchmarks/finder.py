@@ -73,19 +73,22 @@ def outcome(photo, colours):
 
 
 def compare(photos):
-    search(photos[0])  # Warms up.
-    seconds, corners = zip(*map(search, photos), strict=True)
-    results = {"station": zip(seconds, map(patch_colours, photos, corners), strict=True)}
-    results |= {name: run_peer(name, photos) for name in PEERS}
+    # Two rounds, of which each photo's quicker one counts.
+    twice, count = photos * 2, len(photos)
+    ours = list(map(search, twice))
+    corners = [found for _, found in ours[:count]]
+    results = {"station": [(t, patch_colours(p, c)) for p, (t, c) in zip(twice, ours, strict=True)]}
+    results |= {name: run_peer(name, twice) for name in PEERS}
+    seconds = {n: np.reshape([t for t, _ in r], (2, -1)).min(axis=0) for n, r in results.items()}
     rows = []
     for name, result in results.items():
-        times, colours = zip(*result, strict=True)
+        times, colours = seconds[name], [found for _, found in result[:count]]
         outcomes = list(map(outcome, photos, colours))
         hits = [
             f"{outcomes.count(chart)}/{sum(photo.chart == chart for photo in photos)}"
             for chart in ("sg", "classic")
         ]
-        ratios = sum(times) / sum(seconds), np.divide(times, seconds).min()
+        ratios = times.sum() / seconds["station"].sum(), (times / seconds["station"]).min()
         rows.append([name, *hits, outcomes.count("wrong"), round(1e3 * np.mean(times)), *ratios])
     header = ["Finder", "SG", "Classic", "Wrong grids", "CPU ms", "Times ours", "At least"]
     print_table(header, rows)

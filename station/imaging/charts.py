@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from station.errors import InputError
 from station.imaging.layouts import read_layout
@@ -69,7 +69,7 @@ def homography_terms(source: ArrayLike, target: ArrayLike) -> Array:
     return system.reshape(-1, 8)
 
 
-def project(matrix: Array, points: Array) -> Array:
+def project(matrix: NDArray[np.floating], points: Array) -> Array:
     mapped = points @ matrix[:, :2].T + matrix[:, 2]
     return np.asarray(mapped[..., :2] / mapped[..., 2:])
 

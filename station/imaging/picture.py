@@ -78,7 +78,7 @@ def _read_tiff(data: bytes, path: Path) -> Pixels:
     # OpenCV scrambles deep channels that are stored one after the other.
     if page.axes == "SYX" and page.bitspersample > 8:
         planes = page.asarray()
-        return np.dstack(planes[[0, 1, 2] if len(planes) > 2 else [0, 0, 0]])
+        return np.dstack(list(planes[:3]) if len(planes) > 2 else [planes[0]] * 3)
     return _decode(data)
 
 

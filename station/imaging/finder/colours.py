@@ -17,7 +17,7 @@ def expected(lab: Array, seen: Array) -> Array:
     linear = (roots**3 * white_point("D65", 2)) @ XYZ_TO_SRGB.T
     encoded = np.sqrt(linear.clip(0) + 0.01)
     unclipped = (1 - clipped(seen)).clip(0.1)
-    return np.minimum(encoded, np.quantile(encoded, unclipped, axis=0).diagonal())
+    return np.asarray(encoded.clip(max=np.quantile(encoded, unclipped, axis=0).diagonal()))
 
 
 def likeness(seen: Array, nominal: Array) -> Array:

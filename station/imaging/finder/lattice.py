@@ -90,7 +90,8 @@ def cell_areas(blobs: Blobs, to_image: Array) -> Array:
 def _seeds(blobs: Blobs, reach: float) -> Indices:
     """Rows of (blob, neighbour, neighbour at a right angle), the most closely packed first."""
     centres = blobs.centres.astype(np.float32)
-    near = cv2.batchDistance(centres, centres, cv2.CV_32F, K=min(NEIGHBOURS, len(centres)))[1]
+    count = min(NEIGHBOURS, len(centres))
+    near = cv2.batchDistance(centres, centres, cv2.CV_32F, K=count)[1].astype(np.intp)
     # Measured in a blob's own shape, its neighbours lie square to it whatever the tilt.
     offsets = (centres[near] - centres[:, None]) @ np.linalg.inv(blobs.shapes).mT @ (1, 1j)
     alike = np.abs(np.log(blobs.areas[near] / blobs.areas[:, None])) < np.log(1.5)
@@ -107,7 +108,7 @@ def _seeds(blobs: Blobs, reach: float) -> Indices:
     usable = (spans < reach) & (alike & (misses < 0.3)).any(axis=(0, 2))
     seeds = np.c_[each, near[each, first], near[each, second]]
     seeds = np.where(turns[each, second, None].imag > 0, seeds, seeds[:, [0, 2, 1]])
-    return seeds[usable][np.argsort(spans[usable])]
+    return np.asarray(seeds[usable][np.argsort(spans[usable])])
 
 
 def _grow(blobs: Blobs, seed: Indices) -> Lattice:

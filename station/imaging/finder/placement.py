@@ -54,7 +54,7 @@ def _by_colour(image: Pixels, lattice: Lattice, chart: Chart, lab: Array) -> Arr
         raise NotTheChart(
             "the colours in view do not settle where its patches lie", Nearness.SOME_GRID
         )
-    corners = grid.reshape(-1, 2)[windows[best, chart.corner_patches]]
+    corners: Array = grid.reshape(-1, 2)[windows[best, chart.corner_patches]]
     if np.linalg.det(corners[[1, 3]] - corners[0]) < 0:
         raise NotTheChart(
             "the chart in view is mirrored, so flip the picture back", Nearness.THE_CHART

@@ -1,6 +1,6 @@
 """The search over sizes and lattices, and the checks that a placement has to pass."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import cv2
@@ -46,17 +46,18 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
         )
     least = round(MIN_FOUND * len(chart.patches))
     nearest = NotTheChart("no grid of its patches is in view", Nearness.NOTHING)
-    too_large: list[tuple[int, Lattice]] = []
-    for reduction, level, blobs in _attempts(image):
-        known = [lattice.enlarged(seen_at / reduction) for seen_at, lattice in too_large]
+    others: list[tuple[int, Lattice]] = []
+    for reduction, level, blobs in _attempts(image, grey_too=lambda: not others):
+        known = [lattice.enlarged(seen_at / reduction) for seen_at, lattice in others]
         for lattice in find_lattices(blobs, chart.patch_fraction, least, known):
             try:
                 corners = _verified_corners(level, blobs, lattice, chart)
             except NotTheChart as refusal:
                 nearest = max(nearest, refusal, key=lambda r: r.nearness)
-                # Another chart, which is not worth tracing again at every size.
-                if len(lattice.members) > 2 * len(chart.patches):
-                    too_large.append((reduction, lattice))
+                # Another chart, seen clearly: no other size, nor grey, would show it better.
+                share = len(lattice.members) / len(chart.patches)
+                if share > 2 or (share >= 1 and refusal.nearness is Nearness.SOME_GRID):
+                    others.append((reduction, lattice))
             else:
                 return enlarge(corners, reduction)
         if nearest.nearness is Nearness.THE_CHART:
@@ -67,7 +68,7 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
     )
 
 
-def _attempts(image: Pixels) -> Iterator[tuple[int, Pixels, Blobs]]:
+def _attempts(image: Pixels, grey_too: Callable[[], bool]) -> Iterator[tuple[int, Pixels, Blobs]]:
     """Every level in colour, and then the small ones in grey.
 
     Grey loses patches as dark as the card, but has less noise and none of JPEG's colour bleed.
@@ -77,7 +78,7 @@ def _attempts(image: Pixels) -> Iterator[tuple[int, Pixels, Blobs]]:
         yield reduction, level, find_blobs(cv2.split(level))
         if max(level.shape) <= MAX_GREY_SIZE:
             small.append((reduction, level))
-    for reduction, level in small:
+    for reduction, level in small if grey_too() else ():
         grey = cv2.GaussianBlur(cv2.cvtColor(level, cv2.COLOR_RGB2GRAY), (3, 3), 0.7)
         yield reduction, level, find_blobs([grey])
 

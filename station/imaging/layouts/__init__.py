@@ -33,7 +33,7 @@ def read_layout(path: Path) -> dict[str, Any]:
         raise ValueError("glossy must be true or false")
     return {
         "name": name,
-        "title": _text(layout.get("title", name), "title"),
+        "title": _text(layout.get("title") or name, "title"),
         "rows": int(rows),
         "columns": int(columns),
         "patch_fraction": _number(layout.get("patch_fraction"), "patch_fraction", 0.3, 0.95),
@@ -52,7 +52,10 @@ def _read(path: Path) -> dict[str, Any]:
         layout = yaml.load(path.read_bytes(), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ValueError(f"line {line} is not valid YAML ({error.problem})") from error
+        raise ValueError(
+            f"line {line} is not valid YAML ({error.problem}); check its brackets, "
+            "and use plain spaces in place of tabs or no-break spaces"
+        ) from error
     except yaml.YAMLError as error:
         raise ValueError("it is not UTF-8 text, so save it as that") from error
     return _mapping(layout, "it", KEYS)
