@@ -9,8 +9,19 @@ from station.spectra.types import Array, Indices
 
 class Regression(NamedTuple):
     mean: Array  # (channels, unknowns)
-    covariance: Array  # (unknowns, channels, channels): of each unknown across the channels
+    covariance: Array  # (channels, unknowns, channels, unknowns)
     misfits: Array  # (samples, channels): of each sample, had it and its copies been left out
+
+    def across_channels(self) -> Array:
+        """Each unknown's own covariance, as (unknowns, channels, channels)."""
+        own: Array = np.einsum("cudu->ucd", self.covariance)
+        return own
+
+    def likely_errors(self, count: int) -> Array:
+        """Draws of how far the mean may be off, as (count, channels, unknowns)."""
+        root = np.linalg.cholesky(self.covariance.reshape(self.mean.size, -1))
+        draws = np.random.default_rng(0).standard_normal((count, self.mean.size)) @ root.T
+        return draws.reshape(count, *self.mean.shape)
 
 
 def regress(
@@ -37,4 +48,4 @@ def regress(
     np.add.at(leverage, copies, np.einsum("cndu,dnu->ncd", spread, design) @ inverse_noise)
     residuals = target - np.einsum("cnu,cu->nc", design, mean) / share
     misfits = np.linalg.solve(np.eye(channels) - leverage[copies], residuals[..., None])[..., 0]
-    return Regression(mean, np.einsum("cudu->ucd", covariance.reshape(normal.shape)), misfits)
+    return Regression(mean, covariance.reshape(normal.shape), misfits)

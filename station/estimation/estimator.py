@@ -20,6 +20,8 @@ from station.estimation.uncertainty import Calibration, Doubt, doubt_by_distance
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array, Mask
 
+SCENE_NOISE = 0.0025  # for `fit`, where samples are photographed in the chart's place
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -121,18 +123,21 @@ def fit(
     library: Array | None = None,
     swatches: Mask | None = None,
     gain_noise: float = 0.0,
+    scene_noise: float = 0.0,
 ) -> Estimator:
     """Fit to `pairs`, correcting uneven light by default where they have positions.
 
     The material to be measured is that of the `library` spectra and of the rows of `pairs` marked
     in `swatches`; with neither, it is that of all the pairs. `gain_noise` is the relative standard
-    deviation of each frame's gain, in training and afterwards.
+    deviation of each frame's gain, in training and afterwards. `scene_noise` is that of the flare
+    and gain by which a scene of the library's material will differ from the chart's.
     """
     if library is not None and not len(library):
         library = None
     require_trainable(pairs, k, library)
     if method == "default":
-        return Estimator(pairs.lamps, train_default(pairs, k, library, swatches, gain_noise))
+        parts = train_default(pairs, k, library, swatches, gain_noise, scene_noise)
+        return Estimator(pairs.lamps, parts)
     if library is not None:
         raise InputError("ALWLR as published takes no library: use the default method.")
     return Estimator(pairs.lamps, train_published(pairs, k or choose_k(pairs)))

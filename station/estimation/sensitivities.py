@@ -16,6 +16,7 @@ from station.spectra.samples import Pairs
 from station.spectra.types import Array, Indices
 
 _ROUNDS = 4
+_DRAWS = 64
 _SHAPES = 20  # smooth curves that make up one sensitivity
 _FLARE = 0.1  # prior sd, as a fraction of white
 _DARK_NOISE = 0.3  # noise grows as the response plus this fraction of white
@@ -41,6 +42,17 @@ class JointFit(NamedTuple):
     camera: Sensitivities
     field: Array  # (terms, channels): coefficients of the log of the light
     misfits: Array  # (samples, channels): of each sample when left out, over its noise_scale
+    regression: Regression
+    curves: Array  # (channels, 31, shapes): of which the regression's first unknowns are amounts
+
+    def model_errors(self, spectra: Array) -> Array:
+        """For each spectrum, a draw of how wrong its fitted responses may be, in whites."""
+        errors = self.regression.likely_errors(_DRAWS)
+        matrices = np.einsum("cbs,dcs->dbc", self.curves, errors[..., :_SHAPES])
+        drawn = np.empty((len(spectra), len(self.curves)))
+        for draw, matrix in enumerate(matrices):
+            drawn[draw::_DRAWS] = spectra[draw::_DRAWS] @ matrix + errors[draw, :, _SHAPES]
+        return drawn
 
 
 def noise_scale(levels: Array) -> Array:
@@ -74,13 +86,13 @@ def fit_jointly(
     scatter, trust = 0.01**2 * np.eye(channels), np.ones((count, 1))
     for _ in range(_ROUNDS):
         # A channel's unknowns are its curves, its flare and its field, linearised about `even`.
-        weight = trust / noise_scale(even)
+        curves, weight = priors.curves, trust / noise_scale(even)
         constant = np.ones((channels, count, 1))
-        columns = pairs.reflectance @ priors.curves, constant, even.T[..., None] * terms
+        columns = pairs.reflectance @ curves, constant, even.T[..., None] * terms
         design = np.concatenate(columns, axis=2) * weight.T[..., None]
         target = even * (1 + terms @ field) * weight
         fitted = regress(design, target, scatter, priors.precision(), copies)
-        matrix = np.einsum("cbs,cs->bc", priors.curves, fitted.mean[:, :_SHAPES])
+        matrix = np.einsum("cbs,cs->bc", curves, fitted.mean[:, :_SHAPES])
         flare, field = fitted.mean[:, _SHAPES], fitted.mean[:, _SHAPES + 1 :].T
         even = pairs.responses / white / np.exp(terms @ field)
         priors.learn(fitted, matrix)
@@ -93,7 +105,7 @@ def fit_jointly(
         # Student's t: a dirty or misread patch loses its say.
         scores /= trust**2
         trust = np.sqrt(4 / (3 + scores / max(np.median(scores), 0.1)))
-    return JointFit(Sensitivities(white, matrix, flare, scatter), field, misfits)
+    return JointFit(Sensitivities(white, matrix, flare, scatter), field, misfits, fitted, curves)
 
 
 class _Priors:
@@ -121,13 +133,15 @@ class _Priors:
 
         They remove the parts of the field that the chart does not show.
         """
-        doubt = np.einsum("scc->sc", fitted.covariance[:_SHAPES])
+        doubt = np.einsum("scc->sc", fitted.across_channels()[:_SHAPES])
         settled = (1 - doubt / self._curve_variance).sum()
         self._curve_variance = (fitted.mean[:, :_SHAPES] ** 2).sum() / settled
 
         contrasts, groups = self._contrasts, self._field_groups
         field = fitted.mean[:, _SHAPES + 1 :].T @ contrasts
-        doubt = np.einsum("ck,tcd,dk->tk", contrasts, fitted.covariance[_SHAPES + 1 :], contrasts)
+        doubt = np.einsum(
+            "ck,tcd,dk->tk", contrasts, fitted.across_channels()[_SHAPES + 1 :], contrasts
+        )
         settled = np.bincount(groups.ravel(), (1 - doubt / self._field_variance).ravel())
         power = np.bincount(groups.ravel(), field.ravel() ** 2)
         self._field_variance = (power / np.maximum(settled, 1e-9))[groups] + 1e-10

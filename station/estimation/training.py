@@ -9,7 +9,13 @@ import numpy as np
 from station.estimation.alwlr import Alwlr
 from station.estimation.inversion import Inversion
 from station.estimation.prior import KnownSpectra
-from station.estimation.sensitivities import JointFit, fit_jointly, noise_scale, same_lamp
+from station.estimation.sensitivities import (
+    JointFit,
+    Sensitivities,
+    fit_jointly,
+    noise_scale,
+    same_lamp,
+)
 from station.estimation.shading import Shading, fit_with_shading
 from station.estimation.uncertainty import Calibration, doubt_by_distance, doubt_of, joined
 from station.estimation.validation import colour_groups, same_colour
@@ -48,7 +54,12 @@ def train_published(pairs: Pairs, k: float) -> Parts:
 
 
 def train_default(
-    pairs: Pairs, k: float | None, library: Array | None, swatches: Mask | None, gain_noise: float
+    pairs: Pairs,
+    k: float | None,
+    library: Array | None,
+    swatches: Mask | None,
+    gain_noise: float,
+    scene_noise: float,
 ) -> Parts:
     shading = None
     if pairs.positions is not None and np.ptp(pairs.positions, axis=0).any():
@@ -66,27 +77,28 @@ def train_default(
     tested = _one_of_each(spectra, of_material)
     if len(tested) < _FEWEST_TESTED:
         tested = _one_of_each(spectra)
-    responses = _unseen_responses(joint, spectra, frame_error)
-    k_values = _K_VALUES if k is None else (k,)
-    posteriors, local = [], []
-    for kept, rows in _splits(spectra, tested):
-        posteriors.append(Inversion(joint.camera, known.prior(kept), gains).solve(responses[rows]))
-        photographed = pairs.take(kept[kept < len(pairs)])
-        if library is None:
-            model = Alwlr(photographed.responses, photographed.reflectance, k_values[0])
-            local.append(np.maximum(model.sweep(responses[rows], k_values), 0))
-
+    camera, responses = _unseen_responses(joint, spectra, frame_error, scene_noise)
+    measured, splits = spectra[tested], list(_splits(spectra, tested))
+    posteriors = [
+        Inversion(camera, known.prior(kept), gains).solve(responses[rows]) for kept, rows in splits
+    ]
     estimates = np.concatenate([posterior.reflectance for posterior in posteriors])
+
+    k_values = _K_VALUES if k is None else (k,)
     k, share = k_values[0], 0.0
-    if local:
-        k, share, estimates = _blend(estimates, np.concatenate(local), k_values, spectra[tested])
+    if library is None:
+        local = [
+            Alwlr(pairs.responses[kept], spectra[kept], k).sweep(responses[rows], k_values)
+            for kept, rows in splits
+        ]
+        k, share, estimates = _blend(estimates, np.concatenate(local), k_values, measured)
     doubt = joined([doubt_of(posterior) for posterior in posteriors])
     return Parts(
         Alwlr(pairs.responses, pairs.reflectance, k),
         share,
-        Inversion(joint.camera, known.prior(), gains),
+        Inversion(camera, known.prior(), gains),
         shading,
-        Calibration.fit(doubt, estimates, spectra[tested]),
+        Calibration.fit(doubt, estimates, measured),
     )
 
 
@@ -117,17 +129,25 @@ def _splits(spectra: Array, tested: Indices) -> Iterator[tuple[Indices, Indices]
         yield np.flatnonzero(~same_colour(spectra[rows], spectra).any(axis=0)), rows
 
 
-def _unseen_responses(joint: JointFit, spectra: Array, frame_error: float) -> Array:
-    """Responses that the forward model has not seen, as in a later frame.
+def _unseen_responses(
+    joint: JointFit, spectra: Array, frame_error: float, scene_noise: float
+) -> tuple[Sensitivities, Array]:
+    """Responses as in a later frame, and the camera with the scatter that they show.
 
-    A photographed sample has the misfit that it shows when left out. The library's spectra,
-    which follow, borrow those misfits in turn.
+    A photographed sample has the misfit that it shows when left out. The library's spectra follow
+    those. They borrow the misfits in turn, and add what the chart cannot show of them.
     """
-    camera = joint.camera
+    camera, photographed = joint.camera, len(joint.misfits)
+    random = np.random.default_rng(0)
     levels = camera.responses(spectra) / camera.white
-    levels += noise_scale(levels) * np.resize(joint.misfits, levels.shape)
-    gains = np.random.default_rng(0).normal(1, frame_error, (len(levels), levels.shape[1] // 3))
-    return camera.white * levels * np.repeat(gains, 3, axis=1)
+    scales, misfits = noise_scale(levels), np.resize(joint.misfits, levels.shape)
+    if len(library := spectra[photographed:]):
+        further = joint.model_errors(library) / scales[photographed:]
+        further += random.normal(0, scene_noise, (len(library), 1))
+        misfits[photographed:] += further
+        camera = replace(camera, scatter=camera.scatter + further.T @ further / len(library))
+    gains = random.normal(1, frame_error, (len(levels), levels.shape[1] // 3))
+    return camera, camera.white * (levels + scales * misfits) * np.repeat(gains, 3, axis=1)
 
 
 def _blend(
@@ -135,10 +155,9 @@ def _blend(
 ) -> tuple[float, float, Array]:
     """ALWLR's best k, its best share, and the blend. It helps where a camera is not linear."""
     best = int(rmse_percent(local, measured[:, None]).mean(axis=0).argmin())
-    blends = estimates + _SHARES[:, None, None] * (local[:, best] - estimates)
-    errors = np.sqrt(
-        rmse_percent(blends, measured).mean(axis=1) * delta_e(blends, measured).mean(axis=1)
-    )
+    blends = estimates + _SHARES[:, None, None] * (np.maximum(local[:, best], 0) - estimates)
+    spectral, colour = rmse_percent(blends, measured), delta_e(blends, measured)
+    errors = np.sqrt(spectral.mean(axis=1) * colour.mean(axis=1))
     errors[0] *= 1 - _LEAST_BENEFIT
     chosen = int(errors.argmin())
     return k_values[best], float(_SHARES[chosen]), blends[chosen]

@@ -7,6 +7,7 @@ import typer
 
 from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, say, warn
+from station.cli.studying import check_target
 from station.errors import InputError
 from station.files import write_whole
 
@@ -52,7 +53,7 @@ def estimate(
     from station.spectra.formats import csv_text, read_pairs, read_samples, read_set
 
     libraries = library or []
-    _require_writable(out, [train, source, *libraries])
+    check_target(out, (".csv", ""), train, source, *libraries)
     options: dict[str, Any] = {"scale": scale, "condition": condition, "extend": extend}
     pairs, samples = under_shared_lamps(read_pairs(train, **options), read_samples(source))
 
@@ -87,13 +88,6 @@ def estimate(
         if names:
             some = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
             warn(f"{len(names)} {_FLAGS[flag]}: {some}")
-
-
-def _require_writable(out: Path, inputs: list[Path]) -> None:
-    if out.suffix.lower() not in (".csv", ""):
-        raise InputError(f"{out} must end in .csv; station convert makes other formats from that.")
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of the files being read; give --out another name.")
 
 
 def _columns(result: "Predicted") -> dict[str, list[float]]:
