@@ -3,9 +3,8 @@
 import json
 import re
 import unicodedata
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,16 +29,16 @@ class Identity:
 
     def __post_init__(self) -> None:
         # An accent is the same letter, whether it was typed as one code point or two.
-        for name, text in list(vars(self).items()):
+        for name, text in vars(self).items():
             object.__setattr__(self, name, unicodedata.normalize("NFC", text))
 
     def __str__(self) -> str:
         return f"{self.camera_model} {self.camera_serial}".strip() + f" in {self.booth}"
 
-    @cached_property
+    @property
     def folder_name(self) -> str:
         """Readable by its slug, and unique by its hash even where file names ignore case."""
-        names = astuple(self)
+        names = [self.camera_model, self.camera_serial, self.booth]
         slug = "-".join(re.findall("[a-z0-9]+", " ".join(names).lower()))
         return f"{slug[:60]}_{digest(json.dumps(names).encode())[:16]}"
 

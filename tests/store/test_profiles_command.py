@@ -60,7 +60,7 @@ def test_comparing_two_versions(station, store, add):
     assert found.changes == [Change("optics.aperture", 8, 11)]
     assert found.reference_delta_e.max == 0
     assert found.response_percent == {"D65": pytest.approx([-2, -2, -2])}
-    assert "red -2.0 %" in station("profiles", "diff").stdout
+    assert "-2.0 %, -2.0 %" in station("profiles", "diff").stdout
 
 
 def test_versions_without_common_patches_still_compare(store, identity, add):

@@ -1,7 +1,6 @@
 """`station profiles`: every version in the store, of every camera and booth."""
 
 from dataclasses import asdict
-from getpass import getuser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -102,14 +101,14 @@ def diff(
         say(f"{found.old} and {found.new} have the same settings and figures.")
     if spread := found.reference_delta_e:
         say(f"Reference spectra differ by ΔE {spread.mean:.2f}, at most {spread.max:.2f}.")
-    for lamp, (red, green, blue) in found.response_percent.items():
-        say(f"Responses under {lamp}: red {red:+.1f} %, green {green:+.1f} %, blue {blue:+.1f} %.")
+    for lamp, changes in found.response_percent.items():
+        say(f"Responses under {lamp} (R, G, B): " + ", ".join(f"{c:+z.1f} %" for c in changes))
 
 
 @group.command()
 def activate(id: Id, as_json: AsJson = False) -> None:
     """Make a version the one that its camera and booth measure with."""
-    _announce(_store().activate(id, by=getuser()), as_json)
+    _announce(_store().activate(id, by=_person()), as_json)
 
 
 @group.command()
@@ -125,7 +124,7 @@ def rollback(
     if id is None:
         active = store.active_ids()
         id = _only(store, [each for each in active if store.predecessor(each)] or active)
-    _announce(store.roll_back_from(id, by=getuser()), as_json)
+    _announce(store.roll_back_from(id, by=_person()), as_json)
 
 
 @group.command()
@@ -165,13 +164,19 @@ def export(
 @group.command("import")
 def import_version(file: Path, as_json: AsJson = False) -> None:
     """Read an exported version. It becomes active only if its camera and booth have none."""
-    _announce(_store().import_(file, by=getuser()), as_json)
+    _announce(_store().import_(file, by=_person()), as_json)
 
 
 def _store() -> "Store":
     from profiles.store import Store
 
     return Store(Home.locate().profiles)
+
+
+def _person() -> str:
+    from station.workflows.settings import load_settings
+
+    return load_settings(Home.locate().settings).person
 
 
 def _chosen(store: "Store", id: str | None) -> "Version":
