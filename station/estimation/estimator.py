@@ -56,6 +56,7 @@ class Estimator:
         else:
             if shading and samples.positions is None:
                 inversion = inversion.with_gain_error(shading.variation)
+                calibration = calibration.untested()
             spectra, doubt, disagree = _assess(inversion, responses)
             spectra = self._blend(spectra, responses)
             fluorescent = too_blue(spectra) | disagree

@@ -13,12 +13,13 @@ import numpy as np
 from station.estimation.alwlr import squared_distances
 from station.estimation.smoothness import smooth_covariance
 from station.estimation.validation import colour_groups
-from station.spectra.types import WAVELENGTHS, Array, Indices
+from station.spectra.types import WAVELENGTHS, Array, Indices, Mask
 
 BANDS = len(WAVELENGTHS)
 _MOST_CELLS = 400  # bounds the cost of each estimate, whatever the library's size
 _HEADROOM = 1.2  # an infinite logit is this many times the brightest reflectance
 _DARKEST = 0.002
+_DILUTION = 0.35
 _UNSEEN = 0.05**2 * (smooth_covariance(40) + 1)  # variation that no known spectrum shows
 _UPPER = np.triu_indices(BANDS)
 _FROM_UPPER = np.zeros((BANDS, BANDS), dtype=np.intp)
@@ -36,7 +37,8 @@ class Prior:
     metric: Array  # (31, axes): from logits to a space in which distance tells likeness
 
     def reflectance(self, logits: Array) -> Array:
-        return _HEADROOM * self.brightest / 2 * (1 + np.tanh(logits / 2))
+        fraction: Array = (1 + np.tanh(logits / 2)) / 2
+        return _HEADROOM * self.brightest * fraction
 
     def slope(self, reflectance: Array) -> Array:
         """Of reflectance against its logit."""
@@ -73,24 +75,34 @@ class Prior:
     def _weighted(self, squared: Array) -> Array:
         # A power of distance has no bandwidth to tune: it reaches as far as the cells are sparse.
         closeness = 1 / (squared + 0.01)
-        weights = self.weights * closeness * closeness * closeness
-        return (weights / weights.sum(axis=1, keepdims=True)) @ self._moments
+        weights: Array = self.weights * closeness * closeness * closeness
+        weights /= weights.sum(axis=1, keepdims=True)
+        return weights @ self._moments
 
 
 class KnownSpectra:
-    """Weighted spectra, from any part of which a prior can be made."""
+    """Weighted spectra, from any part of which a prior can be made.
 
-    def __init__(self, spectra: Array, weights: Array) -> None:
-        self._brightest = max(1.0, float(spectra.max()))
+    Those marked `dyed` also stand for the same dyes at a lower concentration.
+    """
+
+    def __init__(self, spectra: Array, weights: Array, dyed: Mask | None = None) -> None:
+        self._sources = np.arange(len(spectra))
+        if dyed is not None:
+            self._sources = np.concatenate([self._sources, np.flatnonzero(dyed)])
+            spectra = np.vstack([spectra, _paler(spectra[dyed])])
+            weights = np.concatenate([weights, weights[dyed] / 2])
         spectra = np.maximum(spectra, _DARKEST)
+        self._brightest = max(1.0, float(spectra.max()))
         self._logits = np.log(spectra / (_HEADROOM * self._brightest - spectra))
         self._weights = weights
         self._cells = self._cluster() if len(spectra) > _MOST_CELLS else colour_groups(spectra)
 
-    def prior(self, rows: Indices | slice = slice(None)) -> Prior:
+    def prior(self, kept: Indices | None = None) -> Prior:
+        rows = slice(None) if kept is None else np.isin(self._sources, kept)
         logits, weights = self._logits[rows], self._weights[rows] / self._weights[rows].sum()
         cells = np.unique(self._cells[rows], return_inverse=True)[1]
-        totals = np.bincount(cells, weights)
+        totals = np.asarray(np.bincount(cells, weights), float)
         centres = np.zeros((len(totals), BANDS))
         np.add.at(centres, cells, logits * (weights / totals[cells])[:, None])
         offsets = logits - centres[cells]
@@ -106,6 +118,17 @@ class KnownSpectra:
         with warnings.catch_warnings(action="ignore"):  # a cluster left empty does no harm
             cells: Indices = kmeans2(places, seeds, minit="matrix")[1]
         return cells
+
+
+def _paler(spectra: Array) -> Array:
+    """By Kubelka and Munk. The palest at each wavelength stands for the undyed material."""
+    surface = 0.8 * max(spectra.min(), 0)
+    body = np.clip(spectra - surface, _DARKEST, 0.99)
+    absorption = (1 - body) ** 2 / (2 * body)
+    undyed = absorption.min(axis=0)
+    absorption = undyed + _DILUTION * (absorption - undyed)
+    paler: Array = surface + 1 + absorption - np.sqrt(absorption * (absorption + 2))
+    return paler
 
 
 def _metric(logits: Array, weights: Array) -> Array:

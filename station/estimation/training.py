@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from station.estimation.alwlr import Alwlr
-from station.estimation.inversion import Inversion
+from station.estimation.inversion import Inversion, Posterior
 from station.estimation.prior import KnownSpectra
 from station.estimation.sensitivities import (
     JointFit,
@@ -26,10 +26,12 @@ from station.spectra.types import Array, Indices, Mask
 _FOLDS = 8
 _MOST_TESTED = 300
 _FEWEST_TESTED = 10
+_MOST_CHART_COLOURS = 100
+_LARGE_LIBRARY = 500
 _OTHER_MATERIAL = 0.01  # the weight of a chart's spectrum beside one of the material's
 _K_VALUES = (0.14, 0.2, 0.3, 0.5)
 _SHARES = np.linspace(0, 1, 11)
-_LEAST_BENEFIT = 0.03  # a smaller gain from blending would be chance
+_LEAST_BENEFIT = 0.03  # a smaller gain in validation would be chance
 
 
 class Parts(NamedTuple):
@@ -38,6 +40,13 @@ class Parts(NamedTuple):
     inversion: Inversion | None
     shading: Shading | None
     calibration: Calibration
+
+
+class _Validated(NamedTuple):
+    known: KnownSpectra
+    estimates: Array
+    posteriors: list[Posterior]
+    error: float
 
 
 def train_published(pairs: Pairs, k: float) -> Parts:
@@ -69,7 +78,6 @@ def train_default(
         joint = fit_jointly(pairs)
 
     spectra, weights, of_material = _known(pairs, library, swatches)
-    known = KnownSpectra(spectra, weights)
     # The training frames' gains are as wrong as those of a later frame.
     frame_error = np.sqrt(2) * gain_noise
     gains = frame_error**2 * same_lamp(pairs.responses.shape[1])
@@ -79,10 +87,22 @@ def train_default(
         tested = _one_of_each(spectra)
     camera, responses = _unseen_responses(joint, spectra, frame_error, scene_noise)
     measured, splits = spectra[tested], list(_splits(spectra, tested))
-    posteriors = [
-        Inversion(camera, known.prior(kept), gains).solve(responses[rows]) for kept, rows in splits
-    ]
-    estimates = np.concatenate([posterior.reflectance for posterior in posteriors])
+
+    def validate(known: KnownSpectra) -> _Validated:
+        posteriors = [
+            Inversion(camera, known.prior(kept), gains).solve(responses[rows])
+            for kept, rows in splits
+        ]
+        estimates = np.concatenate([posterior.reflectance for posterior in posteriors])
+        return _Validated(known, estimates, posteriors, rmse_percent(estimates, measured).mean())
+
+    best = validate(KnownSpectra(spectra, weights))
+    chart_alone = of_material.all() and len(tested) <= _MOST_CHART_COLOURS
+    if not chart_alone and of_material.sum() <= _LARGE_LIBRARY:
+        # Paler shades fill out a small library of dyed cloth, but mislead on halftone print.
+        paler = validate(KnownSpectra(spectra, weights, dyed=of_material))
+        best = best if best.error < (1 - _LEAST_BENEFIT) * paler.error else paler
+    known, estimates, posteriors, _ = best
 
     k_values = _K_VALUES if k is None else (k,)
     k, share = k_values[0], 0.0

@@ -12,7 +12,7 @@ from station.spectra.types import Array, Indices, Mask
 
 # Two patches of one paint differ in RMS by less than this share of their level, plus this noise.
 _REPEAT_SHARE = 0.02
-_REPEAT_NOISE = 0.003
+_REPEAT_NOISE = 0.004
 
 
 class Predicted(Protocol):
@@ -50,7 +50,8 @@ def folds(pairs: Pairs, count: int = 10, seed: int = 0) -> Indices:
     groups = colour_groups(pairs.reflectance)
     if not groups.any():
         raise InputError("Validation needs samples of different colours, and these are all one.")
-    return np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % count
+    shuffled: Indices = np.random.default_rng(seed).permutation(groups.max() + 1)
+    return shuffled[groups] % count
 
 
 def splits(labels: Indices) -> Iterator[tuple[Indices, Indices]]:

@@ -1,0 +1,63 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from station.errors import InputError
+from station.estimation.estimator import fit
+from station.estimation.lamps import under_shared_lamps
+from station.spectra.formats import csv_text, read_spectra
+
+BANDS = [str(nm) for nm in range(400, 701, 10)]
+
+
+def write_table(path, names, header, values):
+    rows = ([name, *row] for name, row in zip(names, values.tolist(), strict=True))
+    path.write_text(csv_text([["name", *header], *rows]))
+    return path
+
+
+@pytest.fixture
+def job(booth, tmp_path):
+    chart, cloth = booth.shoot(booth.paints(40)), booth.shoot(booth.dyes(3))
+    channels = [f"{lamp}.{channel}" for lamp in booth.lamps for channel in "rgb"]
+    both = np.hstack([chart.responses, chart.reflectance])
+    train = write_table(tmp_path / "pairs.csv", chart.names, channels + BANDS, both)
+    source = write_table(tmp_path / "in.csv", ["b", "a", "b"], channels, cloth.responses)
+    return chart, cloth, ["estimate", "--train", train, "--input", source, "--out"]
+
+
+def test_it_writes_the_estimators_spectra_then_bounds_and_flags(station, booth, job, tmp_path):
+    (chart, cloth, command), library, out = job, booth.dyes(30), tmp_path / "out.csv"
+    path = write_table(tmp_path / "library.csv", range(30), BANDS, library)
+    assert station(*command, out, "--library", path, "--json").json["samples"] == 3
+    expected = fit(chart, library=library).predict(cloth)
+    rows = list(csv.DictReader(out.read_text().splitlines()))
+    assert [row["name"] for row in rows] == ["b", "a", "b"]
+    assert list(rows[0])[:33] == ["name", *BANDS, "delta_e_90"]
+    bounds = [float(row["delta_e_90"]) for row in rows]
+    np.testing.assert_allclose(bounds, expected.delta_e_90, atol=1e-3)
+    spectra = [spectrum.values for spectrum in read_spectra(out)]
+    np.testing.assert_allclose(spectra, expected.reflectance, atol=1e-5)
+
+
+def test_it_does_not_write_over_its_input(station, job):
+    command = job[2]
+    before = command[4].read_bytes()
+    assert "also an input" in station(*command, command[4], code=2).stderr
+    assert command[4].read_bytes() == before
+
+
+def test_tables_are_matched_by_lamp_name(booth):
+    pairs = booth.chart(6, 4)
+    some = replace(pairs.under(["tube", "day"]), lamps=("TUBE", "day"))
+    training, samples = under_shared_lamps(pairs, some)
+    assert training.lamps == samples.lamps == ("day", "tube")
+    np.testing.assert_array_equal(training.responses, samples.responses)
+
+    bare = replace(pairs.under(["day"]), lamps=("main",))
+    assert under_shared_lamps(pairs.under(["day"]), bare)[1].lamps == ("day",)
+    for unclear in bare, replace(some, lamps=("tub", "day")):
+        with pytest.raises(InputError, match="training is for day, warm, tube"):
+            under_shared_lamps(pairs, unclear)
