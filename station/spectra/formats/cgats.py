@@ -27,6 +27,7 @@ _GEOMETRY_WORDS = {
     Geometry.SCI: "di:8, specular included",
     Geometry.SCE: "de:8, specular excluded",
     Geometry.DIRECTIONAL: "45/0",
+    Geometry.UNKNOWN: "unknown",
 }
 
 
@@ -229,8 +230,8 @@ def _written(
     extra = details(spectra) | {"origin": [s.origin for s in spectra]}
     columns = columns | {name.upper(): list(map(_quoted, cells)) for name, cells in extra.items()}
     keywords = {"ORIGINATOR": _ORIGINATOR, **keywords}
-    if len(geometries := {s.geometry for s in spectra}) == 1 and "geometry" in extra:
-        keywords["MEASUREMENT_GEOMETRY"] = _GEOMETRY_WORDS[geometries.pop()]
+    geometry, *others = {s.geometry for s in spectra}
+    keywords["MEASUREMENT_GEOMETRY"] = "various" if others else _GEOMETRY_WORDS[geometry]
     rows = zip(*columns.values(), (numbers.written(v, "\t", decimals) for v in values), strict=True)
     lines = [
         kind,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from station.errors import InputError
 from station.spectra.types import Geometry, Spectrum
@@ -26,7 +27,7 @@ _UV_CONDITIONS = {
 
 
 def _named(patterns: dict[T, str], text: str) -> list[T]:
-    words = text.lower().replace("_", " ").strip()
+    words = normalize("NFKC", text).lower().replace("_", " ").strip()
     return [name for name, pattern in patterns.items() if re.search(pattern, words)]
 
 

@@ -65,7 +65,7 @@ def _on_one_grid(spectra: Sequence[Spectrum]) -> tuple[Array, Array]:
     union = np.unique(np.concatenate([s.wavelengths for s in spectra]))
     values = np.array([np.interp(union, s.wavelengths, s.values, np.nan, np.nan) for s in spectra])
     visible = (union >= WAVELENGTHS[0]) & (union <= WAVELENGTHS[-1])
-    for short in np.flatnonzero(np.isnan(values[:, visible]).any(axis=1)):
+    for short in np.flatnonzero(np.isnan(values[:, visible]).any(axis=1)).tolist():
         raise InputError(
             f"'{spectra[short].name}' covers less of 400 to 700 nm than the others, "
             "which would leave holes in a table; write .cxf, .qtx or .txt instead."

@@ -1,8 +1,10 @@
 """Finding the table in a sheet of cells: below a title, with samples in rows or in columns."""
 
+import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from statistics import median_high
 
 from station.errors import InputError
 from station.spectra.formats.numbers import is_blank, number
@@ -13,15 +15,19 @@ Row = tuple[int, list[str]]  # a line's number, and its cells
 IsHeader = Callable[[list[str]], bool]
 
 _FEWEST_BANDS = 3
+_TITLE_ROWS = 10
 _DEEPEST_HEADER = 300
+_UNIT = re.compile(r"\W*(r|nm|percent|fraction|reflectance|units?)?\W*", re.IGNORECASE)
 _WAVELENGTH_TITLE = re.compile(r"wave|wellenl|longueur|lambda|λ|波长|波長|^\W*(nm|wl)\W*$", re.I)
 
 
 def has_wavelengths(cells: list[str]) -> bool:
-    found = [nm for cell in cells if (nm := wavelength_in(cell))]
     # Beside other numbers, these are data or the samples' serial numbers.
-    others = sum(number(cell) >= 0 for cell in cells if not wavelength_in(cell))
-    return len(found) >= _FEWEST_BANDS and others < 2 and min(found) < 700
+    others = (cell for cell in cells if number(cell) >= 0 and not wavelength_in(cell))
+    if len(list(islice(others, 2))) == 2:
+        return False
+    found = [nm for cell in cells if (nm := wavelength_in(cell))]
+    return len(found) >= _FEWEST_BANDS and min(found) < 700
 
 
 def find_table(sheet: Iterable[Row], is_header: IsHeader) -> Table | None:
@@ -37,8 +43,14 @@ def find_table(sheet: Iterable[Row], is_header: IsHeader) -> Table | None:
 
 def _wavelength_column(top: list[Row], header: int | None) -> tuple[int, int] | None:
     """The row and column at which wavelengths start to run down the sheet."""
-    for column in range(3):
-        cells = [row[column] if column < len(row) - 1 else "" for _, row in top]
+    titles = {
+        n
+        for _, row in top[:_TITLE_ROWS]
+        for n, cell in enumerate(row[:1000])
+        if _WAVELENGTH_TITLE.search(cell)
+    }
+    for column in [0, 1, 2, *sorted(titles - {0, 1, 2})[:1]]:
+        cells = [row[column] if len(row) > max(column, 1) else "" for _, row in top]
         start = next((n for n, cell in enumerate(cells) if wavelength_in(cell)), None)
         if start is None or not all(map(wavelength_in, run := cells[start:][:_FEWEST_BANDS])):
             continue
@@ -52,6 +64,11 @@ def _wavelength_column(top: list[Row], header: int | None) -> tuple[int, int] | 
     return None
 
 
+def _width(cells: list[str]) -> int:
+    """Without the empty cells at the end."""
+    return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)
+
+
 def _text(rows: list[Row]) -> str:
     return "\n".join(" ".join(cells) for _, cells in rows)
 
@@ -63,26 +80,24 @@ def _instrument(notes: str) -> str:
 
 def _from_rows(title: list[Row], heading: Row, body: Iterator[Row]) -> Table:
     header_line, header = heading
-    width = 1 + max(n for n, cell in enumerate(header) if cell.strip())
+    width = _width(header)
     bands = [n for n, cell in enumerate(header) if wavelength_in(cell)]
     needed = bands[-1] + 1 if bands else width
     found = list(islice(body, MAX_SPECTRA + 1))
     check_count(len(found))
     notes = _text(title)
-    if found and _is_units(found[0][1][1:]):
+    if found and bands and _is_units(found[0][1], bands):
         notes += "\nR %" * ("%" in _text(found[:1]))
         header_line = found.pop(0)[0]
     _drop_footnotes(found)
+    if len(found) > 2 and _is_total([cells for _, cells in found], needed - 1):
+        del found[-1]
     rows, lines = [], []
     for line, cells in found:
         if cells == header or (cells[0].startswith("#") and _is_remark(cells)):
             continue
         if len(cells) < needed or any(map(str.strip, cells[len(header) :])):
-            raise LineError(
-                line,
-                f"there are {len(cells)} cells under {width} headings; "
-                "look for a missing value, a stray separator or an open quote.",
-            )
+            raise _ragged(line, len(cells), width)
         rows.append(cells + [""] * (width - len(cells)))
         lines.append(line)
     if not rows:
@@ -90,12 +105,30 @@ def _from_rows(title: list[Row], heading: Row, body: Iterator[Row]) -> Table:
     return Table(header[:width], rows, lines, notes=notes, instrument=_instrument(notes))
 
 
+def _ragged(line: int, count: int, expected: int) -> LineError:
+    return LineError(
+        line,
+        f"it has {count} cells for {expected} columns; "
+        "look for a missing value, a stray separator or an open quote.",
+    )
+
+
 def _is_remark(cells: list[str]) -> bool:
     return sum(number(cell) >= 0 for cell in cells[1:]) < 2
 
 
-def _is_units(cells: list[str]) -> bool:
-    return not all(map(is_blank, cells)) and not re.search(r"\d", "".join(cells))
+def _is_units(cells: list[str], bands: list[int]) -> bool:
+    units = cells[bands[0] : bands[-1] + 1]
+    says_something = is_blank(cells[0]) or not all(map(is_blank, units))
+    return bool(units) and says_something and all(map(_UNIT.fullmatch, units))
+
+
+def _is_total(rows: list[list[str]], column: int) -> bool:
+    """Whether the last row is a spreadsheet's sum of the others."""
+    if key(rows[-1][0]) not in ("total", "totals", "sum"):
+        return False
+    *parts, total = (number("".join(cells[column : column + 1])) for cells in rows)
+    return math.isclose(sum(parts), total, rel_tol=1e-3)
 
 
 def _drop_footnotes(rows: list[Row]) -> None:
@@ -108,32 +141,40 @@ def _drop_footnotes(rows: list[Row]) -> None:
 
 
 def _from_columns(sheet: list[Row], start: int, column: int) -> Table:
-    widths = [1 + max(n for n, cell in enumerate(cells) if cell.strip()) for _, cells in sheet]
-    bands = [n for n, (_, cells) in enumerate(sheet) if wavelength_in("".join(cells[column:][:1]))]
-    width = max(widths[n] for n in bands)
+    """Each line becomes a column, headed by its cell in the wavelengths' column."""
+    header = ["".join(cells[column : column + 1]) for _, cells in sheet]
+    # Cells before the wavelengths are row numbers, unless the wavelengths stand last.
+    body = [cells[column + 1 :] for _, cells in sheet]
+    if not any(map(str.strip, body[start])):
+        body = [cells[:column] for _, cells in sheet] if column else body
+    widths = [_width(cells) for cells in body]
+    bands = [n for n, heading in enumerate(header) if wavelength_in(heading)]
+    usual = median_high(widths[n] for n in bands)
+    captions = [n for n in range(start) if widths[n] >= usual]
+    width = max([usual, *(widths[n] for n in captions[-1:])])
     check_count(width)
-    usual = sorted(widths[n] for n in bands)[len(bands) // 2]
-    if width > max(usual, widths[start - 1]):
-        line = next(sheet[n][0] for n in bands if widths[n] == width)
-        raise LineError(
-            line, "there are more cells than on other lines; look for a stray separator."
-        )
-    width = max(
-        width,
-        widths[start - 1] if start and len(sheet[start - 1][1]) == len(sheet[start][1]) else 0,
-    )
-    grid = [(cells + [""] * width)[column:width] for _, cells in sheet]
-    header = [cells[0] for cells in grid]
-    notes = _text([row for n, row in enumerate(sheet[:start]) if widths[n] < width])
-    captions = [n for n in range(start) if widths[n] == width]
-    # Names stand beside "Wavelength", unless a row is headed as names or that row gives units.
-    named = [n for n in captions if len(set(grid[n][1:])) > 1] or captions
+    for n in bands:
+        if widths[n] > width or len(body[n]) < usual:
+            raise _ragged(sheet[n][0], widths[n] + 1, width + 1)
+    grid = [(cells + [""] * width)[:width] for cells in body]
+    notes = _text([row for n, row in enumerate(sheet[:start]) if n not in captions])
+    # Names stand beside "Wavelength", unless a line is headed as names or that line gives units.
+    named = [n for n in captions if not all(map(_UNIT.fullmatch, grid[n]))]
+    if captions != named or width == 1:
+        notes += "\nR %" * any("%" in "".join(grid[n]) for n in captions)
     if named and not any(key(header[n]).endswith("name") for n in named):
         titled = [n for n in named if _WAVELENGTH_TITLE.search(header[n])]
-        notes += "\n" + " ".join(header[n] for n in captions)
-        header[(titled or named)[0]] = "sample"
-    samples = [cells for cells in list(zip(*grid, strict=True))[1:] if any(map(str.strip, cells))]
+        header[(titled or named[-1:])[0]] = "sample"
+    samples = [cells for cells in zip(*grid, strict=True) if _is_sample(cells, bands)]
     if not samples:
         raise InputError("there are no samples beside the wavelengths.")
     lines = [line for line, _ in sheet]
     return Table(header, samples, lines, True, notes, _instrument(notes))
+
+
+def _is_sample(cells: Sequence[str], bands: list[int]) -> bool:
+    """Not a spacer, and not a column of remarks."""
+    values = (cells[n] for n in bands if not is_blank(cells[n]))
+    if (first := next(values, None)) is None:
+        return any(map(str.strip, cells))
+    return any(re.search(r"[\d#]", value) for value in chain([first], values))

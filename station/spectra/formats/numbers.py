@@ -12,13 +12,12 @@ from station.spectra.types import Array
 Blame = Callable[[int, int, str], InputError]
 
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
-_PLAIN = str.maketrans({",": ".", "−": "-", "%": None, "_": "?"})
 
 
 def number(cell: str) -> float:
     """NaN for what is not a number."""
     try:
-        return float(cell.translate(_PLAIN))
+        return float(cell.replace(",", ".").replace("−", "-").replace("%", ""))
     except ValueError:
         return math.nan
 

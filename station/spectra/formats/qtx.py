@@ -16,7 +16,7 @@ from station.spectra.formats.source import LineError, check_count
 from station.spectra.types import Geometry, Spectrum
 from station.text import printable
 
-_SECTION = re.compile(r"^[ \t]*\[ *(STANDARD|BATCH)(?:_DATA)?[ \d]*\]", re.I | re.M)
+_SECTION = re.compile(r"^[ \t]*\[ *(STANDARD|BATCH)(?:_DATA)?[ \d]*\]\W*$", re.I | re.M)
 _VIEWING = {
     Geometry.SCI: "SCI d/8",
     Geometry.SCE: "SCE d/8",
@@ -98,7 +98,7 @@ def _spectrum(section: _Section, name: str, batch_of: str | None, scale: Scale) 
     line = section.lines.get(section.key("R"), section.line)
     count, listing = section.number("REFLPOINTS"), section.text("R").rstrip(",; \t")
     cells = listing.split(";" if ";" in listing else ",") if listing else []
-    if len(cells) != count:
+    if len(cells) != count or count < 2:
         raise LineError(
             line, f"'{name}' has {len(cells)} values, but REFLPOINTS says {count:g}; correct it."
         )

@@ -58,12 +58,24 @@ def samples_in(table: Table) -> Samples:
 
 def _responses(table: Table, columns: list[int]) -> Array:
     values = table.numbers(columns)
+    _refuse_thousands(table, columns)
     # Noise about the black level may take a dark sample just below zero.
     floor = -0.05 * max(np.percentile(values, 90), 0)
     for row, column in np.argwhere((values < floor) | (values > _LARGEST)):
         problem = f"is {values[row, column]:g}, an impossible linear response; correct it."
         raise table.blame(columns)(row, column, problem)
     return values
+
+
+def _refuse_thousands(table: Table, columns: list[int]) -> None:
+    """Among counts such as 987, a mark in 1,234 or 1.234 could as well be grouping digits."""
+    cells = [row[column].strip() for row in table.rows for column in columns]
+    grouped = [n for n, cell in enumerate(cells) if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)]
+    counts = [cell for cell in cells if re.fullmatch(r"\d{1,3}", cell)]
+    if grouped and len(grouped) + len(counts) == len(cells) and any(len(c) == 3 for c in counts):
+        first = grouped[0]
+        problem = f"is '{cells[first]}', which could be thousands; save it without digit grouping."
+        raise table.blame(columns)(*divmod(first, len(columns)), problem)
 
 
 def _positions(table: Table) -> Array | None:

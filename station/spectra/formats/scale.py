@@ -18,8 +18,10 @@ LOWEST, HIGHEST = -0.1, 3.0
 def from_luminance(in_file: Array, true: Array) -> Scale | None:
     """Compare Y of the values as they stand with the Y that the file states, white being 1."""
     usable = (in_file > 0) & (true > 0)
-    ratio = np.median(in_file[usable] / true[usable]) if usable.any() else 0
-    return "fraction" if 0.5 < ratio < 2 else "percent" if 50 < ratio < 200 else None
+    if not usable.any():
+        return None
+    low, high = np.percentile(in_file[usable] / true[usable], [10, 90])
+    return "fraction" if low > 0.5 and high < 2 else "percent" if low > 50 and high < 200 else None
 
 
 def from_values(values: Array, *, fractions_expected: bool) -> Scale | None:

@@ -1,5 +1,6 @@
 """Getting at a file's content, within limits, and refusing it by line."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,9 +58,11 @@ def decode(data: bytes) -> str:
     """The text, with every kind of line end as a line feed."""
     from charset_normalizer import from_bytes
 
-    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best() or "")
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # They come ranked by likeness to prose, which can put sound UTF-8 behind a code page.
+    text = str(min(matches, key=lambda m: m.encoding != "utf_8" or "\0" in str(m), default=""))
     if "\0" in text:
-        raise InputError("it is not a CSV, CGATS, CxF3, QTX or .xlsx file; save it as one.")
+        raise InputError("it is binary; save it as CSV, CGATS, CxF3, QTX or .xlsx.")
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     if not text.strip():
         raise InputError("it is empty.")

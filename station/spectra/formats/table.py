@@ -1,7 +1,7 @@
 """A table with a sample in each row, whichever kind of file it came from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -24,16 +24,16 @@ _NAME_KEYS = (
     r"sampleloc",
     r"sample|patch|label|specimen|swatch|colou?r|probe|muster|bezeichnung",
     r"(sample|patch)?id",
-    r"position|location",
-    r"(?!file|user|operator|illum|instrument|device).*name.*",
 )
+_LAST_RESORTS = ("position|location", "(?!file|user|operator|illum|instrument|device).*name.*")
 
 
 @lru_cache(maxsize=4096)
 def wavelength_in(heading: str) -> float | None:
     """The nanometres of a heading such as 400, 400nm, R400 or SPECTRAL_NM_400."""
     found = _WAVELENGTH.fullmatch(heading.strip()) if len(heading) < 40 else None
-    return nm if found and 200 <= (nm := numbers.number(found[1])) <= 2600 else None
+    nm = numbers.number(found[1] if found else heading)
+    return nm if 200 <= nm <= 2600 else None
 
 
 def key(heading: str) -> str:
@@ -72,6 +72,8 @@ class Table:
     def name_columns(self) -> list[int]:
         if named := [column for pattern in _NAME_KEYS for column in self.find(pattern)]:
             return list(dict.fromkeys(named))
+        if named := [column for pattern in _LAST_RESORTS for column in self.find(pattern)]:
+            return named[:1]
         is_data = wavelength_in(self.header[0]) or re.fullmatch(
             r"(.*[._ ])?[rgb]|[xy]", self.header[0].strip(), re.IGNORECASE
         )
@@ -107,14 +109,25 @@ class Table:
             raise InputError(
                 f"{wavelengths[steps.argmin()]:g} nm is there twice; keep one set of wavelengths."
             )
-        for gap in np.flatnonzero(
-            (np.abs(np.diff(columns)) == 2) & (steps > 1.5 * np.median(steps))
-        ):
-            between = self.header[(columns[gap] + columns[gap + 1]) // 2].strip()
+        for band, column in self._mistyped(columns, wavelengths):
             raise InputError(
-                f"'{between}', after {wavelengths[gap]:g} nm, is not a wavelength; correct it."
+                f"'{self.header[column].strip()}', beside {wavelengths[band]:g} nm, "
+                "is not a wavelength; correct it."
             )
         return columns, wavelengths
+
+    def _mistyped(self, columns: list[int], wavelengths: Array) -> Iterator[tuple[int, int]]:
+        """A band, and the column next to it that stands where a wavelength is missing."""
+        steps = np.diff(wavelengths)
+        skips = (np.abs(np.diff(columns)) == 2) & (steps > 1.5 * steps.min())
+        for band in np.flatnonzero(skips).tolist():
+            yield band, (columns[band] + columns[band + 1]) // 2
+        for band, inner, short in (0, 1, wavelengths[0] > 400), (-1, -2, wavelengths[-1] < 700):
+            outer = 2 * columns[band] - columns[inner]
+            if short and 0 <= outer < len(self.header) and not self.keys[outer].endswith("b"):
+                pairs = (map(numbers.number, (row[outer], row[columns[band]])) for row in self.rows)
+                if all(0.5 * own <= beyond <= 2 * own for beyond, own in pairs):
+                    yield band, outer
 
 
 NO_SPECTRA = "it holds no spectra; export it again with the reflectance at each wavelength."

@@ -26,10 +26,12 @@ def spectra_in(table: Table, scale: Scale | None) -> list[Spectrum]:
     values = table.numbers(
         columns, [not WAVELENGTHS[0] <= nm <= WAVELENGTHS[-1] for nm in wavelengths]
     )
+    filled = ~np.isnan(values)
+    for row in np.flatnonzero(filled.sum(axis=1) < 2).tolist():
+        raise table.blame(columns)(row, int(filled[row].argmin()), "is missing; fill it in.")
     scale = scale or _scale(table, columns, wavelengths, values)
     values = scales.as_fractions(values, scale, table.blame(columns))
-    filled = ~np.isnan(values)
-    whole = filled.all(axis=1).tolist()
+    whole = (filled.sum(axis=1) == len(columns)).tolist()
 
     def column(pattern: str) -> list[str]:
         return table.first_filled(table.find(pattern))

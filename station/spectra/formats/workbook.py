@@ -1,49 +1,55 @@
 """The sheets of an .xlsx workbook."""
 
 import io
-import warnings
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
 from station.errors import InputError
 from station.spectra.formats.layout import Row
 from station.spectra.formats.source import check_size
 
 SIGNATURE = b"PK\x03\x04"
+MAX_CELLS = 20_000_000
 
 
-@contextmanager
-def _reading() -> Iterator[None]:
+def sheets(data: bytes) -> list[list[Row]]:
+    """The visible sheets. Calamine expands no XML entities."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which hold no values
-            yield
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, OSError):
+        _check_extent(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        found = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
+        cells = [sheet.to_python(skip_empty_area=False) for sheet in found]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError):
         raise InputError("it is not a sound .xlsx workbook; save it again, or as CSV.") from None
+    # The title goes on top, since it may say what the sheet holds, such as SCI.
+    return [
+        [(0, [title]), *((line, list(map(_text, row))) for line, row in enumerate(rows, 1))]
+        for title, rows in zip(titles, cells, strict=True)
+    ]
 
 
-def sheets(data: bytes) -> Iterator[Iterator[Row]]:
-    import openpyxl  # it parses with defusedxml, so entities are refused
-
-    with _reading():
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(sum(member.file_size for member in archive.infolist()))
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    return (_rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible")
+def _text(cell: object) -> str:
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs state a wrong size
-    with _reading():
-        rows = [
-            (line, ["" if cell is None else str(cell) for cell in cells])
-            for line, cells in enumerate(sheet.iter_rows(values_only=True), 1)
-            if cells
-        ]
-    width = max((len(cells) for _, cells in rows), default=0)
-    # The title may say what the sheet holds, such as SCI.
-    rows.insert(0, (0, [sheet.title]))
-    return ((line, cells + [""] * (width - len(cells))) for line, cells in rows)
+def _check_extent(data: bytes) -> None:
+    """A sheet is read as a full rectangle, which one stray cell far away would make huge."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()))
+        for name in filter(re.compile(r".*worksheets/[^/]*xml$").match, archive.namelist()):
+            filled = re.findall(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(name))
+            rows = max((int(row) for _, row in filled), default=0)
+            columns = max(map(_column_number, {letters for letters, _ in filled}), default=0)
+            if rows * columns > MAX_CELLS:
+                raise InputError(
+                    f"a sheet spans more than the limit of {MAX_CELLS:,} cells; "
+                    "delete what lies outside the table."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return 26 * _column_number(letters[:-1]) + letters[-1] - ord("@") if letters else 0
