@@ -62,7 +62,7 @@ class Alwlr:
 
     def apart(self, responses: Array) -> Array:
         """The distance from each of these (rows) to each training sample (columns)."""
-        to_xyz: Array = np.linalg.lstsq(self.responses, xyz(self.spectra))[0]
+        to_xyz = np.asarray(np.linalg.lstsq(self.responses, xyz(self.spectra))[0], float)
         return distances(self._place(responses, to_xyz), self._place(self.responses, to_xyz))
 
     def left_out(self, labels: Indices, k_values: Sequence[float]) -> Array:

@@ -39,7 +39,7 @@ def regress(
     normal = (flat.T @ flat).reshape(channels, size, channels, size)
     normal *= inverse_noise[:, None, :, None]
     normal[:, np.arange(size), :, np.arange(size)] += precision
-    covariance: Array = np.linalg.inv(normal.reshape(channels * size, -1))
+    covariance = np.asarray(np.linalg.inv(normal.reshape(channels * size, -1)), float)
     pull = np.einsum("cnu,nc->cu", design, share * target @ inverse_noise)
     mean = (covariance @ pull.ravel()).reshape(channels, size)
 

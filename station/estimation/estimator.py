@@ -16,7 +16,15 @@ from station.estimation.prior import Prior
 from station.estimation.sensitivities import Sensitivities
 from station.estimation.shading import Shading
 from station.estimation.training import Parts, train_default, train_published
-from station.estimation.uncertainty import Calibration, Doubt, doubt_by_distance, doubt_of, joined
+from station.estimation.uncertainty import (
+    RMS_TO_90,
+    Calibration,
+    Doubt,
+    doubt_by_distance,
+    doubt_of,
+    joined,
+)
+from station.spectra.metrics import delta_e
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array, Mask
 
@@ -50,24 +58,29 @@ class Estimator:
         require_numbers(samples)
         alwlr, _, inversion, shading, calibration = self.parts
         responses = shading.evened(samples) if shading else samples.responses
+        shifted = None
         if inversion is None:
             spectra, doubt = alwlr.reflectance(responses), doubt_by_distance(alwlr, responses)
-            fluorescent = too_blue(spectra)
+            disagree = np.zeros(len(samples), dtype=bool)
         else:
             if shading and samples.positions is None:
+                # Validation knew each sample's place, so what not knowing it costs is added below.
                 inversion = inversion.with_gain_error(shading.variation)
-                calibration = calibration.untested()
+                brighter = responses * np.exp(np.sqrt(shading.variation.diagonal()))
+                shifted = self._blend(inversion.reflectance(brighter), brighter)
             spectra, doubt, disagree = _assess(inversion, responses)
             spectra = self._blend(spectra, responses)
-            fluorescent = too_blue(spectra) | disagree
-        bound = calibration.bound_scale * doubt.colour
+        sigma, bound = calibration.sigma_scale * doubt.sigma, calibration.bound_scale * doubt.colour
+        if shifted is not None:
+            sigma = np.hypot(sigma, shifted - spectra)
+            bound = np.hypot(bound, RMS_TO_90 * delta_e(shifted, spectra))
         return Estimate(
             reflectance=spectra,
-            sigma=calibration.sigma_scale * doubt.sigma,
+            sigma=sigma,
             delta_e_90=bound,
             delta_e_90_other=np.hypot(bound, doubt.foreign),
             unfamiliar=doubt.surprise > calibration.surprise_limit,
-            fluorescent=fluorescent,
+            fluorescent=too_blue(spectra) | disagree,
         )
 
     def _blend(self, spectra: Array, responses: Array) -> Array:

@@ -131,7 +131,7 @@ class Inversion:
         mean, covariance = self.prior.gaussian(self.prior.neighbourhoods)
         expected, jacobian = self._linearise(mean)
         spread = jacobian.mT @ covariance @ jacobian + self._noise(_KNEE * np.sinh(expected))
-        precision: Array = np.linalg.inv(spread)
+        precision = np.asarray(np.linalg.inv(spread), float)
         pull = (precision @ expected[..., None])[..., 0]
         log_weights = np.log(self.prior.weights) - np.linalg.slogdet(spread)[1] / 2
         quadratic = precision.reshape(len(mean), -1).T

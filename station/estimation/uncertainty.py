@@ -1,7 +1,7 @@
 """How far an estimate may be off: the posterior's spread, scaled to the errors of validation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from station.spectra.types import Array
 _FOREIGN = 0.35**2 * smooth_covariance(50)
 _FOREIGN_COLOUR = 3.0  # about the bound in ΔE that this gives under one lamp
 _LEAST_SCALE = 0.1  # samples that are all alike validate better than others will fare
-_RMS_TO_90 = 1.6  # for a normal error in one to three dimensions
+RMS_TO_90 = 1.6  # for a normal error in one to three dimensions
 _LAB_FROM_ROOTS = np.array([[0, 500, 0], [116, -500, 200], [0, 0, -200]])
 
 
@@ -53,7 +53,7 @@ def doubt_of(posterior: Posterior) -> Doubt:
     return Doubt(
         slope * np.sqrt(widening[:, None] * variance),
         np.sqrt(widening * colour),
-        _RMS_TO_90 * np.sqrt(foreign),
+        RMS_TO_90 * np.sqrt(foreign),
         posterior.surprise,
     )
 
@@ -84,14 +84,6 @@ class Calibration:
             max(_holds_for(0.9, delta_e(estimates, measured) / doubt.colour), _LEAST_SCALE),
             2 * _holds_for(0.9, doubt.surprise),
         )
-
-    def untested(self) -> Self:
-        """For an error that validation did not meet: the model's own doubt is not narrowed."""
-        sigma_scale, bound_scale = (
-            np.maximum(self.sigma_scale, 1),
-            max(self.bound_scale, _RMS_TO_90),
-        )
-        return replace(self, sigma_scale=sigma_scale, bound_scale=bound_scale)
 
 
 def _holds_for(share: float, values: Array) -> float:
