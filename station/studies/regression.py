@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from station.estimation.alwlr import polynomial
+from station.estimation.batches import in_batches
 from station.spectra.types import Array, Indices
 
 # A ridge this small only settles what the data leave open, as a pseudo-inverse does.
@@ -39,14 +40,20 @@ def regress_locally(
     terms: Array, targets: Array, query: Array, weights: Array, ridge: float | Array = NO_RIDGE
 ) -> Array:
     """A fit with an offset for each query, whose row of `weights` weighs the squared residuals."""
-    weights = weights / weights.sum(axis=1, keepdims=True)
-    centres = weights @ terms
-    centred = terms - centres[:, None]
-    weighted = centred * weights[..., None]
-    covariance = weighted.mT @ centred + np.dot(ridge, np.eye(terms.shape[1]))
-    lever = np.linalg.solve(covariance, (query - centres)[..., None])
-    estimate: Array = (weights + (weighted @ lever)[..., 0]) @ targets
-    return estimate
+    size = terms.shape[1]
+    penalty = np.dot(ridge, np.eye(size))
+
+    def estimate(rows: Array) -> Array:
+        asked, shares = rows[:, :size], rows[:, size:]
+        centres = shares @ terms
+        centred = terms - centres[:, None]
+        weighted = centred * shares[..., None]
+        lever = np.linalg.solve(weighted.mT @ centred + penalty, (asked - centres)[..., None])
+        estimates: Array = (shares + (weighted @ lever)[..., 0]) @ targets
+        return estimates
+
+    rows = np.hstack([query, weights / weights.sum(axis=1, keepdims=True)])
+    return in_batches(estimate, rows, terms.size)
 
 
 def neighbourhoods(apart: Array, sizes: Sequence[int]) -> Iterator[Indices]:
