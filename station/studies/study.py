@@ -8,7 +8,6 @@ from typing import Any, get_args
 import numpy as np
 
 from station.estimation.alwlr import K_VALUES, Alwlr, Space, choose_k
-from station.estimation.validation import splits
 from station.spectra.samples import Pairs
 from station.spectra.types import Indices
 from station.studies.even_light import EvenlyLit
@@ -102,12 +101,8 @@ def _fit_variant(pairs: Pairs, order: int = 1, space: Space = "lab") -> Fitted:
 
 
 def _sweep_k(pairs: Pairs, repeats: Sequence[Indices], space: Space) -> list[dict[str, float]]:
-    estimates = np.empty((len(K_VALUES), len(repeats), *pairs.reflectance.shape))
-    for repeat, labels in enumerate(repeats):
-        for kept, left_out in splits(labels):
-            model = Alwlr(pairs.responses[kept], pairs.reflectance[kept], K_VALUES[0], space=space)
-            swept = model.sweep(pairs.responses[left_out], K_VALUES)
-            estimates[:, repeat, left_out] = swept.swapaxes(0, 1)
+    model = Alwlr(pairs.responses, pairs.reflectance, K_VALUES[0], space=space)
+    estimates = np.moveaxis(model.left_out(np.array(repeats), K_VALUES), 2, 0)
     trials = (Trial(each, pairs.reflectance, 0) for each in estimates)
     return [
         {"k": k} | {name: float(values.mean()) for name, values in trial.scores.items()}

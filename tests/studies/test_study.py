@@ -8,12 +8,12 @@ from scipy import stats
 
 from station.errors import InputError
 from station.studies import workers
-from station.studies.methods import METHODS
+from station.studies.methods import METHODS, fit_function
 from station.studies.report import study_report
 from station.studies.significance import anova
 from station.studies.study import run_study
 from station.studies.tables import comparison_table
-from station.studies.trials import Trial, partition
+from station.studies.trials import Trial, partition, run_trial
 
 
 def trials_with(errors, measured):
@@ -91,8 +91,8 @@ def test_the_whole_study_and_its_report(make_pairs):
         responses=pairs.responses * np.exp(0.3 * positions[:, :1]),
         positions=positions,
     )
-    steps = []
-    study = run_study(pairs, [np.arange(40) % 3], lambda _, done, total: steps.append(done / total))
+    steps, repeats = [], [np.arange(40) % 3]
+    study = run_study(pairs, repeats, lambda _, done, total: steps.append(done / total))
     assert steps == sorted(steps) and 0.9 < steps[-1] <= 1
 
     found = json.loads(json.dumps(study.as_json(), allow_nan=False))
@@ -102,6 +102,9 @@ def test_the_whole_study_and_its_report(make_pairs):
     assert found["orders"]["order 1"]["rmse_percent"] == alwlr
     assert found["weights"]["lab"]["rmse_percent"] == alwlr
     assert found["weights"]["rgb"]["rmse_percent"] != alwlr
+    fixed = run_trial(pairs, fit_function("alwlr", 0.2), repeats, lambda _: None).summary()
+    (swept,) = (point for point in found["k_sweep"]["lab"] if point["k"] == 0.2)
+    assert swept["delta_e_ab"] == pytest.approx(fixed["delta_e_ab"], rel=1e-4)
     verdicts = {row[0]: row[-2] for row in comparison_table(study.comparisons["methods"]).rows}
     assert (verdicts["alwlr"], verdicts["alwlr-flat"]) == ("", "better")
 
