@@ -1,0 +1,181 @@
+"""The frame around the panels: tabs, the activity line, and the keys that work everywhere."""
+
+from asyncio import to_thread
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import partial
+from typing import ClassVar
+
+from textual import events, on
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import ContentSwitcher, Footer, HelpPanel, Input
+
+from station.tui.desk import Desk
+from station.tui.dialogs.question import confirmation
+from station.tui.dialogs.setup import first_run
+from station.tui.dialogs.simulator import SimulatorControls, describe_cabinet
+from station.tui.jobs import Failed, Jobs, flow, latest
+from station.tui.look import THEME
+from station.tui.panels.base import Go, Panel
+from station.tui.panels.calibrate import CalibratePanel
+from station.tui.panels.home import HomePanel
+from station.tui.panels.log import LogPanel
+from station.tui.panels.measure import MeasurePanel
+from station.tui.panels.profiles import ProfilesPanel
+from station.tui.panels.reference import ReferencePanel
+from station.tui.panels.standards import StandardsPanel
+from station.tui.widgets.activity import Activity
+from station.tui.widgets.navigation import Navigation
+from station.workflows.simulation import Simulation
+from station.workflows.station import Station
+
+PANELS: dict[str, type[Panel]] = {
+    "home": HomePanel,
+    "measure": MeasurePanel,
+    "standards": StandardsPanel,
+    "reference": ReferencePanel,
+    "calibrate": CalibratePanel,
+    "profiles": ProfilesPanel,
+    "log": LogPanel,
+}
+_SCAN_SECONDS = 0.3  # a scanner's Enter follows its last character sooner than this
+
+
+class StationApp(App[None]):
+    """No letter, digit or sign is a shortcut anywhere, so no lot id can set one off."""
+
+    TITLE = "spectral-station"
+    CSS_PATH = "station.tcss"
+    AUTO_FOCUS = None
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(f"f{number}", f"go('{name}')", name.title(), show=False, id=f"go.{name}")
+            for number, name in enumerate(PANELS, 1)
+        ),
+        Binding("escape", "stop", "Stop", id="stop"),
+        Binding("f8", "simulator", "Simulator", show=False, priority=True, id="simulator"),
+        Binding("f9", "keys", "Help", id="help"),
+        Binding("ctrl+q", "leave", "Quit", priority=True, id="quit"),
+    ]
+
+    def __init__(self, station: Station, simulation: Simulation | None) -> None:
+        super().__init__()
+        self.register_theme(THEME)
+        self.theme = THEME.name
+        self.activity = Activity()
+        self.desk = Desk(station, simulation, Jobs(self, self.activity))
+        self.closing = ExitStack()
+        self.panel: Panel | None = None
+        self._tabs, self._panels = Navigation(PANELS), ContentSwitcher(id="panels")
+        self._stray_key_time = float("-inf")
+
+    def compose(self) -> ComposeResult:
+        yield self._tabs
+        yield self._panels
+        yield self.activity
+        yield Footer(show_command_palette=False, compact=True)
+
+    @latest
+    async def on_mount(self) -> None:
+        desk = self.desk
+        try:
+            if not desk.simulation and not desk.station.home.settings.exists():
+                await first_run(self, desk, self.closing)
+        finally:
+            self.post_message(Go("home"))
+        await self._show_cabinet()
+
+    async def on_unmount(self) -> None:
+        await self.desk.jobs.finish()
+        self.closing.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Typing is routed here, since a scanner outruns any message."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            key = event.key if isinstance(event, events.Key) else None
+            if key in ("enter", "space", "tab"):
+                if event.time - self._stray_key_time < _SCAN_SECONDS:
+                    return
+            elif isinstance(event, events.Paste) or event.is_printable:
+                self._make_way_for_typing(event.time)
+        await super().on_event(event)
+
+    def _make_way_for_typing(self, time: float) -> None:
+        if isinstance(self.focused, Input):
+            return
+        if self.panel and len(self.screen_stack) == 1 and (field := self.panel.typing_field()):
+            field.clear()
+            self.screen.set_focus(field)
+        else:
+            self._stray_key_time = time
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "simulator":
+            return bool(self.desk.simulation) and not isinstance(self.screen, SimulatorControls)
+        return self.desk.jobs.busy if action == "stop" else True
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        """For terminals that keep the function keys to themselves."""
+        for name, panel in PANELS.items():
+            yield SystemCommand(name.title(), panel.PURPOSE, partial(self.action_go, name))
+        if self.desk.simulation:
+            yield SystemCommand(
+                "Simulator", "Change the sample or the faults", self.action_simulator
+            )
+        yield SystemCommand("Help", "Show or hide this panel's keys", self.action_keys)
+        yield SystemCommand("Quit", "Leave the station", self.action_leave)
+
+    @on(Go)
+    async def _go(self, message: Go) -> None:
+        await self.action_go(message.panel)
+
+    @on(Failed)
+    def _failed(self, message: Failed) -> None:
+        self.notify(message.sentence, severity="error", timeout=15, markup=False)
+
+    async def action_go(self, name: str) -> None:
+        """Panels are built when first opened, which keeps the start quick."""
+        if not self._panels.query(f"#{name}"):
+            await self._panels.add_content(PANELS[name](self.desk), id=name)
+        self._panels.current = self._tabs.current = name
+        self.panel = self._panels.get_child_by_id(name, Panel)
+        self.panel.enter()
+
+    def action_stop(self) -> None:
+        self.desk.jobs.stop()
+
+    def action_keys(self) -> None:
+        if self.screen.query(HelpPanel):
+            self.action_hide_help_panel()
+        else:
+            self.action_show_help_panel()
+
+    @latest
+    async def action_simulator(self) -> None:
+        if simulation := self.desk.simulation:
+            known = await to_thread(simulation.known_faults)
+            active = await to_thread(simulation.rig.faults)
+            await self.push_screen_wait(SimulatorControls(simulation, known, active))
+            await self._show_cabinet()
+
+    @flow
+    async def action_leave(self) -> None:
+        losses = ["A job is running, and will be stopped."] if self.desk.jobs.busy else []
+        losses += [panel.unsaved for panel in self._panels.query(Panel) if panel.unsaved]
+        question = confirmation(" ".join([*losses, "Quit all the same?"]), "Quit", "Stay")
+        if not losses or await self.push_screen_wait(question):
+            self.exit()
+
+    async def _show_cabinet(self) -> None:
+        if self.desk.simulation:
+            self.activity.set_cabinet(await to_thread(describe_cabinet, self.desk.simulation))
+
+
+def run(station: Station, simulation: Simulation | None) -> None:
+    app = StationApp(station, simulation)
+    with app.closing:
+        app.run()

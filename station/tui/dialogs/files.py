@@ -1,0 +1,68 @@
+"""Naming a file to read or to write."""
+
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+from station.errors import CancelledError, InputError
+from station.spectra.types import Spectrum
+from station.tui.dialogs.form import Field, Form, Values
+from station.tui.dialogs.question import confirmation
+
+SOURCE_FIELD = Field("file", "File", hint="CGATS, CxF, QTX, CSV or xlsx")
+# They settle what a file leaves open, and a refusal names the one that is needed.
+READING_FIELDS = [
+    Field(
+        "scale",
+        "Scale",
+        choices={"": "as the file shows", "percent": "percent", "fraction": "fraction"},
+    ),
+    Field("condition", "Condition", hint="if it holds several: SCI, SCE, M0..."),
+    Field("extend", "Extend", False, "repeat the ends out to 400 and 700 nm"),
+]
+
+
+def read_source(values: Values, *, mixed: bool = False) -> tuple[list[Spectrum], list[str]]:
+    """The file's spectra, and notes on what was left out."""
+    from station.spectra.formats import read_set  # slow to import, and seldom needed
+
+    notes: list[str] = []
+    spectra = read_set(
+        _path(values["file"]),
+        scale=values["scale"] or None,
+        condition=values["condition"] or None,
+        extend=values["extend"],
+        mixed=mixed,
+        notify=notes.append,
+    )
+    return spectra, notes
+
+
+async def ask_target(
+    app: App[Any], title: str, name: str, intro: str, suffixes: tuple[str, ...] = ()
+) -> Path:
+    def accept(values: Values) -> Path:
+        path = _path(values["file"]).absolute()
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: name a file in a folder that exists.")
+        if suffixes and path.suffix.lower() not in suffixes:
+            raise InputError(f"End the file's name with {suffixes[0]}.")
+        return path
+
+    path = await app.push_screen_wait(
+        Form(title, [Field("file", "File", name)], accept, "Write", intro)
+    )
+    if path and path.exists():
+        question = confirmation(f"{path} exists. Write over it?", "Write over", "Keep it")
+        path = path if await app.push_screen_wait(question) else None
+    if not path:
+        raise CancelledError
+    return path
+
+
+def _path(typed: str) -> Path:
+    # A file dragged into a terminal arrives in quotes.
+    if not (name := typed.strip("'\"")):
+        raise InputError("Type the file's name.")
+    return Path(name).expanduser()

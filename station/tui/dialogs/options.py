@@ -1,0 +1,47 @@
+"""How to measure."""
+
+from dataclasses import replace
+
+from station.errors import InputError
+from station.tui.dialogs.form import Field, Form, Values
+from station.workflows.measure import Job
+from station.workflows.print_colours import parse_colours
+from station.workflows.profile import GENERAL, Details, lamp_subsets
+
+_MOST_PLACEMENTS = 8
+
+
+def options_form(job: Job, details: Details) -> Form[Job]:
+    def accept(values: Values) -> Job:
+        if values["colours"] and values["grades"]:
+            raise InputError("Grades are for two plain regions: leave the colours empty.")
+        colours = parse_colours(values["colours"]) if values["colours"] else None
+        values |= {"colours": colours, "material": values["material"] or None}
+        return replace(job, **values)
+
+    lamps = {(): "the standard's, or else the usual ones"}
+    subsets = {subset: ", ".join(subset) for subset in lamp_subsets(details.lamps)}
+    materials = {"": "as the standard, or else as the profile"}
+    materials |= {name: name for name in (GENERAL, *details.materials)}
+    counts = {n: f"{n}, averaged" if n > 1 else "1" for n in range(1, _MOST_PLACEMENTS + 1)}
+    fields = [
+        Field("placements", "Placements", job.placements, choices=counts),
+        Field("lamps", "Lamps", tuple(job.lamps), choices={**lamps, **subsets}),
+        Field("material", "Material", job.material, choices=materials),
+        Field("colours", "Colours of a print", job.colours or "", "their number, or auto"),
+        Field("grades", "Grey-scale grades", job.grades, "region 2 against region 1"),
+        Field("sample", "Sample name", job.sample),
+    ]
+    return Form("Measuring options", fields, accept)
+
+
+def summary(job: Job) -> str:
+    parts = [
+        job.placements > 1 and f"{job.placements} placements",
+        "+".join(job.lamps),
+        job.material,
+        job.colours and f"{job.colours} colours",
+        job.grades and "grades",
+        job.sample,
+    ]
+    return ", ".join(str(part) for part in parts if part) or "usual"

@@ -1,0 +1,54 @@
+"""A panel that is a list with a search line."""
+
+from typing import ClassVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+from textual.widgets import Input
+
+from station.quality.database import folded
+from station.tui.desk import Desk
+from station.tui.panels.base import Panel
+from station.tui.widgets.basics import Line, Rows
+
+
+class Listing(Panel):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "to_list", "From the search to the list", show=False),
+        Binding("escape", "clear_search", "Clear search"),
+    ]
+
+    def __init__(self, desk: Desk, searched: str, *headings: str) -> None:
+        super().__init__(desk)
+        self.search = Line(placeholder=f"Type to search {searched}").add_class("search")
+        self.rows = Rows(*headings).add_class("list")
+
+    def resting_place(self) -> Widget:
+        return self.rows
+
+    def typing_field(self) -> Input:
+        return self.search
+
+    def matches(self, *texts: object) -> bool:
+        text = folded(" ".join(map(str, texts)))
+        return all(word in text for word in folded(self.search.value).split())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return (
+            bool(self.search.value) and not self.desk.jobs.busy
+            if action == "clear_search"
+            else True
+        )
+
+    def on_input_changed(self) -> None:
+        self.refresh_bindings()
+        self.load()
+
+    @on(Input.Submitted)
+    def action_to_list(self) -> None:
+        self.take_focus()
+
+    def action_clear_search(self) -> None:
+        self.search.clear()
+        self.take_focus()

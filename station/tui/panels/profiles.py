@@ -1,0 +1,175 @@
+"""Every version of every profile, and how the readings have drifted."""
+
+from asyncio import to_thread
+from contextlib import suppress
+from itertools import islice
+from typing import ClassVar
+
+from pydantic import ValidationError
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+
+from profiles.errors import StoreError
+from profiles.store import Version
+from station.errors import InputError
+from station.quality.times import local_time
+from station.tui.desk import Desk
+from station.tui.dialogs.comparison import ComparisonScreen
+from station.tui.dialogs.pick import Pick
+from station.tui.jobs import Failed, flow, latest
+from station.tui.look import MUTED, facts, marked, plain
+from station.tui.panels.listing import Listing
+from station.tui.widgets.basics import Card
+from station.tui.widgets.drift import DriftPlot
+from station.workflows.profile import Details
+from station.workflows.profile_diff import compare
+
+_MOST_SHOWN = 300
+_MOST_RUNS = 180
+
+
+class ProfilesPanel(Listing):
+    PURPOSE = "Browse, compare, activate and roll back calibrations"
+    HELP = """\
+# Profiles
+Each calibration is a version, and each camera and booth has one that is active. **Roll back**
+returns to the one that was active before. The plot shows the drift that the checks and nightly
+runs found in that booth; day 0 is today."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+d", "compare", "Compare", priority=True, id="profiles.compare"),
+        Binding("ctrl+a", "activate", "Activate", priority=True, id="profiles.activate"),
+        Binding("ctrl+r", "roll_back", "Roll back", id="profiles.rollback"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        headings = "Version", "State", "Made", "ΔE", "Camera and booth"
+        super().__init__(desk, "by camera, booth, date or id", *headings)
+        self.shown: list[Version] = []
+        self._all: list[Version] | None = None
+        self.details, self.drift = Card("Version"), DriftPlot()
+        self._plotted: str | None = None
+
+    def content(self) -> ComposeResult:
+        yield self.search
+        with Container(classes="split"):
+            yield self.rows
+            yield Container(self.details, self.drift, classes="about")
+
+    @property
+    def chosen(self) -> Version:
+        return self.shown[self.rows.cursor_row]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("compare", "activate", "roll_back"):
+            return bool(self.shown)
+        return super().check_action(action, parameters)
+
+    def enter(self) -> None:
+        self._all = self._plotted = None
+        super().enter()
+
+    @latest
+    async def load(self) -> None:
+        if self._all is None:
+            versions, problems = await to_thread(self.station.store.scan)
+            self._all = versions[::-1]
+            if problems:
+                more = f" Others damaged: {len(problems) - 1}." if len(problems) > 1 else ""
+                self.post_message(Failed(StoreError(problems[0].message + more)))
+        matches = [v for v in self._all if self.matches(v.id, v.identity, local_time(v.created))]
+        self.shown = [v for n, v in enumerate(matches) if n < _MOST_SHOWN or v.active]
+        self.rows.fill(map(_row, self.shown))
+        self.rows.border_title = f"{len(self.shown)} of {len(self._all)} versions, newest first"
+        self.on_data_table_row_highlighted()
+        self.refresh_bindings()
+
+    @latest
+    async def on_data_table_row_highlighted(self) -> None:
+        booth = self.station.settings.booth
+        if self.shown:
+            self.details.update(facts(_facts(self.chosen)))
+            booth = self.chosen.identity.booth
+        else:
+            self.details.update(plain("None to show. F5 calibrates.", MUTED))
+        if booth != self._plotted:
+            runs = await to_thread(list, islice(self.station.runs.newest_first(booth), _MOST_RUNS))
+            self.drift.show(runs, self.station.settings.limits.drift_mean)
+            self._plotted = booth
+
+    @flow
+    async def action_compare(self) -> None:
+        chosen = self.chosen
+        others = {each.id: each for each in self._all or () if each.id != chosen.id}
+        if not others:
+            raise InputError("There is no other version to compare it with.")
+        likeliest = sorted(
+            others.values(), key=lambda v: (v.identity != chosen.identity, not v.active)
+        )
+        labels = {
+            v.id: f"{v.id}  {_state(v):8}  {local_time(v.created)}  {v.identity}" for v in likeliest
+        }
+        other = others[await self.ask(Pick(f"Compare {chosen.id} with", labels))]
+        old, new = sorted((chosen, other), key=lambda version: version.created)
+        found = await to_thread(compare, self.station.store, old, new)
+        await self.app.push_screen_wait(ComparisonScreen(found))
+
+    @flow
+    async def action_activate(self) -> None:
+        chosen, store = self.chosen, self.station.store
+        await self.confirm(
+            f"Measure with {chosen.id} from now on, on {chosen.identity}?", "Activate"
+        )
+        self._announce(await to_thread(store.activate, chosen.id, by=self.station.settings.person))
+
+    @flow
+    async def action_roll_back(self) -> None:
+        identity, store = self.chosen.identity, self.station.store
+        await self.confirm(
+            f"Go back to the version that was active before on {identity}?", "Roll back"
+        )
+        self._announce(await to_thread(store.rollback, identity, by=self.station.settings.person))
+
+    def _announce(self, version: Version) -> None:
+        self.tell(f"Profile {version.id} is now active.")
+        self.enter()
+
+
+def _details(version: Version) -> Details | None:
+    """An imported version may be one that this release cannot use."""
+    with suppress(ValidationError):
+        return Details.model_validate(version.details)
+    return None
+
+
+def _state(version: Version) -> str:
+    return "active" if version.active else "rejected" if version.rejected else ""
+
+
+def _row(version: Version) -> list[object]:
+    state, details = _state(version), _details(version)
+    error = details and details.figures.delta_e
+    return [
+        version.id,
+        state and marked(state),
+        local_time(version.created),
+        error,
+        version.identity,
+    ]
+
+
+def _facts(version: Version) -> dict[str, object]:
+    rows: dict[str, object] = {}
+    if version.rejected:
+        rows["Rejected"] = marked("rejected", " ".join(version.rejected))
+    if details := _details(version):
+        errors, optics = details.figures, details.optics
+        rows |= {
+            "Errors": f"ΔE {errors.delta_e:.2f}, worst {errors.delta_e_max:.2f}",
+            "Chart": f"{details.chart} {details.reference.serial}, {details.reference.geometry}",
+            "Lamps": ", ".join(details.lamps),
+            "Light": f"flat field from the {details.flat}, {'with' if details.tile else 'no'} tile",
+            "Materials": ", ".join(details.materials) or "general",
+            "Lens": f"{optics.lens or 'unknown'}, f/{optics.aperture:g}",
+        }
+    return rows | {"By": version.by, "For": version.identity}

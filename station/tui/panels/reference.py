@@ -1,0 +1,206 @@
+"""Reading a chart's patches with the instrument, or importing them."""
+
+from asyncio import to_thread
+from collections.abc import Mapping
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.widget import Widget
+from textual.widgets import Static
+
+from station.imaging.charts import Chart, chart_names
+from station.spectra.colorimetry import swatch
+from station.spectra.types import Array
+from station.tui.desk import Desk
+from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, read_source
+from station.tui.dialogs.form import Field, Form, Values
+from station.tui.jobs import flow, latest
+from station.tui.look import MUTED, lines, marked, plain
+from station.tui.panels.base import Go, Panel
+from station.tui.widgets.basics import Rows
+from station.tui.widgets.chart_map import ChartMap
+from station.tui.widgets.plots import SpectrumPlot
+from station.workflows.operator import Event, NextPatch, Steer
+from station.workflows.read_reference import read_reference, reference_from_spectra
+from station.workflows.references import Reference
+
+_UNREAD = "#222222"
+_REPEATS = {"": "refuse a repeated name", "average": "average", "order": "order: as the chart's"}
+
+
+class ReferencePanel(Panel):
+    PURPOSE = "Read a chart with the instrument, or import its spectra"
+    HELP = """\
+# Reference
+Each physical chart is read once. Hold the instrument to the marked patch and press its button, or
+Enter. To **redo** a patch, go to it with the arrows or a click, and read it again. Every reading
+is saved at once, so you can stop with Esc and go on another day."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "start", "Read or resume", priority=True, id="reference.start"),
+        Binding("ctrl+o", "import", "Import a file", id="reference.import"),
+        Binding("enter", "take", "Read patch", priority=True, id="reference.take"),
+        Binding("left,backspace", "step(0, -1)", "Back", id="reference.back"),
+        Binding("right", "step(0, 1)", "Skip", id="reference.forward"),
+        Binding("up", "step(-1, 0)", "Row above", show=False),
+        Binding("down", "step(1, 0)", "Row below", show=False),
+        Binding("ctrl+t", "sim_button", "Button", id="reference.button"),
+        Binding("ctrl+a", "sim_rest", "Read the rest", id="reference.rest"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.lead, self.map, self.spectrum = Static(classes="lead"), ChartMap(), SpectrumPlot()
+        self.rows = Rows("Serial", "Chart", "Patches read", "Geometry", "Instrument")
+        self.rows.border_title = "References"
+        self.stored: list[Reference] = []
+        self.waiting: NextPatch | None = None
+
+    def content(self) -> ComposeResult:
+        yield self.lead
+        yield self.rows
+        yield Container(self.map, Vertical(self.spectrum), classes="chart")
+
+    def resting_place(self) -> Widget:
+        return self.map if self.waiting else self.rows
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("start", "import"):
+            return not self.desk.jobs.busy
+        return bool(self.waiting and (self.desk.simulation or not action.startswith("sim_")))
+
+    @latest
+    async def load(self) -> None:
+        if self.waiting:
+            return
+        how = "Enter reads it with the instrument, and Ctrl+O imports its spectra."
+        self.lead.update(lines(plain("Calibrating needs the chart's own spectra.", "bold"), how))
+        self.stored = (await to_thread(self.station.references.all))[::-1]
+        self.rows.fill(map(_row, self.stored))
+        self.on_data_table_row_highlighted()
+
+    @latest
+    async def on_data_table_row_highlighted(self) -> None:
+        chosen = self.stored[self.rows.cursor_row] if self.stored else None
+        chart = await to_thread(self.station.chart, chosen.chart if chosen else None)
+        spectra = chosen.spectra if chosen else {}
+        if not self.waiting:
+            self._draw(chart, {patch: np.array(each) for patch, each in spectra.items()}, None)
+
+    def _draw(self, chart: Chart, read: Mapping[str, Array], cursor: int | None) -> None:
+        def paint(index: int, room: int) -> tuple[str, str]:
+            patch = chart.patches[index]
+            if index == cursor:
+                return patch if len(patch) <= room else "●", _UNREAD
+            return ("✓", swatch(read[patch])) if patch in read else ("·", _UNREAD)
+
+        self.map.border_title = plain(chart.title)
+        self.map.border_subtitle = f"✓ {len(read)} of {len(chart.patches)} read"
+        self.map.show(chart, paint, cursor)
+
+    def _chart_fields(self) -> list[Field]:
+        unfinished = next((each for each in self.stored if not each.complete), None)
+        chart = unfinished.chart if unfinished else self.station.settings.chart
+        charts = {name: name for name in (*chart_names(self.station.home.charts), chart)}
+        serial = unfinished.serial if unfinished else ""
+        return [
+            Field("chart", "Chart", chart, choices=charts),
+            Field("serial", "Its serial", serial, "needed only with several of a kind"),
+        ]
+
+    def _chart(self, values: Values) -> tuple[Chart, str]:
+        chart = self.station.chart(values["chart"])
+        return chart, self.station.chart_serial(chart, values["serial"])
+
+    async def _confirm_replacing(self, serial: str) -> None:
+        if any(each.serial == serial and each.complete for each in self.stored):
+            await self.confirm(f"Chart {serial} has a reference. Make a new one?", "Replace it")
+
+    @flow
+    async def action_start(self) -> None:
+        intro = "A reading that was stopped goes on where it left off."
+        chart, serial = await self.ask(
+            Form("Read a chart", self._chart_fields(), self._chart, "Start", intro)
+        )
+        if not any(each.serial == serial and not each.complete for each in self.stored):
+            await self._confirm_replacing(serial)
+        try:
+            work = partial(read_reference, self.station, chart=chart, serial=serial)
+            reference = await self.job("Reading the chart", work, self._watch)
+        finally:
+            self._set_waiting(None)
+            self.load()
+        self._finished(reference)
+
+    def _finished(self, reference: Reference) -> None:
+        if reference.complete:
+            self.tell(f"Reference {reference.serial} is finished.")
+            if self.display:
+                self.post_message(Go("calibrate"))
+
+    def _set_waiting(self, event: NextPatch | None) -> None:
+        changed, self.waiting = bool(event) != bool(self.waiting), event
+        if changed and self.app.is_running:
+            self.set_class(bool(event), "-reading")
+            self.take_focus()
+            self.refresh_bindings()
+
+    def _watch(self, event: Event) -> None:
+        if not isinstance(event, NextPatch):
+            return
+        self._set_waiting(event)
+        again = " again" if event.patch in event.read else ""
+        self.lead.update(
+            lines(
+                plain(f"Read patch {event.patch}{again}", "bold"),
+                plain(
+                    "Hold the instrument to it, and press the instrument's button or Enter.", MUTED
+                ),
+            )
+        )
+        self._draw(event.chart, event.read, event.chart.patches.index(event.patch))
+        if shown := event.patch if again else next(reversed(event.read), None):
+            self.spectrum.show(event.read[shown], f"patch {shown}")
+
+    def action_take(self) -> None:
+        if operator := self.desk.jobs.operator:
+            operator.steers.append(Steer.MEASURE)
+
+    def action_step(self, down: int, right: int) -> None:
+        if self.waiting and (operator := self.desk.jobs.operator):
+            steps = down * self.waiting.chart.columns + right
+            operator.steers.extend([Steer.FORWARD if steps > 0 else Steer.BACK] * abs(steps))
+
+    def on_chart_map_picked(self, message: ChartMap.Picked) -> None:
+        self.action_step(0, message.index - (self.map.cursor or 0))
+
+    @latest
+    async def action_sim_button(self) -> None:
+        if self.desk.simulation:
+            await to_thread(self.desk.simulation.rig.press_button)
+
+    def action_sim_rest(self) -> None:
+        if operator := self.desk.jobs.operator:
+            operator.reads_on = True
+
+    @flow
+    async def action_import(self) -> None:
+        def accept(values: Values) -> Reference:
+            spectra, _ = read_source(values)  # a patch that is left out is refused below
+            return reference_from_spectra(spectra, *self._chart(values), values["repeats"] or None)
+
+        repeats = Field("repeats", "Repeats", choices=_REPEATS)
+        fields = [SOURCE_FIELD, *self._chart_fields(), *READING_FIELDS, repeats]
+        reference = await self.ask(Form("Import a reference", fields, accept, "Import"))
+        await self._confirm_replacing(reference.serial)
+        await to_thread(self.station.references.save, reference)
+        self._finished(reference)
+
+
+def _row(reference: Reference) -> list[object]:
+    count = f"{len(reference.spectra)} of {len(reference.patches)}"
+    read = marked("finished" if reference.complete else "unfinished", count)
+    return [reference.serial, reference.chart, read, reference.geometry, reference.instrument]

@@ -1,0 +1,63 @@
+"""Plots in braille dots. Series differ in their marks, and not only in colour."""
+
+import numpy as np
+from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
+
+from station.spectra.types import WAVELENGTHS, Array
+from station.tui.look import ACCENT, DOUBT
+
+_BAND = "#35506b"
+# Each splits into four round steps.
+_TOPS = (4, 8, 12, 20, 40, 60, 80, 100, 120, 160, 200)
+
+
+class _ShortNumbers(NumericAxisFormatter):
+    def get_labels_for_ticks(self, ticks: object) -> list[str]:
+        return [f"{round(tick, 3):zg}" for tick in np.asarray(ticks)]
+
+
+class Plot(PlotWidget, can_focus=False):
+    def __init__(self, title: str, id: str | None = None) -> None:
+        super().__init__(id=id, classes="card", allow_pan_and_zoom=False)
+        self.border_title = title
+
+    def on_mount(self) -> None:
+        self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 5
+        self.set_x_formatter(_ShortNumbers())
+        self.set_y_formatter(_ShortNumbers())
+
+    def curve(self, x: Array, y: Array, colour: str) -> None:
+        self.plot(x, y, line_style=colour, hires_mode=HiResMode.BRAILLE)
+
+
+class SpectrumPlot(Plot):
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__("Reflectance, % by nm", id)
+
+    def on_mount(self) -> None:
+        self.set_xlimits(WAVELENGTHS[0], WAVELENGTHS[-1])
+        self.set_xticks([400, 500, 600, 700])
+        self._reach(100)
+
+    def show(
+        self, values: Array, legend: str, other: Array | None = None, sigma: Array | None = None
+    ) -> None:
+        """`values` as a line within ± `sigma`, and `other` as rings."""
+        self.clear()
+        peak = values.max()
+        if sigma is not None:
+            fine = np.linspace(WAVELENGTHS[0], WAVELENGTHS[-1], 240)
+            edges = [np.interp(fine, WAVELENGTHS, values + side * sigma) for side in (-1, 1)]
+            self.curve(fine.repeat(2), 100 * np.column_stack(edges).ravel(), _BAND)
+            peak = edges[1].max()
+        self.curve(WAVELENGTHS, 100 * values, f"bold {ACCENT}")
+        if other is not None:
+            self.scatter(WAVELENGTHS[1::2], 100 * other[1::2], marker="o", marker_style=DOUBT)
+            peak = max(peak, other.max())
+        self._reach(100 * peak)
+        self.border_subtitle = legend
+
+    def _reach(self, peak: float) -> None:
+        top = next((top for top in _TOPS if top >= peak), peak)
+        self.set_ylimits(0, top)
+        self.set_yticks(np.linspace(0, top, 5).tolist())
