@@ -9,6 +9,8 @@ from multiprocessing.connection import Connection
 from operator import attrgetter
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.cabinet.bands import Array
@@ -35,10 +37,10 @@ class Bench:
             self.add_fault(fault)
         self.cabinet = cabinet = Cabinet(scenario, self.faults)
         self.instrument = SIMULATORS[scenario.instrument_model](self._read, self.faults)
+        self._switch = switch = LampSwitchSimulator(cabinet.lamps, cabinet.switch, self.faults)
         camera = NikonServer(
-            cabinet.expose, self.faults, model=scenario.camera_model, serial=scenario.camera_serial
+            self._expose, self.faults, model=scenario.camera_model, serial=scenario.camera_serial
         )
-        switch = LampSwitchSimulator(cabinet.lamps, cabinet.switch, self.faults)
         camera.start()  # its sockets end with the process; the ptys have links to remove
         self._cleanup.enter_context(self.instrument)
         self._cleanup.enter_context(switch)
@@ -67,6 +69,14 @@ class Bench:
 
     def truth(self, item: str, patch: str | None, geometry: str) -> list[float]:
         return list(self.cabinet.reflectance(item, patch, geometry).tolist())
+
+    def lit(self) -> str | None:
+        self._switch.catch_up()
+        return self.cabinet.lit()
+
+    def _expose(self, seconds: float, f_number: float, iso: int) -> NDArray[np.uint16]:
+        self._switch.catch_up()  # its thread may be late on a busy machine
+        return self.cabinet.expose(seconds, f_number, iso)
 
     def _read(self, wavelengths: Array, geometry: str) -> Array:
         return self.cabinet.reflectance(*self._presented, geometry, wavelengths)

@@ -44,6 +44,12 @@ class PtyDevice(ABC):
             self._stopping.set()
             self._thread.join()
 
+    def catch_up(self) -> None:
+        """Act on all that the host has sent, as a real device would have by now."""
+        with self._lock:
+            if self._plugged:
+                self._listen()
+
     @abstractmethod
     def _hear(self, line: str) -> None:
         """Act on one line from the host."""

@@ -70,7 +70,7 @@ class Rig:
         self._process.wait()
 
     def place(self, item: str) -> None:
-        """Lay "sg", "classic", "flat-board" or a sample in the cabinet, or leave it "empty"."""
+        """Lay "sg", "classic", "swatch-card", "flat-board" or a sample, or leave it "empty"."""
         self._call("cabinet.place", item)
 
     def present(self, item: str, patch: str | None = None) -> None:
@@ -84,7 +84,7 @@ class Rig:
         self._call("cabinet.switch", lamp)
 
     def lit(self) -> str | None:
-        lamp: str | None = self._call("cabinet.lit")
+        lamp: str | None = self._call("lit")
         return lamp
 
     def add_fault(self, name: str) -> None:

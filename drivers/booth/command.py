@@ -8,11 +8,11 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from typing import IO
 
-from drivers.booth.switch import AutomaticSwitch
+from drivers.booth.switch import LampSwitch
 from drivers.errors import DeviceError
 
 
-class CommandSwitch(AutomaticSwitch[Sequence[str]]):
+class CommandSwitch(LampSwitch[Sequence[str]]):
     """Each command is a program and its arguments. No shell reads them."""
 
     def __init__(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from drivers.booth.switch import AutomaticSwitch
+from drivers.booth.switch import LampSwitch
 from drivers.errors import DeviceError
 from drivers.line import LostContact, SerialLine
 
@@ -10,7 +10,7 @@ BOOT_SECONDS = 2.0
 RELAY_SECONDS = 0.03
 
 
-class SerialSwitch(AutomaticSwitch[str]):
+class SerialSwitch(LampSwitch[str]):
     """Sends a line of text with CR LF, or bare bytes for one written as `hex:A0 01 01 A2`."""
 
     def __init__(

@@ -47,6 +47,7 @@ class Cabinet:
         self._sensor = Sensor(scenario.frame_size[0], noise)
         self._charts = items.charts(scenario)
         self._samples, self.swatches = items.samples(scenario)
+        self._charts["swatch-card"] = items.swatch_card([self._samples[n] for n in self.swatches])
         self.lamps = self._lamps.names
         self.samples = tuple(self._samples)
         self.print_colours = self._samples["print"].areas()

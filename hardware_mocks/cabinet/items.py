@@ -74,7 +74,11 @@ class Layout:
         return np.pad(labels, self.margin, constant_values=CARD)
 
 
-LAYOUTS = {"sg": Layout(10, 14, 72, 16, 30), "classic": Layout(4, 6, 164, 20, 30)}
+LAYOUTS = {
+    "sg": Layout(10, 14, 72, 16, 30),
+    "classic": Layout(4, 6, 164, 20, 30),
+    "swatch-card": Layout(4, 6, 150, 24, 30),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +100,13 @@ def charts(scenario: Scenario) -> dict[str, Chart]:
         "sg": _chart("sg", scenario.sg, scenario.sg_gloss),
         "classic": _chart("classic", scenario.classic, 0.002),
     }
+
+
+def swatch_card(cloths: list[Item]) -> Chart:
+    """The first of these plain cloths, mounted row by row."""
+    layout = LAYOUTS["swatch-card"]
+    surfaces = (surface for cloth in cloths for surface in cloth.parts.values())
+    return Chart(dict(zip(layout.patches, surfaces, strict=False)), cache(layout.pattern), layout)
 
 
 def _chart(name: str, table: Path | None, gloss: float) -> Chart:

@@ -5,7 +5,7 @@ from queue import Queue
 
 import pytest
 
-from drivers.booth import CommandSwitch, OperatorSwitch, SerialSwitch
+from drivers.booth import CommandSwitch, SerialSwitch
 from drivers.errors import DeviceError
 from hardware_mocks.lamp_switch import LampSwitchSimulator
 
@@ -64,14 +64,6 @@ def test_bytes_on_the_wire():
     switch.close()
     os.close(board)
     os.close(port)
-
-
-def test_the_operator_is_asked():
-    asked = []
-    switch = OperatorSwitch(asked.append)
-    switch.select("A")
-    switch.off()
-    assert (asked, switch.automatic) == (["A", None], False)
 
 
 def python(code, *arguments):
