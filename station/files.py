@@ -17,6 +17,11 @@ def staged(target: Path) -> Iterator[Path]:
         with stage.open("rb") as written:
             os.fsync(written.fileno())
         stage.replace(target)
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)  # or a power cut could undo the rename
+        finally:
+            os.close(folder)
     except OSError as error:
         if str(error.filename) == str(stage):
             error.filename = str(target)

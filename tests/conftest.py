@@ -4,11 +4,13 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -46,3 +48,26 @@ def station():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def calibrated_template(tmp_path_factory):
+    """A home with the simulated cabinet calibrated, made once for all workers."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    from station.workflows.home import Home
+    from station.workflows.simulation import simulate
+
+    with FileLock(shared / "calibrated.lock"):
+        if not (shared / "calibrated").exists():
+            with simulate(Home(shared / "calibrating")) as simulation:
+                simulation.calibrate_once()
+            (shared / "calibrating").rename(shared / "calibrated")
+    return shared / "calibrated"
+
+
+@pytest.fixture
+def calibrated(calibrated_template, home):
+    """This test's own copy of that home."""
+    shutil.copytree(calibrated_template, home)
+    return home

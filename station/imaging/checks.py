@@ -8,7 +8,7 @@ import numpy as np
 
 from station.errors import FrameError
 from station.imaging.box import Box
-from station.imaging.exposure import brightest_area, true_seconds
+from station.imaging.exposure import true_seconds
 from station.imaging.means import Means
 from station.imaging.raw import Frame, Pixels, shrink
 from station.spectra.types import Array
@@ -26,7 +26,7 @@ def tint(rgb: Array, reference: Array) -> float:
 
 
 def require_light(frame: Frame, lamp: str) -> None:
-    if brightest_area(frame).max() < _LEAST_LIGHT:
+    if shrink(frame.overview, 30, 20).max() < _LEAST_LIGHT:
         raise FrameError(
             f"The frame under {lamp} is too dark: check that the lamp is lit and the lens cap off."
         )
@@ -56,9 +56,7 @@ def unsteadiness(earlier: Frame, later: Frame) -> str | None:
     return None
 
 
-def require_no_stray_light(unlit: Frame | None, lit: Frame, lamp: str) -> None:
-    if unlit is None:
-        return
+def require_no_stray_light(unlit: Frame, lit: Frame, lamp: str) -> None:
     light = [frame.overview.mean() / true_seconds(frame.shutter) for frame in (unlit, lit)]
     if light[0] > _MOST_STRAY_LIGHT * light[1]:
         raise FrameError(
@@ -96,6 +94,21 @@ def shift_between(first: Frame, second: Frame, box: Box) -> float:
     return 2 * step * float(np.linalg.norm(shift)) if telling else 0.0
 
 
+def _gross_shift(first: Frame, second: Frame) -> float:
+    """A push that also turned the sample, which spoils the fine correlation. Needs its outline."""
+    columns, reach = 150, 15
+    rows = round(columns * first.size[1] / first.size[0])
+    before, after = (_edges(shrink(frame.overview, columns, rows)) for frame in (first, second))
+    middle = before[reach:-reach, reach:-reach]
+    if min(middle.shape) < 16 or not middle.std():
+        return 0.0
+    match = cv2.matchTemplate(after, middle, cv2.TM_CCOEFF_NORMED)
+    _, best, _, (x, y) = cv2.minMaxLoc(match)
+    if best < 0.4 or best - match[reach, reach] < 0.1:
+        return 0.0
+    return float(np.hypot(x - reach, y - reach)) * first.size[0] / columns
+
+
 def _edges(cells: Pixels) -> Pixels:
     """Edge strength, which unlike brightness looks alike under every lamp."""
     level = np.sqrt(np.maximum(cells @ np.ones(3, np.float32), 0))
@@ -106,7 +119,7 @@ def _edges(cells: Pixels) -> Pixels:
 def require_still(frames: Mapping[str, Frame], box: Box, what: str, pixels: float) -> None:
     (first, frame), *others = frames.items()
     for lamp, other in others:
-        if (shift := shift_between(frame, other, box)) > pixels:
+        if (shift := max(shift_between(frame, other, box), _gross_shift(frame, other))) > pixels:
             raise FrameError(
                 f"The {what} moved by {shift:.0f} pixels between lamps {first} and {lamp}: "
                 "keep it and the camera still until every lamp is done."

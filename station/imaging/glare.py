@@ -1,13 +1,19 @@
 """Light that reaches the lens without coming from the patches' colour."""
 
+import cv2
 import numpy as np
 
 from station.errors import FrameError
+from station.imaging.box import Box
 from station.imaging.charts import Chart
+from station.imaging.raw import Frame
 from station.spectra.samples import Pairs
+from station.spectra.types import Array
 
 # As shares of white. A lens's ordinary flare stays well below these, and the fit absorbs it.
-_MOST_VEIL, _MOST_LOCAL = 0.04, 0.02
+_MOST_VEIL = 0.04
+_MOST_NEW_VEIL, _FLARE = 0.002, 0.015
+DARK_SURROUND = 0.06
 
 
 def require_no_glare(chart: Chart, pairs: Pairs) -> None:
@@ -18,10 +24,29 @@ def require_no_glare(chart: Chart, pairs: Pairs) -> None:
     for index, lamp in enumerate(pairs.lamps):
         green = pairs.responses[:, 3 * index + 1]
         excess = green[dark] / np.median(green[bright] / levels[bright]) - levels[dark]
-        if np.median(excess) > _MOST_VEIL or excess.max() - np.median(excess) > _MOST_LOCAL * 2:
+        if np.median(excess) > _MOST_VEIL or excess.max() - np.median(excess) > _MOST_VEIL:
             worst = chart.patches[dark[excess.argmax()]]
             raise FrameError(
                 f"There is glare or flare under {lamp}: patch {worst}"
                 f" is {excess.max():.0%} of white too bright, so shade the lens from the lamp, "
                 "clean it, and keep bright things away from the chart."
             )
+
+
+def surround_level(frame: Frame, tile: Box, white: Array) -> float:
+    """The darkest part of what surrounds the tile, as a share of the tile."""
+    green = cv2.blur(frame.cells(tile.grown(4, frame.size))[..., 1], (3, 3))
+    return float(np.quantile(green[::2, ::2], 0.05) / white[1])
+
+
+def require_no_veil(frame: Frame, tile: Box, white: Array, calibrated: float, lamp: str) -> None:
+    """A black mount around the tile shows glare whatever the sample; a light one cannot."""
+    if calibrated > DARK_SURROUND:
+        return
+    veil = surround_level(frame, tile, white) - calibrated
+    # A brighter scene brings more ordinary flare, and suffers less from it.
+    if veil > _MOST_NEW_VEIL + _FLARE * cv2.mean(frame.overview)[1] / white[1]:
+        raise FrameError(
+            f"There is glare or flare under {lamp}: the tile's black mount is {veil:.1%} of white "
+            "too bright, so shade the lens from the lamp, clean it, and keep the mount uncovered."
+        )

@@ -9,12 +9,15 @@ from station.imaging.box import Box
 from station.imaging.checks import require_unclipped, tint
 from station.imaging.exposure import shutter_label, true_seconds
 from station.imaging.flat import FlatField
+from station.imaging.glare import require_no_veil, surround_level
 from station.imaging.means import block_means, region_means
 from station.imaging.raw import Frame
 from station.spectra.types import Array
 
 _ANOTHER_LAMP = 0.15
-_LEVELS = (0.7, 1.3)
+_LEVELS = (0.7, 1.5)
+# Shutter and iris change the level alone. More light of another colour comes from elsewhere.
+_ADDED_LEVEL, _ADDED_TINT = 1.05, 0.008
 _PLAIN_TILE = 0.04
 
 
@@ -25,8 +28,18 @@ class Lighting:
     flat: FlatField
     white: Array  # the tile at calibration; without a tile, the chart's white
     tile: Box | None
+    surround: float  # the darkest level around the tile, as a share of it
     # The tile cancels a change in the lamp's colour on greys, and less well on colours.
     most_tint: float = 0.025
+
+    @classmethod
+    def of(
+        cls, lamp: str, frame: Frame, flat: FlatField, tile: Box | None, chart_white: Array
+    ) -> "Lighting":
+        if tile is None:
+            return cls(lamp, frame.shutter, flat, chart_white, None, 1.0)
+        white = tile_level(frame, tile, lamp)
+        return cls(lamp, frame.shutter, flat, white, tile, surround_level(frame, tile, white))
 
     def white_in(self, frame: Frame) -> Array:
         """What this frame's responses are divided by. Refuses a frame in other light."""
@@ -40,16 +53,18 @@ class Lighting:
             return self.white
         white = tile_level(frame, self.tile, self.lamp)
         level, change = self.level(white, frame.shutter), tint(white, self.white)
+        added = level > _ADDED_LEVEL and change > _ADDED_TINT
         if level < 0.3:
             problem = f"is dark under {self.lamp}: uncover it, and check that the lamp is lit"
         elif change > _ANOTHER_LAMP:
             problem = f"shows the wrong lamp or is covered: light {self.lamp} alone, and uncover it"
-        elif change > self.most_tint or not _LEVELS[0] < level < _LEVELS[1]:
+        elif added or change > self.most_tint or not _LEVELS[0] < level < _LEVELS[1]:
             problem = (
                 f"has {level:.0%} of its calibrated level under {self.lamp}, and its colour is off "
-                f"by {change:.0%}: shut out room light, let the lamp warm up, or calibrate again"
+                f"by {change:.1%}: shut out room light, let the lamp warm up, or calibrate again"
             )
         else:
+            require_no_veil(frame, self.tile, white, self.surround, self.lamp)
             return white
         raise FrameError(f"The white tile {problem}.")
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -105,9 +105,9 @@ class Bench:
         )
 
     @cached_property
-    def _switch(self) -> LampSwitch | None:
+    def _switch(self) -> LampSwitch[Any] | None:
         lamps = self.settings.lamps
-        switch: LampSwitch
+        switch: LampSwitch[Any]
         if lamps.switch == "command":
             switch = CommandSwitch(lamps.commands, lamps.off_command)
         elif lamps.switch == "serial" and lamps.port and lamps.off_line:

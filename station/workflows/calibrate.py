@@ -6,23 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from profiles.errors import StoreError
 from profiles.store import Identity, Version
 from station.errors import InputError
 from station.imaging.charts import Chart
-from station.imaging.flat import FlatField
+from station.imaging.glare import DARK_SURROUND
 from station.spectra.metrics import delta_e
 from station.spectra.types import Array, Spectrum
 from station.workflows import chart_shots
 from station.workflows.bench import Bench, open_bench
-from station.workflows.board_draft import BoardDraft
+from station.workflows.board import Board, flat_fields, forget_boards, read_boards, shoot_boards
 from station.workflows.chart_shots import ChartShots
 from station.workflows.comparison import Comparison, compare
 from station.workflows.materials import carried_over, photograph_swatches, with_material
 from station.workflows.operator import Operator, Place, Progress
-from station.workflows.profile import Material, Method, Profile
+from station.workflows.profile import Details, Material, Method, Profile
 from station.workflows.read_reference import read_on_bench
 from station.workflows.references import Reference
 from station.workflows.settings import LAMP_NAME, MAX_LAMPS, Limits, Tile
@@ -76,19 +74,20 @@ def propose(station: Station, operator: Operator, plan: Plan) -> Candidate:
         if plan.raw_files:
             files = _by_lamp(plan.raw_files, station.settings.lamps.names)
             shots = chart_shots.read_chart_files(operator, chart, files, plan.corners)
-            boards = _by_lamp(plan.flat_files, shots.lamps)
-            flats = chart_shots.read_board_files(boards, shots) if boards else {}
+            boards = read_boards(_by_lamp(plan.flat_files, shots.lamps))
             frame = shots.main.frame
             identity = station.identity(frame.camera_model, frame.camera_serial)
         else:
             identity = bench.identity
-            shots, flats = _shoot(bench, chart, plan)
+            shots, boards = _shoot(bench, chart, plan)
+        flats = flat_fields(boards, shots)
         active = None
         with suppress(StoreError, InputError):  # a new calibration is the cure for a damaged one
             active = station.profile(identity)
         tile = plan.tile or station.settings.tile
         libraries = {name: Material(spectra) for name, spectra in plan.libraries.items()}
-        recipe = Recipe(chart, reference, tile, flats, libraries, plan.method, plan.k)
+        had_tile = bool(active and active.details.tile)
+        recipe = Recipe(chart, reference, tile, flats, libraries, plan.method, plan.k, had_tile)
         return assess(bench, identity, recipe, shots, active)
 
 
@@ -106,7 +105,7 @@ def assess(
         except InputError as error:
             notes.append(f"Not compared with the active profile. {error}")
     errors = delta_e(left_out, profile.pairs.reflectance)
-    reasons = _over_limits(errors, profile.pairs.names, bench.settings.limits)
+    reasons = _over_limits(errors, profile, active, bench.settings.limits)
     return Candidate(profile, recipe.chart, left_out, reasons, comparison, notes)
 
 
@@ -177,51 +176,66 @@ def _reference(bench: Bench, chart: Chart, plan: Plan) -> Reference:
     )
 
 
-def _shoot(bench: Bench, chart: Chart, plan: Plan) -> tuple[ChartShots, dict[str, FlatField]]:
+def _shoot(bench: Bench, chart: Chart, plan: Plan) -> tuple[ChartShots, dict[str, Board]]:
     if plan.flat_files:
         raise InputError("Flat board files go with --raw: give the chart's files too.")
     lamps = bench.settings.lamps.names
-    draft = BoardDraft(bench.station.home, bench.identity, lamps)
-    board = draft.load() if plan.board else None
-    if board and not bench.operator.confirm(
-        "The last calibration stopped after its flat board. Use those frames? "
-        "Say no if the camera or a lamp has been moved since."
-    ):
-        board = None
-    if plan.board and not board:
-        board = chart_shots.shoot_board(bench, lamps)
-        draft.save(board)
+    boards = shoot_boards(bench) if plan.board else {}
     text = f"Lay the {chart.title} in the middle of the cabinet, with the white tile in its place."
-    bench.ask(Place(chart.name, text=text, assumed=not board))
-    shutters = board.shutters if board else {}
+    bench.ask(Place(chart.name, text=text, assumed=not boards))
+    shutters = {lamp: board.shutter for lamp, board in boards.items()}
     shots = chart_shots.shoot_chart(
         bench, chart, lamps, shutters, plan.corners, lit_already=len(lamps) == 1
     )
-    draft.discard()
-    if board:
-        board.optics.require(shots.main.frame, "the flat board's")
-    return shots, board.flats if board else {}
+    forget_boards(bench)
+    return shots, boards
 
 
-def _over_limits(errors: Array, patches: Sequence[str], limits: Limits) -> list[str]:
-    # Left out of a small chart, a colour has no neighbours, and errs more for that alone.
-    limit = limits.calibration_delta_e or (3.0 if len(errors) > 60 else 6.0)
-    if np.mean(errors) <= limit:
+def _over_limits(
+    errors: Array, profile: Profile, active: Profile | None, limits: Limits
+) -> list[str]:
+    limit = limits.calibration_delta_e or _usual_limit(profile.details, active, len(errors))
+    if errors.mean() <= limit:
         return []
     return [
-        f"Left-out patches miss by ΔE {errors.mean():.2f} on average, over the limit of {limit:g} "
-        f"(worst: {patches[int(errors.argmax())]}): clean the chart, shade any glare, and check that "
-        "the reference is of this very chart."
+        f"Left-out patches miss by ΔE {errors.mean():.2f} on average, over the limit of "
+        f"{limit:.2g} (worst: {profile.pairs.names[errors.argmax()]}): clean the chart, shade any "
+        "glare and check that the reference is of this very chart, or set "
+        "limits.calibration_delta_e."
     ]
+
+
+def _usual_limit(details: Details, active: Profile | None, patches: int) -> float:
+    """What a sound calibration of this kind stays under, here and anywhere."""
+    # Left out of a small chart, a colour has no neighbours, and errs more for that alone.
+    limit = (3.0 if len(details.lamps) == 1 else 2.0) * (1 if patches > 60 else 2)
+    if details.method != "default":
+        limit *= 1.5
+    if active and _kind(active.details) == _kind(details):
+        return min(limit, 2 * active.details.figures.delta_e + 0.4)
+    return limit
+
+
+def _kind(details: Details) -> object:
+    return (
+        details.reference,
+        details.lamps,
+        details.flat,
+        details.method,
+        details.k,
+        not details.tile,
+    )
 
 
 def _notes(profile: Profile) -> list[str]:
     details, notes = profile.details, []
     if details.tile is None:
         notes.append(
-            "No white tile is in use, so a change in a lamp's level or colour, or the wrong lamp, "
-            "cannot be seen in later frames."
+            "No white tile is in use, so a change in a lamp's level or colour, the wrong lamp "
+            "or glare cannot be seen in later frames."
         )
+    elif profile.arrays["surround"].max() > DARK_SURROUND:
+        notes.append("The white tile has no black mount, so glare cannot be seen in later frames.")
     if details.flat == "chart":
         notes.append("Uneven light was fitted from the chart: measure only where the chart lay.")
     if details.reference.gloss_removed:

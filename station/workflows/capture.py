@@ -13,10 +13,9 @@ from station.imaging.lighting import Lighting
 from station.imaging.raw import Frame, read_frame
 from station.spectra.types import Array
 from station.workflows.bench import Bench
-from station.workflows.chart_shots import require_same_camera
 from station.workflows.operator import Progress
-from station.workflows.profile import Profile
-from station.workflows.shooting import steady_pair, unlit_frame
+from station.workflows.profile import Profile, require_same_camera
+from station.workflows.shooting import StrayLight, steady_pair
 from station.workflows.station import Station
 
 # A colourful scene changes with the lamp unlike a white, but not by this much.
@@ -56,13 +55,10 @@ def usual_lamps(station: Station, profile: Profile) -> tuple[str, ...]:
 
 def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Capture:
     """Shoot what lies in the cabinet, at the calibration's shutter times."""
-    unlit: Frame | None = None
+    dark = StrayLight(bench, lamps)
 
     def under(lamp: str) -> Frame:
-        nonlocal unlit
-        # One lamp stays lit between samples, and so stays warm.
-        if len(lamps) > 1 and (bench.lit is None or lamp == lamps[0]):
-            unlit = unlit_frame(bench, lamps)
+        dark.before(lamp)
         lighting = profile.lighting(lamp)
         can_tell = lighting.tile is not None or len(profile.details.lamps) == 1
         bench.light(lamp, assumed=can_tell and lamp == profile.details.lamps[0] and len(lamps) == 1)
@@ -71,7 +67,7 @@ def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Captur
         if lighting.tile and brightest_area(frame).max() > 0.98:
             # Brighter than the chart's white. The tile makes up for the change of time.
             _, frame = steady_pair(bench, lamp, lighting.shutter * 0.63)
-        checks.require_no_stray_light(unlit, frame, lamp)
+        dark.require_none(frame, lamp)
         _check(profile, lamp, frame)
         return frame
 

@@ -5,26 +5,23 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from station.errors import FrameError, InputError
+from station.errors import FrameError
 from station.imaging import checks
 from station.imaging.box import Box
 from station.imaging.charts import Chart
 from station.imaging.finder import find_chart
-from station.imaging.flat import FlatField, from_board
+from station.imaging.finder.pyramid import enlarge
 from station.imaging.lighting import Lighting
-from station.imaging.means import patch_means, region_means
+from station.imaging.means import patch_means
 from station.imaging.raw import Frame, read_frame
 from station.spectra.types import Array
 from station.workflows.bench import Bench
-from station.workflows.board_draft import Board
-from station.workflows.operator import FLAT_BOARD, Operator, Place, Progress
-from station.workflows.profile import Optics
-from station.workflows.shooting import FIRST_SHUTTER, exposed_pair, unlit_frame
+from station.workflows.operator import Operator, Progress
+from station.workflows.profile import require_same_camera
+from station.workflows.shooting import FIRST_SHUTTER, StrayLight, exposed_pair
 
 # Below this share of full scale, read noise and the black level swamp the dark patches.
-_DIMMEST_WHITE = 0.03
+DIMMEST_WHITE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +60,7 @@ class ChartShots:
 def locate(frame: Frame, chart: Chart) -> Array:
     """The chart's corners in sensor pixels."""
     factor = 2 * max(1, max(frame.size) // 3000)
-    return (find_chart(frame.binned(factor), chart) + 0.5) * factor - 0.5
+    return enlarge(find_chart(frame.binned(factor), chart), factor)
 
 
 def _reviewed(operator: Operator, frame: Frame, chart: Chart) -> Array:
@@ -81,7 +78,7 @@ def _read(frame: Frame, chart: Chart, corners: Array, lamp: str) -> ChartFrame:
     means = patch_means(frame, chart, corners)
     names = [f"Patch {patch}" for patch in chart.patches]
     checks.require_unclipped(means, names, lamp, "shade any glare, or use a shorter shutter time")
-    if means.rgb.max() < _DIMMEST_WHITE:
+    if means.rgb.max() < DIMMEST_WHITE:
         raise FrameError(
             f"The chart is too dark under {lamp}, its white at {means.rgb.max():.1%} of full "
             "scale: use a longer shutter time."
@@ -100,17 +97,15 @@ def shoot_chart(
 ) -> ChartShots:
     """Bracket under each lamp, starting from `shutters`, with the chart in place."""
     shots = ChartShots({}, {})
-    unlit: Frame | None = None
+    dark = StrayLight(bench, lamps)
 
     def under(lamp: str) -> None:
-        nonlocal corners, unlit
-        # Taken again on a retry, since the remedy may have been to shut out the light.
-        if bench.lit is None:
-            unlit = unlit_frame(bench, lamps)
+        nonlocal corners
+        dark.before(lamp)
         bench.light(lamp, warm_up=True, assumed=lit_already and lamp == lamps[0])
         bench.operator.report(Progress(f"Chart under {lamp}", lamps.index(lamp), len(lamps)))
         pair = exposed_pair(bench, lamp, shutters.get(lamp, FIRST_SHUTTER))
-        checks.require_no_stray_light(unlit, pair[1], lamp)
+        dark.require_none(pair[1], lamp)
         if shots.training and corners is not None and _moved(shots.main.frame, pair[1], corners):
             bench.note(f"The chart moved before lamp {lamp}, and is looked for again.")
             corners = None
@@ -138,23 +133,6 @@ def _moved(earlier: Frame, later: Frame, corners: Array) -> bool:
     return checks.shift_between(earlier, later, box) > 0.005 * max(box.width, box.height)
 
 
-def shoot_board(bench: Bench, lamps: Sequence[str]) -> Board:
-    def under(lamp: str) -> tuple[Frame, FlatField]:
-        bench.light(lamp, warm_up=True)
-        bench.operator.report(Progress(f"Flat board under {lamp}", lamps.index(lamp), len(lamps)))
-        _, frame = exposed_pair(bench, lamp, FIRST_SHUTTER)
-        return frame, from_board(frame)
-
-    bench.ask(Place(FLAT_BOARD, text="Lay the flat board over the whole measuring area."))
-    shots = {lamp: bench.step(partial(under, lamp)) for lamp in lamps}
-    return Board(
-        optics=Optics.of(shots[lamps[0]][0]),
-        shutters={lamp: frame.shutter for lamp, (frame, _) in shots.items()},
-        gains={lamp: flat.gain.tolist() for lamp, (_, flat) in shots.items()},
-        outlines={lamp: flat.outline.tolist() for lamp, (_, flat) in shots.items()},
-    )
-
-
 def read_chart_files(
     operator: Operator, chart: Chart, files: Mapping[str, Path], corners: Array | None
 ) -> ChartShots:
@@ -168,24 +146,3 @@ def read_chart_files(
         read[lamp] = _read(frame, chart, place, lamp)
     checks.require_distinct_lamps({lamp: shot.white for lamp, shot in read.items()})
     return ChartShots(read, read)
-
-
-def read_board_files(files: Mapping[str, Path], shots: ChartShots) -> dict[str, FlatField]:
-    if set(files) != set(shots.lamps):
-        raise InputError(f"Give one flat board frame for each lamp: {', '.join(shots.lamps)}.")
-    flats = {}
-    for lamp, path in files.items():
-        frame = read_frame(path)
-        require_same_camera(shots.main.frame, frame, path)
-        middle = region_means(frame, [Box.central(frame.size, 0.5)])
-        checks.require_unclipped(middle, ["The flat board"], lamp, "use a shorter shutter time")
-        if np.max(middle.rgb) < _DIMMEST_WHITE:
-            raise FrameError(f"The flat board is too dark in {path}: use a longer shutter time.")
-        flats[lamp] = from_board(frame)
-    return flats
-
-
-def require_same_camera(first: Frame, frame: Frame, path: Path) -> None:
-    if (frame.camera_model, frame.camera_serial) != (first.camera_model, first.camera_serial):
-        raise InputError(f"{path} is from another camera than the first file: use one camera.")
-    Optics.of(first).require(frame, "the first file")

@@ -2,18 +2,24 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from station.imaging.box import Box
+from station.imaging.charts import Chart
 from station.quality.reading import Reading
 from station.spectra.types import Array
 from station.workflows.bench import open_bench
 from station.workflows.calibrate import Candidate, Plan, calibrate
 from station.workflows.capture import shoot_sample
-from station.workflows.operator import Aim, Operator, Place, Progress
-from station.workflows.read_reference import ready_instrument, spectrum_of
+from station.workflows.chart_shots import locate
+from station.workflows.operator import Operator, Place
+from station.workflows.read_reference import read_on_bench
 from station.workflows.readings import Reader, see
 from station.workflows.simulation import Simulation
+from station.workflows.station import with_colours
 
-SWATCHES = 24
+_PATCHES = tuple(f"{column}{row}" for row in "1234" for column in "ABCDEF")
+_CARD = Chart("swatch-card", "card of dyed swatches", 4, 6, 0.84, False, _PATCHES, {}, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +30,24 @@ class Swatch:
 
 
 def demo(simulation: Simulation, operator: Operator) -> tuple[Candidate, list[Swatch]]:
-    station, names = simulation.station, simulation.rig.swatches[:SWATCHES]
-    candidate, _ = calibrate(station, operator, Plan())
-    swatches = []
+    candidate, _ = calibrate(simulation.station, operator, Plan())
+    return candidate, read_card(simulation, operator)
+
+
+def read_card(simulation: Simulation, operator: Operator) -> list[Swatch]:
+    """The simulator's swatches, by the active profile and by the instrument."""
+    station = simulation.station
     with open_bench(station, operator) as bench:
         profile = station.require_profile(bench.identity)
-        reader = Reader(profile, profile.details.lamps, None)
-        instrument, _ = ready_instrument(bench)
-        for done, name in enumerate(names):
-            bench.ask(Place(name, text=f"Lay {name} in the cabinet."))
-            capture = shoot_sample(bench, profile, reader.lamps)
-            operator.report(Progress("Swatches measured", done + 1, len(names)))
-            estimated = reader.read(see(capture, Box.central(capture.main.size)).responses[None])
-            bench.ask(Aim(name, text=f"Hold the instrument to {name}."))
-            measured = spectrum_of(instrument.measure(), name).on_grid()
-            swatches.append(Swatch(name, estimated, measured))
-    return candidate, swatches
+        bench.ask(Place(_CARD.name, text=f"Lay the {_CARD.title} in the cabinet."))
+        capture = shoot_sample(bench, profile, profile.details.lamps)
+        measured = read_on_bench(bench, _CARD, _CARD.name).reflectance
+
+    # The instrument's colours serve only to tell which way up the card lies.
+    centres = _CARD.centres(locate(capture.main, with_colours(_CARD, measured)))
+    side = round(np.linalg.norm(centres[1] - centres[0]) / 2)
+    reader, swatches = Reader(profile, capture.lamps, None), []
+    for name, (x, y), spectrum in zip(simulation.rig.swatches, centres, measured, strict=False):
+        seen = see(capture, Box(round(x - side / 2), round(y - side / 2), side, side))
+        swatches.append(Swatch(name, reader.read(seen.responses[None]), spectrum))
+    return swatches

@@ -48,7 +48,7 @@ def _probes(
 def _camera(bench: Bench, shoot: bool) -> str:
     camera = bench.connect_camera()
     power = "mains" if camera.battery_percent is None else f"battery {camera.battery_percent} %"
-    found = f"Nikon {camera.model} {camera.serial}, {power}, libgphoto2 {camera.library}"
+    found = f"Nikon {camera.model} {camera.serial}, {power}, {camera.library}"
     if not shoot:
         return found
     # Some faults show only in a frame: JPEG, an undecodable NEF, a cable that drops out.

@@ -1,6 +1,6 @@
 """Tuning a profile to a material, by a library of its spectra or by photographing swatches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,9 +20,15 @@ from station.workflows.training import tune
 
 
 def read_library(
-    path: Path, scale: Scale | None = None, condition: str | None = None, extend: bool = False
+    path: Path,
+    scale: Scale | None = None,
+    condition: str | None = None,
+    extend: bool = False,
+    notify: Callable[[str], None] = lambda note: None,
 ) -> Array:
-    spectra = read_set(path, scale=scale, condition=condition, extend=extend, mixed=True)
+    spectra = read_set(
+        path, scale=scale, condition=condition, extend=extend, mixed=True, notify=notify
+    )
     return np.array([spectrum.on_grid() for spectrum in spectra])
 
 

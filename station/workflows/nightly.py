@@ -14,6 +14,7 @@ from station.errors import BusyError, CancelledError, FrameError, InputError
 from station.files import write_whole
 from station.imaging.exposure import shutter_label
 from station.imaging.lighting import tile_level
+from station.imaging.matching import ChangedChartError
 from station.workflows.bench import Bench, open_bench
 from station.workflows.calibrate import Candidate, assess, keep
 from station.workflows.chart_shots import ChartShots, shoot_chart
@@ -75,7 +76,7 @@ def _attempt(station: Station, operator: Operator, run: Run) -> None:
                 _recalibrate(bench, run)
             finally:
                 _lights_out(bench, run)
-    except FrameError as error:
+    except (FrameError, ChangedChartError) as error:
         run.outcome, run.exit_code = "rejected", 1
         run.reasons.insert(0, str(error))
     except (InputError, StoreError, OSError, DeviceError, BusyError) as error:
@@ -95,7 +96,8 @@ def _lights_out(bench: Bench, run: Run) -> None:
     try:
         bench.lamps_off()
     except DeviceError as error:
-        run.reasons.append(f"The lamps may still be on. {error}")
+        run.reasons.append("The lamps may still be on, since they could not be switched off.")
+        log.error("%s", error)
         run.exit_code = 3
 
 

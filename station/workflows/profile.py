@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import combinations
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field
 
 from profiles.store import Identity, Store, Version
 from station.errors import FrameError, InputError
@@ -19,6 +19,7 @@ from station.imaging.raw import Frame
 from station.spectra.samples import Pairs
 from station.spectra.types import WAVELENGTHS, Array, Geometry
 from station.workflows.references import Reference
+from station.workflows.settings import MAX_LAMPS
 
 GENERAL = "general"  # the material of the chart alone
 Method = Literal["default", "alwlr"]
@@ -75,11 +76,11 @@ class Figures(BaseModel):
 class Details(BaseModel):
     """The station's part of the manifest."""
 
-    captured: datetime
+    captured: AwareDatetime
     chart: str
     reference: ReferenceDetails
     optics: Optics
-    lamps: list[str]
+    lamps: list[str] = Field(min_length=1, max_length=MAX_LAMPS)
     shutters: dict[str, float]
     flat: Literal["board", "chart"]
     tile: Box | None
@@ -87,6 +88,10 @@ class Details(BaseModel):
     k: float | None
     materials: list[str]
     validation: dict[str, Figures]  # by subset of lamps, all lamps first
+
+    @property
+    def figures(self) -> Figures:
+        return self.validation["+".join(self.lamps)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +105,12 @@ class Material:
 def describe(identity: Identity) -> str:
     camera = f"{identity.camera_model} {identity.camera_serial}".strip()
     return f"camera {camera} in booth '{identity.booth}'"
+
+
+def require_same_camera(first: Frame, frame: Frame, path: Path) -> None:
+    if (frame.camera_model, frame.camera_serial) != (first.camera_model, first.camera_serial):
+        raise InputError(f"{path} is from another camera than the first file: use one camera.")
+    Optics.of(first).require(frame, "the first file")
 
 
 def lamp_subsets(lamps: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -118,11 +129,24 @@ class Profile:
     def load(cls, store: Store, version: Version) -> Self:
         try:
             details = Details.model_validate(version.details)
-        except ValidationError:
+            profile = cls(version.identity, details, store.arrays(version), version.id)
+            profile._require_parts()
+        except (LookupError, ValueError, TypeError):
             raise InputError(
-                f"Profile {version.id} is not one that this release can use: calibrate again."
+                f"Profile {version.id} lacks parts that the station needs: calibrate again."
             ) from None
-        return cls(version.identity, details, store.arrays(version), version.id)
+        return profile
+
+    def _require_parts(self) -> None:
+        """Hashes show that an imported profile is unchanged, not that it was ever whole."""
+        lamps = self.details.lamps
+        for lamp in lamps:
+            self.lighting(lamp).flat.at(np.zeros((1, 2)))
+        for material in (GENERAL, *self.materials):
+            for subset in lamp_subsets(lamps):
+                self.estimator(subset, material)
+        if self.pairs.responses.shape != (len(self.pairs.reflectance), 3 * len(lamps)):
+            raise ValueError
 
     def lamps(self, typed: Sequence[str]) -> tuple[str, ...]:
         """These lamps in the profile's spelling and order."""
@@ -155,8 +179,8 @@ class Profile:
             self.arrays["flat"][index].astype(float),
             self.arrays[f"outline.{index}"],
         )
-        white = self.arrays["white"][index]
-        return Lighting(lamp, details.shutters[lamp], flat, white, details.tile)
+        white, surround = self.arrays["white"][index], float(self.arrays["surround"][index])
+        return Lighting(lamp, details.shutters[lamp], flat, white, details.tile, surround)
 
     @property
     def pairs(self) -> Pairs:
@@ -213,6 +237,7 @@ class Profile:
     def put_lighting(self, lightings: Sequence[Lighting]) -> None:
         self.arrays["flat"] = np.array([each.flat.gain for each in lightings], np.float32)
         self.arrays["white"] = np.array([each.white for each in lightings])
+        self.arrays["surround"] = np.array([each.surround for each in lightings])
         self.arrays.update({f"outline.{n}": each.flat.outline for n, each in enumerate(lightings)})
 
     def put_pairs(self, pairs: Pairs, prefix: str = "") -> None:

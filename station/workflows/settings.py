@@ -26,7 +26,14 @@ def parse_tile(text: str) -> Tile:
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, values: object) -> object:
+        if not isinstance(values, dict):
+            return values
+        return {key: value for key, value in values.items() if value not in ("", "null", "~")}
 
 
 class CameraSettings(_Section):
@@ -60,6 +67,8 @@ class LampSettings(_Section):
     def _can_switch(self) -> Self:
         if len({name.casefold() for name in self.names}) < len(self.names):
             raise ValueError("two lamps have the same name")
+        for lamp in {*self.lines, *self.commands} - set(self.names):
+            raise ValueError(f"lamp {lamp} is not in names")
         if self.switch == "serial" and not (self.port and self.off_line):
             raise ValueError("a serial switch needs a port and an off_line")
         if self.switch == "command" and not self.off_command:
@@ -85,13 +94,6 @@ class Limits(_Section):
 class NightlySettings(_Section):
     time: str = Field(default="03:00", pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")
     on_failure: list[str] = []
-
-    @field_validator("time", mode="before")
-    @classmethod
-    def _clock(cls, value: object) -> object:
-        # YAML reads an unquoted 22:30 as the base-60 number 1350.
-        is_clock = isinstance(value, int) and value >= 60
-        return "{}:{:02}".format(*divmod(int(str(value)), 60)) if is_clock else value
 
 
 class Settings(_Section):
@@ -138,7 +140,9 @@ def load_settings(path: Path) -> Settings:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over 1 MB, so it is no settings file.")
     try:
-        return validated(yaml.safe_load(path.read_bytes()) or {}, str(path))
+        # Every value as text, for the model to convert: YAML's own guesses would turn the
+        # line OFF into false, the time 22:30 into 1350 and the serial 0123 into 83.
+        return validated(yaml.load(path.read_bytes(), yaml.BaseLoader) or {}, str(path))
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from station.errors import FrameError
-from station.imaging.checks import require_light, unsteadiness
+from station.imaging.checks import require_light, require_no_stray_light, unsteadiness
 from station.imaging.exposure import brightest_area, next_shutter, well_exposed
 from station.imaging.raw import Frame
 from station.spectra.types import Array
@@ -78,10 +78,22 @@ def exposed_pair(
     return pair
 
 
-def unlit_frame(bench: Bench, lamps: Sequence[str]) -> Frame | None:
-    """The cabinet with these lamps off, which shows stray light; None if that needs a hand."""
-    if not set(lamps) <= set(bench.settings.lamps.switched):
-        return None
-    bench.lamps_off()
-    bench.wait(bench.settings.lamps.settle_seconds, "Looking for stray light")
-    return bench.shoot(FIRST_SHUTTER)
+class StrayLight:
+    """A frame of the unlit cabinet, to weigh lit ones against. None is taken if it needs a hand."""
+
+    def __init__(self, bench: Bench, lamps: Sequence[str]) -> None:
+        self._bench, self._lamps = bench, lamps
+        self._unlit: Frame | None = None
+
+    def before(self, lamp: str) -> None:
+        bench = self._bench
+        # Again on a retry, whose remedy may have been to shut out the light.
+        due = bench.lit is None or lamp == self._lamps[0]
+        if due and set(self._lamps) <= set(bench.settings.lamps.switched):
+            bench.lamps_off()
+            bench.wait(bench.settings.lamps.settle_seconds, "Looking for stray light")
+            self._unlit = bench.shoot(FIRST_SHUTTER)
+
+    def require_none(self, lit: Frame, lamp: str) -> None:
+        if self._unlit:
+            require_no_stray_light(self._unlit, lit, lamp)

@@ -9,7 +9,7 @@ import numpy as np
 
 from profiles.store import Identity
 from station.errors import FrameError, InputError
-from station.estimation.estimator import Estimator, fit
+from station.estimation.estimator import SCENE_NOISE, Estimator, fit
 from station.estimation.gloss import looks_specular_included, without_gloss
 from station.estimation.shading import Shading, fit_shading
 from station.estimation.validation import folds, splits
@@ -18,7 +18,7 @@ from station.imaging.box import Box
 from station.imaging.charts import Chart, homography, project
 from station.imaging.flat import FlatField
 from station.imaging.glare import require_no_glare
-from station.imaging.lighting import Lighting, tile_level
+from station.imaging.lighting import Lighting
 from station.imaging.matching import check_fit
 from station.imaging.tile import find_tile
 from station.spectra.metrics import delta_e, rmse_percent
@@ -56,6 +56,7 @@ class Recipe:
     materials: Mapping[str, Material] = field(default_factory=dict)
     method: Method = "default"
     k: float | None = None
+    had_tile: bool = False
 
 
 def fit_like(
@@ -69,6 +70,7 @@ def fit_like(
         library=library,
         swatches=swatches,
         gain_noise=gain_noise,
+        scene_noise=SCENE_NOISE,
     )
 
 
@@ -79,12 +81,8 @@ def train(
     chart, reference = recipe.chart, recipe.reference
     tile = _tile(recipe, shots.main)
     lightings = [
-        Lighting(
-            lamp,
-            shot.frame.shutter,
-            recipe.flats.get(lamp) or flat.even(shot.frame.size),
-            tile_level(shot.frame, tile, lamp) if tile else shot.white,
-            tile,
+        Lighting.of(
+            lamp, shot.frame, recipe.flats.get(lamp) or flat.even(shot.frame.size), tile, shot.white
         )
         for lamp, shot in shots.training.items()
     ]
@@ -170,7 +168,13 @@ def _tile(recipe: Recipe, shot: ChartFrame) -> Box | None:
     chart = recipe.chart
     border = chart.corner_cells + np.sign(chart.corner_cells - 0.5)
     outline = project(homography(chart.corner_cells, shot.corners), border)
-    return find_tile(shot.frame, shot.white, outline)
+    tile = find_tile(shot.frame, shot.white, outline)
+    if tile is None and recipe.had_tile:
+        raise FrameError(
+            "The last calibration had a white tile, and now none is in view: uncover it, "
+            "or say where it is with --tile X,Y,W,H, or do without with --tile none."
+        )
+    return tile
 
 
 def _evened(pairs: Pairs, shading: Shading) -> Pairs:

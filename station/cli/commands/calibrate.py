@@ -7,7 +7,7 @@ import typer
 
 from station.cli.arguments import ChartName, RawFiles, Serial, labelled_files, listed, split_label
 from station.cli.options import Condition, Extend, Repeats, Scale
-from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import attended
 from station.errors import InputError
 
@@ -72,7 +72,7 @@ def calibrate(
             raise InputError(f"Two libraries are for {name}: give each as MATERIAL=FILE.")
         # With a reference file on the command line, those options are about that file.
         own = (None, None, extend) if reference else (scale, condition, extend)
-        libraries[name] = read_library(path, *own)
+        libraries[name] = read_library(path, *own, warn)
     with attended(context) as (station, operator):
         from_file = None
         if reference:

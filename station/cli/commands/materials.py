@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from station.cli.options import Condition, Extend, Scale
-from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import attended, opened
 from station.errors import InputError
 
@@ -37,7 +37,7 @@ def add(
 
     if not (library or swatches):
         raise InputError("Give the material's spectra with --library or --swatches.")
-    spectra = read_library(library, scale, condition, extend) if library else None
+    spectra = read_library(library, scale, condition, extend, warn) if library else None
     loose = read_set(swatches, scale=scale, condition=condition, extend=extend) if swatches else []
     with attended(context) as (station, operator):
         version = add_material(station, operator, name, spectra, loose)

@@ -16,7 +16,7 @@ from station.cli.arguments import (
     listed,
 )
 from station.cli.options import Condition, Extend, Scale
-from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import attended
 from station.errors import InputError
 from station.workflows.home import Home
@@ -97,7 +97,9 @@ def import_file(
     from station.workflows.station import Station
 
     limits = _tolerance(tolerance, formula, lc, illuminant, observer)
-    spectra = read_set(file, scale=scale, condition=condition, extend=extend, mixed=True)
+    spectra = read_set(
+        file, scale=scale, condition=condition, extend=extend, mixed=True, notify=warn
+    )
     standards = import_standards(Station.open(), spectra, limits, replace=replace)
     _print(standards if as_json else standards[:20], as_json)
     if not as_json:

@@ -1,0 +1,103 @@
+"""The fixed commands, run as a script would run them."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from benchmarks.kills import kill_and_recover, processes_of
+from station.spectra.formats import read_spectra
+from station.spectra.metrics import delta_e
+
+
+def test_the_demo_beats_its_limit_and_leaves_nothing(station, home):
+    result = station("demo", "--json").json
+    assert result["samples"] >= 20 and result["delta_e_ab"] < 0.6 and result["rmse_percent"] < 3
+    assert not home.exists() and processes_of(home) == []
+
+
+def test_a_day_from_an_empty_home(station):
+    assert "run station calibrate" in station("--sim", "measure", code=2).stderr
+    made = station("--sim", "calibrate", "--json").json
+    listed = station("--json", "profiles", "list")
+    assert [(each["id"], each["active"]) for each in listed.json] == [(made["id"], True)]
+    station("--sim", "--sample", "navy", "standards", "add", "navy")
+    passed = station("--sim", "measure", "--standard", "navy", "--json").json
+    assert len(passed["regions"][0]["reflectance"]) == 31
+    station("--sim", "--sample", "navy-off-shade", "measure", "--standard", "navy", code=1)
+    assert station("--sim", "nightly", "--json").json["outcome"] == "promoted"
+    assert station("--sim", "status", "--json").json["next_step"] == "measure"
+
+
+def test_doctor_names_every_fault_and_saves_the_traffic(station, tmp_path):
+    traffic = tmp_path / "traffic.txt"
+    assert station("--sim", "doctor", "--traffic", traffic, "--json").json["ok"]
+    assert "IDR" in traffic.read_text()
+    faults = ["--fault", "camera-not-in-m", "--fault", "instrument-unplugged"]
+    found = station("--sim", *faults, "doctor", "--json", code=3).json
+    assert [device["ok"] for device in found["devices"]] == [False, False, True]
+
+
+def test_a_real_raw_file_calibrates_and_measures(station, data):
+    raw, reference = data / "raw" / "colorchart.dng", data / "spectra" / "classic.csv"
+    options = ["--chart", "classic", "--reference", reference]
+    station("calibrate", "--raw", raw, *options)
+    result = station("measure", "--raw", raw, "--region", "690,600,50,50", "--json").json
+    dark_skin = read_spectra(reference)[0].on_grid()
+    assert delta_e(np.array(result["regions"][0]["reflectance"]), dark_skin) < 4
+    for file, cause in [
+        (data / "raw" / "RAW_NIKON_D1.NEF", "no chart found"),
+        (data / "photos" / "classic_d5600_indoor.jpg", "not linear"),
+    ]:
+        assert cause in station("calibrate", "--raw", file, *options, code=2).stderr.lower()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "needs a terminal"),
+        ("--fault glare measure", "add --sim"),
+        ("--sim --sample nvy measure", "navy"),
+        ("measure --raw missing.nef", "missing.nef"),
+        ("measure --nonsense", "--nonsense"),
+        ("calibrate --corners 1,2,3", "eight numbers"),
+        ("standards add x --tolerance 0", "--tolerance"),
+        ("init --lamps A,A", "same name"),
+    ],
+)
+def test_bad_input_gets_one_sentence(station, words, cause):
+    done = station(*words.split(), code=2)
+    assert cause in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_errors_are_json_too(station):
+    assert station("measure", "--standard", "x", "--json", code=2).json["exit_code"] == 2
+
+
+def test_init_changes_only_what_is_given(station):
+    station("init", "--booth", "Färberei", "--instrument", "CM-700d:/dev/none")
+    settings = station("init", "--lamps", "D65, A", "--json").json
+    assert (settings["booth"], settings["lamps"]["names"]) == ("Färberei", ["D65", "A"])
+    assert settings["instrument"]["model"] == "cm700d"
+
+
+def test_references_and_standards_go_through_files(station, calibrated, tmp_path):
+    file = tmp_path / "chart.cxf"
+    station("reference", "export", "SIM-sg-1", file)
+    assert "--condition" in station("reference", "import", file, code=2).stderr
+    imported = station("reference", "import", file, "--condition", "SCE", "--json").json
+    assert (imported["read"], imported["geometry"]) == (140, "SCE")
+    station("standards", "import", file, "--condition", "SCE", "--formula", "de2000")
+    station("standards", "remove", "a1")
+    assert len(station("standards", "list", "--json").json) == 139
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, station.cli.main; print({'numpy', 'pydantic', 'yaml'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("moment", ["Chart under A", "Comparing"])
+def test_a_killed_calibration_does_no_harm(calibrated, moment):
+    assert kill_and_recover(calibrated, after=moment) == []

@@ -1,0 +1,155 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from drivers.errors import DeviceError
+from hardware_mocks.cabinet import dyed_spectra
+from station.errors import BusyError, FrameError, InputError
+from station.imaging.box import Box
+from station.imaging.exposure import brightest_area, true_seconds
+from station.spectra.metrics import rmse_percent
+from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
+from station.workflows.bench import open_bench
+from station.workflows.calibrate import Plan, add_material, calibrate, propose
+from station.workflows.operator import FLAT_BOARD, Exposed, Place, SwitchLamp
+from station.workflows.shooting import bracket
+
+
+def test_the_bracket_takes_three_frames_from_six_stops_either_way(start, operator):
+    sim = start(gain_error=0.005)
+    sim.rig.place("sg")
+    with open_bench(sim.station, operator) as bench:
+        bench.light("D65")
+        best = true_seconds(bracket(bench, "D65", 1 / 4).shutter)
+        for thirds in range(-18, 19, 2):
+            operator.events.clear()
+            frame = bracket(bench, "D65", best * 2 ** (thirds / 3))
+            assert sum(isinstance(event, Exposed) for event in operator.events) <= 3
+            assert 2**-0.5 <= brightest_area(frame).max() < 1
+
+
+def test_every_subset_of_lamps_is_validated_and_measures(sim, read):
+    details = sim.station.booth_profile().details
+    assert len(details.validation) == 7 and details.flat == "board"
+    assert details.figures.delta_e < details.validation["D65"].delta_e
+    x, y, width, height = sim.rig.tile_box
+    assert abs(details.tile.x - x) < width and abs(details.tile.y - y) < height
+    for lamps, limit in (((), 0.7), (("d65",), 2.0), (("TL84", "A"), 1.0)):
+        measurement, error = read(sim, lamps=lamps)
+        assert len(measurement.lamps) == (len(lamps) or 3) and error < limit
+
+
+def test_without_a_board_it_holds_only_where_the_chart_lay(start, operator, read):
+    sim = start(lamps=["D65", "A"])
+    candidate, version = calibrate(sim.station, operator, Plan(board=False))
+    assert version.active and candidate.profile.details.flat == "chart"
+    assert read(sim)[1] < 1
+    with pytest.raises(FrameError, match="outside the area"):
+        read(sim, regions=[Box(1150, 700, 40, 40)])
+
+
+def test_without_a_tile_it_says_so_and_is_less_sure(start, operator, read):
+    sim = start(tile=False, lamps=["D65", "A"])
+    candidate, version = calibrate(sim.station, operator, Plan())
+    assert version.active and "No white tile" in candidate.notes[0]
+    measurement, error = read(sim)
+    assert error < 2.5 and "white tile" in measurement.notes[0]
+    assert measurement.regions[0].reading.repeatability > 0.3
+
+
+def test_an_sci_reference_loses_its_gloss(sim, operator, read):
+    (stored,) = sim.station.references.all()
+    for geometry in (Geometry.SCI, Geometry.UNKNOWN):
+        glossy = stored.model_copy(update={"spectra": stored.with_specular, "geometry": geometry})
+        candidate, _ = calibrate(sim.station, operator, Plan(reference=glossy, board=False))
+        assert candidate.profile.details.reference.gloss_removed
+        assert read(sim, "charcoal")[1] < 1.5
+
+
+def test_a_classic_with_typed_corners_and_the_papers_method(start, operator):
+    sim = start(lamps=["D65"])
+    seen = []
+    operator.review_corners = lambda frame, chart, found: seen.append(found) or found
+    propose(sim.station, operator, Plan(chart="classic", board=False))
+    sim.station.hands = lambda request: None  # so that the chart stays where it lies
+    plan = Plan(chart="classic", board=False, corners=seen[0], method="alwlr")
+    candidate, version = calibrate(sim.station, operator, plan)
+    assert version.active and len(seen) == 1 and candidate.profile.details.method == "alwlr"
+    with pytest.raises(InputError):
+        propose(sim.station, operator, replace(plan, corners=np.roll(seen[0], 2, axis=0)))
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("stray-light", "room light"),
+        ("glare", "glare"),
+        ("tile-covered", "white tile"),
+        ("wrong-lamp", "wrong lamp"),
+        ("soiled-chart", "dirt|clean the chart"),
+    ],
+)
+def test_a_bad_cabinet_makes_no_active_profile(sim, operator, fault, cause):
+    before = sim.station.booth_profile().id
+    sim.rig.add_fault(fault)
+    with pytest.raises(InputError, match=cause):
+        candidate, _ = calibrate(sim.station, operator, Plan())
+        raise InputError(*candidate.reasons)
+    assert sim.station.booth_profile().id == before
+
+
+def test_finished_steps_are_kept(start, operator):
+    sim = start(lamps=["D65"])
+
+    def boards():
+        return sum(getattr(request, "item", "") == FLAT_BOARD for request in operator.requests)
+
+    def unplug_at_the_chart(request):
+        sim.hands(request)
+        if isinstance(request, Place) and request.item == "sg":
+            sim.rig.add_fault("camera-unplugged")
+
+    sim.station.hands = unplug_at_the_chart
+    with pytest.raises(DeviceError):
+        calibrate(sim.station, operator, Plan())
+    sim.rig.clear_faults()
+    operator.retry = lambda error: sim.rig.clear_faults() or True
+    assert calibrate(sim.station, operator, Plan())[1].active
+    assert boards() == 1
+
+
+def test_lamps_switched_by_hand(sim, operator, read):
+    def hands(request):
+        sim.hands(request)
+        if isinstance(request, SwitchLamp):
+            sim.rig.switch(request.lamp)
+
+    sim.station.hands, sim.station.settings.lamps.switch = hands, "operator"
+    assert read(sim)[0].lamps == ("D65",)
+    assert all(request.assumed for request in operator.requests)
+    measurement, error = read(sim, lamps=["all"])
+    assert len(measurement.lamps) == 3 and error < 0.7
+
+
+def test_materials_help_and_outlive_a_calibration(sim, operator, read):
+    def mean_rmse(**job):
+        results = {name: read(sim, name, **job)[0] for name in ("cobalt", "teal", "grey")}
+        truth = np.array([sim.rig.truth(name) for name in results])
+        spectra = np.array([each.regions[0].reading.values for each in results.values()])
+        return rmse_percent(spectra, truth).mean()
+
+    swatch = Spectrum("rust", WAVELENGTHS, np.array(sim.rig.truth("rust")))
+    add_material(sim.station, operator, "cotton", dyed_spectra(150, 5), [swatch])
+    calibrate(sim.station, operator, Plan())
+    cotton = sim.station.booth_profile().materials["cotton"]
+    assert (len(cotton.library), cotton.swatches.names) == (150, ("rust",))
+    assert mean_rmse() < 0.6 * mean_rmse(material="general")
+    with pytest.raises(InputError, match="no material 'silk'"):
+        read(sim, material="silk")
+
+
+def test_one_job_at_a_time(sim, operator, read):
+    with open_bench(sim.station, operator), pytest.raises(BusyError):
+        read(sim)
+    assert read(sim)[0].id == 1

@@ -1,0 +1,133 @@
+import hashlib
+
+import pytest
+
+from station.errors import FrameError, InputError
+from station.imaging.box import Box
+from station.quality.tolerance import Tolerance
+from station.workflows.calibrate import keep
+from station.workflows.check import check
+from station.workflows.measure import Job, add_standard, measure
+from station.workflows.station import Station
+from station.workflows.status import status
+
+
+@pytest.fixture
+def navy(sim, operator):
+    return add_standard(sim.station, operator, "navy", Job(), Tolerance())
+
+
+def test_verdicts_are_logged_with_their_raw_files(sim, navy, read):
+    assert read(sim, "navy-near-match", standard="Navy", placements=2)[0].outcome == "pass"
+    failed, _ = read(sim, "navy-off-shade", standard="navy", lot="L7")
+    assert failed.outcome == "fail" and sim.station.log.search(text="L7") == [failed]
+    kept = [sim.station.raw_files.path(digest) for digest in failed.raw_hashes]
+    assert tuple(hashlib.sha256(p.read_bytes()).hexdigest() for p in kept) == failed.raw_hashes
+    again, _ = read(sim, raw_files=dict(zip(failed.lamps, kept, strict=True)))
+    assert again.regions[0].reading.reflectance == failed.regions[0].reading.reflectance
+    with pytest.raises(FrameError, match="wrong lamp"):
+        read(sim, raw_files={"A": kept[0]})
+
+
+def test_a_batch_is_measured_under_its_standards_lamps(sim, operator, read):
+    add_standard(sim.station, operator, "navy", Job(lamps=["A"]), Tolerance())
+    assert read(sim, standard="navy")[0].lamps == ("A",)
+    with pytest.raises(InputError, match="under A"):
+        read(sim, standard="navy", lamps=["D65"])
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("wrong-lamp", "wrong lamp"),
+        ("lamp-stuck", "wrong lamp"),
+        ("lamp-dead", "too dark"),
+        ("lamp-unsteady", "warming up"),
+        ("lamp-flicker", "flickers"),
+        ("stray-light", "room light"),
+        ("glare", "glare"),
+        ("tile-covered", "uncover"),
+        ("sample-moved", "moved"),
+    ],
+)
+def test_bad_frames_are_refused_and_not_logged(sim, read, fault, cause):
+    for sample in ("navy", "white"):
+        sim.rig.add_fault(fault)
+        with pytest.raises(FrameError, match=cause):
+            read(sim, sample)
+    assert sim.station.log.search() == []
+
+
+def test_room_light_is_refused_where_the_lamp_cannot_be_put_out(sim, read):
+    sim.station.settings.lamps.switch = "operator"
+    sim.rig.switch("D65")
+    sim.rig.add_fault("stray-light")
+    with pytest.raises(FrameError, match="room light"):
+        read(sim, lamps=["D65"])
+
+
+def test_a_warming_lamp_is_waited_for(sim, read):
+    sim.rig.add_fault("lamp-warming")
+    assert read(sim)[1] < 0.7
+
+
+def test_a_brightener_is_flagged_and_not_clipped(sim, read):
+    assert read(sim, "brightened-white")[0].regions[0].reading.fluorescent
+    assert not read(sim, "white")[0].regions[0].reading.fluorescent
+
+
+def test_two_colours_in_a_region_get_no_verdict(sim, navy, read):
+    assert "not one colour" in read(sim, "fastness-pair")[0].notes[0]
+    with pytest.raises(FrameError, match="not one colour"):
+        read(sim, "fastness-pair", standard="navy")
+
+
+def test_grades_come_from_two_regions(sim, read):
+    halves = [Box(400, 340, 120, 120), Box(680, 340, 120, 120)]
+    assert read(sim, "fastness-pair", regions=halves, grades=True)[0].grades["change"].value < 4
+    assert read(sim, "crimson", regions=halves, grades=True)[0].grades["change"].label == "5"
+
+
+def test_another_camera_booth_or_aperture_is_named(sim, start, read):
+    with pytest.raises(InputError, match=r"D7000 777.*only for camera D7000 6012345"):
+        read(start(camera_serial="777"))
+    sim.station.settings.camera.aperture = 11
+    with pytest.raises(FrameError, match=r"aperture 11\.0 instead of 8\.0"):
+        read(sim)
+    sim.station.settings.booth = "other"
+    with pytest.raises(InputError, match=r"booth 'other', only for .*'simulated cabinet'"):
+        read(sim)
+
+
+def test_an_expired_calibration_gives_verdicts_only_on_the_record(sim, navy, read):
+    sim.station.settings.limits.valid_days = 1e-9
+    assert status(sim.station).next_step == "calibrate"
+    assert "expired" in read(sim)[0].notes[0]
+    with pytest.raises(InputError, match="expired"):
+        read(sim, standard="navy")
+    overridden, _ = read(sim, standard="navy", override="rush order")
+    assert overridden.outcome == "pass" and overridden.override.startswith("rush order")
+
+
+def test_a_failed_check_blocks_verdicts_until_one_passes(sim, navy, operator, read):
+    sim.rig.age(0, 0.3)
+    assert check(sim.station, operator).exit_code == 1
+    with pytest.raises(InputError, match="failed its check"):
+        read(sim, standard="navy")
+    sim.rig.age(0, 0)
+    assert check(sim.station, operator).drift_mean < 0.3
+    assert check(sim.station, operator, ["navy"]).outcome == "passed"
+    assert read(sim, standard="navy")[0].outcome == "pass"
+
+
+def test_a_real_station_refuses_a_simulated_standard(navy, operator):
+    with pytest.raises(InputError, match="simulator"):
+        measure(Station.open(), operator, Job(standard="navy"))
+
+
+def test_a_profile_with_parts_missing_is_refused(sim, read):
+    profile = sim.station.booth_profile()
+    del profile.arrays["white"]
+    keep(sim.station, profile)
+    with pytest.raises(InputError, match="lacks parts"):
+        read(sim)

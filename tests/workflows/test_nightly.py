@@ -1,0 +1,101 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hardware_mocks.faults import FAULTS
+from station.errors import CancelledError
+from station.workflows import nightly as nightly_module
+from station.workflows.home import Home
+from station.workflows.nightly import nightly
+from station.workflows.operator import Exposed
+from station.workflows.systemd import units
+
+# The night does not use the instrument.
+NIGHT_FAULTS = [name for name, fault in FAULTS.items() if fault.device != "instrument"]
+
+
+@pytest.mark.parametrize("fault", NIGHT_FAULTS)
+def test_lasting_faults_keep_the_profile_and_passing_ones_are_survived(sim, fault):
+    before = sim.station.booth_profile().id
+    sim.rig.add_fault(fault)
+    run = nightly(sim.station)
+    active = sim.station.booth_profile().id
+    if FAULTS[fault].lasting:
+        assert run.exit_code in (1, 3) and active == before
+        assert run.reasons and "Unexpected" not in run.reasons[0]
+    else:
+        assert (run.exit_code, run.reasons, active) == (0, [], run.candidate)
+    assert sim.rig.lit() is None
+    assert all(sim.station.runs.path(run, end).stat().st_size for end in (".json", ".log", ".html"))
+
+
+def test_the_manual_lists_every_fault():
+    manual = (Path(__file__).parents[2] / "docs" / "nightly.md").read_text()
+    assert [name for name in FAULTS if f"`{name}`" not in manual] == []
+
+
+def test_slow_soiling_cannot_creep_in(sim):
+    outcomes = []
+    for soil in (0.02, 0.06, 0.1, 0.14):
+        sim.rig.age(0, soil)
+        outcomes.append(nightly(sim.station))
+    assert (outcomes[0].outcome, outcomes[-1].outcome) == ("promoted", "rejected")
+    assert sim.station.store.get(outcomes[-1].candidate).rejected == tuple(outcomes[-1].reasons)
+
+
+def test_an_ageing_lamp_is_followed_only_so_far(sim, read):
+    sim.rig.age(0.4, 0)
+    assert nightly(sim.station).outcome == "promoted"
+    assert read(sim)[1] < 0.7
+    sim.rig.age(1.2, 0)
+    assert nightly(sim.station).outcome == "rejected"
+
+
+def test_it_only_checks_where_a_lamp_needs_a_hand(sim):
+    del sim.station.settings.lamps.lines["A"]
+    run = nightly(sim.station)
+    assert (run.outcome, run.candidate) == ("passed", None)
+    assert "Only checked" in run.notes[0]
+
+
+def test_being_stopped_puts_the_lamps_out_and_raises_the_alarm(sim, operator, tmp_path):
+    def checkpoint():
+        if any(isinstance(event, Exposed) for event in operator.events):
+            raise CancelledError
+
+    heard = tmp_path / "alarm"
+    script = "import os, sys; open(sys.argv[1], 'w').write(os.environ['STATION_REASONS'])"
+    sim.station.settings.nightly.on_failure = [sys.executable, "-c", script, str(heard)]
+    operator.checkpoint = checkpoint
+    assert nightly(sim.station, operator).exit_code == 3
+    assert sim.rig.lit() is None and "stopped" in heard.read_text()
+
+
+def test_old_nights_go_unless_a_measurement_used_them(sim, read, monkeypatch):
+    monkeypatch.setattr(nightly_module, "KEPT_VERSIONS", 1)
+    accepted = sim.station.booth_profile().id
+    used = nightly(sim.station).candidate
+    read(sim)
+    _, last = (nightly(sim.station).candidate for _ in range(2))
+    assert [version.id for version in sim.station.store.versions()] == [accepted, used, last]
+
+
+def test_names_stay_text_in_the_report(sim):
+    sim.station.settings.booth = "<script>"
+    run = nightly(sim.station)
+    assert json.loads(sim.station.runs.path(run, ".json").read_text())["exit_code"] == 2
+    assert "<script>" not in sim.station.runs.path(run, ".html").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+def test_systemd_accepts_the_units(tmp_path):
+    files = units(Home(tmp_path / 'a "b" 100%'), "3:30")
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    command = ["systemd-analyze", "verify", *(str(tmp_path / name) for name in files)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 0 and "station-nightly" not in done.stderr
