@@ -46,5 +46,9 @@ class Home:
         return self.root / "runs"
 
     @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
     def lock(self) -> Path:
         return self.root / "station.lock"

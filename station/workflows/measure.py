@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -130,24 +131,36 @@ def photograph(station: Station, operator: Operator, job: Job) -> list[Capture]:
         return captures
 
 
+class Terms(NamedTuple):
+    """On which a capture is read."""
+
+    standard: Standard | None
+    reader: Reader
+    override: str | None
+    notes: list[str]
+
+
+def terms_for(station: Station, capture: Capture, job: Job, *, binding: bool) -> Terms:
+    """`binding`: something is decided by the result, so the calibration must be sound."""
+    profile, standard = capture.profile, _standard(station, job)
+    override = _override(station, profile, job) if binding else None
+    _lamps(station, profile, capture.lamps, standard)
+    reader = Reader(profile, capture.lamps, _material(profile, job, standard))
+    notes = []
+    if not binding and (problem := objection(station, profile.id, profile.details.captured)):
+        notes.append(problem)
+    if profile.details.tile is None:
+        notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
+    return Terms(standard, reader, override, notes)
+
+
 def evaluate(
     station: Station, captures: Sequence[Capture], job: Job, *, binding: bool = False
 ) -> Measurement:
     """The result, not yet logged. `binding`: it is to be a standard, so it must be sound too."""
-    profile, lamps = captures[0].profile, captures[0].lamps
-    standard = _standard(station, job)
-    binding = binding or standard is not None or job.grades
-    override = _override(station, profile, job) if binding else None
-    _lamps(station, profile, lamps, standard)
-    reader = Reader(profile, lamps, _material(profile, job, standard))
+    binding = binding or job.standard is not None or job.grades
+    standard, reader, override, notes = terms_for(station, captures[0], job, binding=binding)
     boxes = job.regions or [Box.central(captures[0].main.size)]
-    notes = (
-        []
-        if binding
-        else [*filter(None, [objection(station, profile.id, profile.details.captured)])]
-    )
-    if profile.details.tile is None:
-        notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
 
     def read(seen: Sequence[Seen], what: str) -> Reading:
         unevenness = max(map(reader.unevenness, seen))
@@ -194,7 +207,7 @@ def evaluate(
         lot=job.lot,
         sample=job.sample,
         standard=standard,
-        profile=profile.id,
+        profile=reader.profile.id,
         override=override,
         regions=tuple(regions),
         notes=tuple(notes),

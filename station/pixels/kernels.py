@@ -1,0 +1,182 @@
+"""The loops over pixels. They release the GIL, and NaN passes through them as the mask."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from station.imaging.raw import Pixels
+
+Nodes = NDArray[np.int32]
+Slots = NDArray[np.uint32]
+Kernel = TypeVar("Kernel", bound=Callable[..., None])
+
+DARK = np.float32(0.02)  # added before the root, so that noise near black is no strong hue
+REACH = 2  # of the demosaicing filter, in pixels
+_f = np.float32
+
+
+def _compiled(function: Kernel) -> Kernel:
+    # Not all of fastmath, which would assume that there is no NaN.
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "reassoc"}}
+    try:
+        return cast(Kernel, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        return cast(Kernel, numba.njit(**options)(function))
+
+
+@_compiled
+def correct(
+    mosaic: NDArray[np.uint16],
+    rows: Nodes,
+    black: Pixels,
+    limit: float,
+    gains: Pixels,
+    heights: Pixels,
+    out: Pixels,
+) -> None:
+    """Rows of the mosaic over their gains, which lie at `heights` between the rows of `gains`."""
+    for index, row in enumerate(rows):
+        node = min(max(int(heights[index]), 0), len(gains) - 2)
+        share = heights[index] - _f(node)
+        counts, blacks, result = mosaic[index], black[row % 2], out[index]
+        above, below = gains[node, row % 2], gains[node + 1, row % 2]
+        for x in range(len(result)):
+            value = (_f(counts[x]) - blacks[x]) / (above[x] + share * (below[x] - above[x]))
+            result[x] = value if _f(counts[x]) < _f(limit) else _f(np.nan)
+
+
+@_compiled
+def demosaic(mosaic: Pixels, red_row: int, red_column: int, out: Pixels) -> None:
+    """Malvar, He and Cutler's filter. Being linear, it keeps the mean of a noisy area."""
+    for y in range(out.shape[1]):
+        top, up, here = mosaic[y], mosaic[y + 1], mosaic[y + 2]
+        down, bottom = mosaic[y + 3], mosaic[y + 4]
+        # A row holds green and one other colour, its own.
+        own = 0 if y % 2 == red_row else 2
+        first = red_column if own == 0 else 1 - red_column
+        owns, greens, others = out[own, y], out[1, y], out[2 - own, y]
+        for x in range(len(greens)):
+            centre = here[x + 2]
+            beside, across = here[x + 1] + here[x + 3], up[x + 2] + down[x + 2]
+            far_beside, far_across = here[x] + here[x + 4], top[x + 2] + bottom[x + 2]
+            corners = up[x + 1] + up[x + 3] + down[x + 1] + down[x + 3]
+            far, base = far_beside + far_across, _f(5) * centre - corners
+            green = (_f(4) * centre + _f(2) * (beside + across) - far) / _f(8)
+            opposite = (_f(6) * centre + _f(2) * corners - _f(1.5) * far) / _f(8)
+            along = (base + _f(4) * beside - far_beside + _f(0.5) * far_across) / _f(8)
+            over = (base + _f(4) * across - far_across + _f(0.5) * far_beside) / _f(8)
+            is_green = (x & 1) != first
+            owns[x] = along if is_green else centre
+            greens[x] = centre if is_green else green
+            others[x] = over if is_green else opposite
+
+
+@_compiled
+def coordinates(responses: Pixels, out: Pixels) -> None:
+    """Of (channels, n) responses: level, two chromas, and how far the lamps' levels differ."""
+    lamps = len(responses) // 3
+    level, first, second, discord = out[0], out[1], out[2], out[3]
+    out[:] = 0
+    for channel in range(len(responses)):
+        pooled, values = out[channel % 3], responses[channel]
+        for i in range(len(values)):
+            pooled[i] += values[i] / _f(lamps)
+    for lamp in range(lamps if lamps > 1 else 0):
+        reds, greens, blues = responses[3 * lamp], responses[3 * lamp + 1], responses[3 * lamp + 2]
+        for i in range(len(level)):
+            mean = level[i] + first[i] + second[i]
+            off = abs(reds[i] + greens[i] + blues[i] - mean) / (abs(mean) + _f(6) * DARK)
+            discord[i] = max(discord[i], off)
+    for i in range(len(level)):
+        red = np.sqrt(max(level[i], _f(0)) + DARK)
+        green = np.sqrt(max(first[i], _f(0)) + DARK)
+        blue = np.sqrt(max(second[i], _f(0)) + DARK)
+        total = red + green + blue
+        level[i], first[i], second[i] = total, (red - green) / total, blue / total
+
+
+@_compiled
+def locate(
+    places: Pixels, low: Pixels, high: Pixels, side: int, nodes: Nodes, weights: Pixels
+) -> None:
+    """The four corners of the lattice's tetrahedron around each place, with NaN weights outside."""
+    last = _f(side - 1)
+    low_u, low_v, low_w, most = low[0], low[1], low[2], high[3]
+    per_u, per_v, per_w = (
+        last / (high[0] - low_u),
+        last / (high[1] - low_v),
+        last / (high[2] - low_w),
+    )
+    step_u, step_v = np.int32(side * side), np.int32(side)
+    for i in range(places.shape[1]):
+        u = (places[0, i] - low_u) * per_u
+        v = (places[1, i] - low_v) * per_v
+        w = (places[2, i] - low_w) * per_w
+        inside = (u >= 0) & (u < last) & (v >= 0) & (v < last) & (w >= 0) & (w < last)
+        inside &= places[3, i] <= most
+        u, v, w = u if inside else _f(0), v if inside else _f(0), w if inside else _f(0)
+        corner = np.int32(u) * step_u + np.int32(v) * step_v + np.int32(w)
+        u, v, w = u - np.floor(u), v - np.floor(v), w - np.floor(w)
+        largest, least = max(u, max(v, w)), min(u, min(v, w))
+        middle, opposite = u + v + w - largest - least, corner + step_u + step_v + 1
+        nodes[0, i] = corner
+        nodes[1, i] = corner + (step_u if u == largest else step_v if v == largest else 1)
+        nodes[2, i] = opposite - (1 if w == least else step_v if v == least else step_u)
+        nodes[3, i] = opposite
+        weights[0, i] = _f(1) - largest if inside else _f(np.nan)
+        weights[1, i] = largest - middle
+        weights[2, i] = middle - least
+        weights[3, i] = least
+
+
+def padded(outputs: int) -> int:
+    """Filling whole vector registers halves the time of a blend."""
+    return -(-outputs // 4) * 4
+
+
+@cache
+def blender(channels: int, outputs: int) -> Callable[..., None]:
+    """Compiled for each size, since loops of known length run several times faster."""
+    width = padded(outputs)
+
+    def blend(
+        responses: Pixels, nodes: Nodes, weights: Pixels, slots: Slots, maps: Pixels, out: Pixels
+    ) -> None:
+        """Each pixel through four affine maps, weighted. Its padding spills onto the next one."""
+        for i in range(responses.shape[1]):
+            # Unsigned indices need no test for counting from the end.
+            a, b = slots[np.uint32(nodes[0, i])], slots[np.uint32(nodes[1, i])]
+            c, d = slots[np.uint32(nodes[2, i])], slots[np.uint32(nodes[3, i])]
+            wa, wb, wc, wd = weights[0, i], weights[1, i], weights[2, i], weights[3, i]
+            for k in range(width if outputs > 4 else outputs):
+                total = _f(0)
+                for term in range(channels + 1):
+                    j = term * width + k
+                    mixed = wa * maps[a, j] + wb * maps[b, j] + wc * maps[c, j] + wd * maps[d, j]
+                    total += mixed * responses[term, i] if term < channels else mixed
+                out[np.uint64(i * outputs + k)] = total
+
+    return _compiled(blend)
+
+
+@_compiled
+def to_lab(pixels: Pixels) -> None:
+    """From a flat run of X/Xn, Y/Yn, Z/Zn, in place."""
+    for i in range(len(pixels)):
+        ratio = pixels[i]
+        # Unlike the library's cube root, two of Halley's steps run on many values at once.
+        root = np.sqrt(ratio)
+        root = _f(0.6) * np.sqrt(root) + _f(0.4) * root
+        for _ in range(2):
+            cube = root * root * root
+            root *= (cube + ratio + ratio) / (cube + cube + ratio)
+        pixels[i] = root if ratio > _f((6 / 29) ** 3) else ratio * _f(841 / 108) + _f(4 / 29)
+    for i in range(len(pixels) // 3):
+        x, y, z = pixels[3 * i], pixels[3 * i + 1], pixels[3 * i + 2]
+        pixels[3 * i] = _f(116) * y - _f(16)
+        pixels[3 * i + 1] = _f(500) * (x - y)
+        pixels[3 * i + 2] = _f(200) * (y - z)

@@ -1,0 +1,121 @@
+"""A capture's corrected responses at every pixel, a strip at a time."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from station.imaging.box import Box
+from station.imaging.flat import GRID, FlatField
+from station.imaging.raw import Frame, Pixels, shrink
+from station.pixels import kernels
+from station.pixels.kernels import REACH
+from station.spectra.types import Array
+
+T = TypeVar("T")
+
+_STRIP_PIXELS = 40_000  # few enough for the processor's cache
+_MOST_THREADS = 8
+
+
+class Exposure:
+    """One lamp's frame within a box, over its flat field and `white`."""
+
+    def __init__(self, frame: Frame, flat: FlatField, white: Array, box: Box) -> None:
+        self._frame, self._box = frame, box
+        columns = _mirrored(box.x, box.width, frame.size[0])
+        at_edge = np.any(np.diff(columns) != 1)
+        self._columns = columns if at_edge else slice(columns[0], columns[-1] + 1)
+        self._black = np.ascontiguousarray(frame.black[:, columns % 2])
+        (self._red,) = np.argwhere(frame.pattern == 0)
+
+        place = (columns + 0.5) * GRID / frame.size[0] - 0.5
+        left = np.clip(place.astype(int), 0, GRID - 2)
+        channels = frame.pattern[:, columns % 2]
+        first, second = (flat.gain[:, node, channels] for node in (left, left + 1))
+        gains = (first + (place - left) * (second - first)) * white[channels]
+        self._gains = np.ascontiguousarray(gains * (frame.limit - self._black), np.float32)
+        self.spans = (_spans(flat.outline, box) - box.x).clip(0, box.width)
+
+    def develop(self, top: int, out: Pixels) -> None:
+        """Fill (3, rows, width) from row `top` of the box. Clipping gives NaN."""
+        frame, box = self._frame, self._box
+        rows = _mirrored(box.y + top, out.shape[1], frame.size[1])
+        counts = np.ascontiguousarray(frame.mosaic[rows][:, self._columns])
+        heights = ((rows + 0.5) * GRID / frame.size[1] - 0.5).astype(np.float32)
+        corrected = np.empty(counts.shape, np.float32)
+        kernels.correct(counts, rows, self._black, frame.limit, self._gains, heights, corrected)
+        red_row, red_column = (self._red - (box.y + top, box.x)) % 2
+        kernels.demosaic(corrected, red_row, red_column, out)
+
+
+class Scene:
+    """The exposures of one capture together. A pixel that any lamp fails on is NaN."""
+
+    def __init__(self, exposures: Sequence[Exposure], box: Box, binning: int) -> None:
+        self._exposures, self._box, self._binning = exposures, box, binning
+        self.shape = box.height // binning, box.width // binning
+        spans = np.array([exposure.spans for exposure in exposures])
+        self._starts, self._ends = spans[..., 0].max(axis=0), spans[..., 1].min(axis=0)
+
+    @property
+    def strips(self) -> list[range]:
+        step = max(1, _STRIP_PIXELS // (self._box.width * self._binning))
+        return [range(self.shape[0])[top : top + step] for top in range(0, self.shape[0], step)]
+
+    @property
+    def outside(self) -> int:
+        """How many pixels the flat field does not cover."""
+        rows, side = self.shape[0], self._binning
+        starts, ends = (
+            each[: rows * side].reshape(rows, side) for each in (self._starts, self._ends)
+        )
+        covered = ends.min(axis=1) // side + starts.max(axis=1) // -side
+        return int(rows * self.shape[1] - covered.clip(0).sum())
+
+    def responses(self, rows: range) -> Pixels:
+        """(3 × lamps, pixels)."""
+        side, channels = self._binning, 3 * len(self._exposures)
+        top, height = rows.start * side, len(rows) * side
+        planes = np.empty((channels, height, self._box.width), np.float32)
+        for lamp, exposure in enumerate(self._exposures):
+            exposure.develop(top, planes[3 * lamp : 3 * lamp + 3])
+        for row in range(height):
+            planes[0, row, : self._starts[top + row]] = np.nan
+            planes[0, row, self._ends[top + row] :] = np.nan
+        if side > 1:
+            whole = planes.reshape(channels * height, -1)[:, : self.shape[1] * side]
+            planes = shrink(whole, self.shape[1], channels * len(rows))
+        return planes.reshape(channels, -1)
+
+
+def in_threads(work: Callable[[range], T], strips: Iterable[range]) -> Iterator[T]:
+    """Results in order. Few are made ahead of the reader, so that memory stays small."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    ahead: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for strip in strips:
+            ahead.append(pool.submit(work, strip))
+            if len(ahead) > 2 * threads:
+                yield ahead.popleft().result()
+        yield from (future.result() for future in ahead)
+
+
+def _mirrored(start: int, count: int, length: int) -> kernels.Nodes:
+    """These indices and the filter's reach around them, turned back at the frame's edges."""
+    indices = np.abs(np.arange(start - REACH, start + count + REACH, dtype=np.int32))
+    return np.asarray(length - 1 - np.abs(length - 1 - indices))
+
+
+def _spans(outline: Array, box: Box) -> kernels.Nodes:
+    """For each row of the box, where the convex outline starts and ends."""
+    rows = np.arange(box.y, box.y + box.height)[:, None]
+    (x, y), (dx, dy) = outline.T, (np.roll(outline, 1, axis=0) - outline).T
+    along = (rows - y) / np.where(dy, dy, np.nan)
+    crossed = (along >= 0) & (along <= 1)
+    starts = np.min(x + along * dx, axis=1, where=crossed, initial=box.x + box.width)
+    ends = np.max(x + along * dx, axis=1, where=crossed, initial=-1)
+    return np.column_stack([np.ceil(starts), np.floor(ends) + 1]).astype(np.int32)

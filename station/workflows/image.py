@@ -1,0 +1,187 @@
+"""Writing captures as pictures: a spectral cube, Lab, RGB, or a map of ΔE."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from station.errors import InputError
+from station.imaging.box import Box
+from station.pixels import icc, renderings, writers
+from station.pixels.renderings import Rendering
+from station.quality.standards import Standard
+from station.spectra.colorimetry import illuminant_name, weights
+from station.spectra.types import WAVELENGTHS
+from station.workflows.measure import Job, photograph, terms_for
+from station.workflows.operator import Operator, Progress
+from station.workflows.picture import Picture, compiled
+from station.workflows.station import Station
+
+Kind = Literal["cube", "lab", "rgb", "delta-e"]
+
+NAME = "{name}"  # in a file to write, stands for the name of the raw file
+# What each type of file can hold. The first is its default, unless there is a standard.
+_KINDS: dict[str, tuple[Kind, ...]] = {
+    ".hdr": ("cube",),
+    ".tif": ("lab", "rgb", "delta-e"),
+    ".tiff": ("lab", "rgb", "delta-e"),
+    ".png": ("rgb", "delta-e"),
+}
+_WRITERS = {".hdr": writers.write_cube, ".png": writers.write_png}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    path: Path
+    kind: Kind | None = None  # by default, from the suffix
+    illuminant: str | None = None  # D65
+    observer: int | None = None  # 10, but for RGB 2, as screens are defined
+    crop: Box | None = None
+    binning: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written:
+    path: Path
+    width: int
+    height: int
+    facts: dict[str, object]  # as the file holds them too
+    masked: dict[str, float]  # shares by cause
+    delta_e_from_exact: float | None
+    notes: tuple[str, ...]
+
+
+def image(station: Station, operator: Operator, job: Job, output: Output) -> Written:
+    """Of the job, only the source, lamps, material, standard and override count."""
+    path, kind = _target(job, output), require_possible([job], output)
+    (capture,) = photograph(station, operator, job)
+    standard, reader, override, notes = terms_for(station, capture, job, binding=kind == "delta-e")
+    if output.crop:
+        output.crop.require_inside(capture.main.size)
+    lattice = compiled(station.home, reader, operator)
+    picture = Picture(capture, reader, lattice, output.crop, output.binning)
+    rendering, meaning = _rendering(kind, output, standard)
+    facts = {
+        "kind": kind,
+        **meaning,
+        "origin": "estimated",
+        "profile": reader.profile.id,
+        "lamps": list(reader.lamps),
+        "material": reader.material,
+        "geometry": str(reader.profile.details.reference.geometry),
+        "crop": list(picture.box),
+        "binning": output.binning,
+        **({"override": override} if override else {}),
+    }
+    height, width = picture.shape
+    if (
+        kind == "cube"
+        and shutil.disk_usage(path.parent).free < 4 * len(WAVELENGTHS) * height * width
+    ):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
+
+    def strips() -> writers.Strips:
+        done = 0
+        for strip in picture.strips(rendering):
+            operator.checkpoint()
+            operator.report(Progress(f"Writing {path.name}", done := done + len(strip), height))
+            yield strip
+
+    _WRITERS.get(path.suffix.lower(), writers.write_tiff)(path, picture.shape, strips(), facts)
+    return Written(
+        path=path,
+        width=width,
+        height=height,
+        facts=facts,
+        masked=picture.masked,
+        delta_e_from_exact=picture.survey.delta_e,
+        notes=(*notes, *picture.survey.notes),
+    )
+
+
+def captures_in(files: Sequence[tuple[str | None, Path]]) -> Iterator[dict[str | None, Path]]:
+    """Each lamp's first file makes the first capture, and so on. No file at all is the camera."""
+    by_lamp: dict[str | None, list[Path]] = {}
+    for lamp, path in files:
+        same = (known for known in by_lamp if (known or "").casefold() == (lamp or "").casefold())
+        by_lamp.setdefault(next(same, lamp), []).append(path)
+    if len({len(paths) for paths in by_lamp.values()}) > 1:
+        counts = ", ".join(
+            f"{len(paths)} for {lamp or 'no lamp'}" for lamp, paths in by_lamp.items()
+        )
+        raise InputError(f"Every lamp needs as many files as the others, and there are {counts}.")
+    for paths in zip(*by_lamp.values(), strict=True) if files else [()]:
+        yield dict(zip(by_lamp, paths, strict=True))
+
+
+def require_possible(jobs: Sequence[Job], output: Output) -> Kind:
+    """The kind of picture. Refuses, before any work, what could not be written."""
+    kind = _kind(output, has_standard=jobs[0].standard is not None)
+    targets = [_target(job, output) for job in jobs]
+    if len(set(targets)) < len(targets):
+        raise InputError(
+            f"Two pictures would have one name: put {NAME} in it, as in "
+            f"'{NAME}{output.path.suffix}', and give raw files of different names."
+        )
+    sources = {path.resolve() for job in jobs for path in job.raw_files.values()}
+    for target in targets:
+        if not target.parent.is_dir():
+            raise InputError(f"There is no folder {target.parent} to write in: make it first.")
+        data = writers.cube_data(target) if kind == "cube" else target
+        if taken := [each for each in (target, data) if each.is_dir() or each.resolve() in sources]:
+            raise InputError(f"{taken[0]} is a folder or an input: write to another file.")
+        if data.exists() and not target.exists():
+            raise InputError(f"The cube's data would replace {data}: choose another name.")
+    return kind
+
+
+def _target(job: Job, output: Output) -> Path:
+    name = next((path.stem for path in job.raw_files.values()), "capture")
+    return Path(str(output.path).replace(NAME, name))
+
+
+def _kind(output: Output, has_standard: bool) -> Kind:
+    if not (kinds := _KINDS.get(suffix := output.path.suffix.lower())):
+        raise InputError(f"Name a .hdr, .tif or .png file to write, not {output.path}.")
+    kind = output.kind or ("delta-e" if has_standard else kinds[0])
+    if kind not in kinds:
+        fitting = next(each for each, held in _KINDS.items() if kind in held)
+        raise InputError(f"A {suffix} file cannot hold a {kind} picture: name a {fitting} file.")
+    if (kind == "delta-e") != has_standard:
+        raise InputError("A map of ΔE needs --standard, and no other kind of picture takes one.")
+    if output.illuminant is not None or output.observer is not None:
+        if kind in ("cube", "delta-e"):
+            raise InputError(
+                "--illuminant and --observer are for Lab and RGB: a cube needs neither, "
+                "and a map of ΔE takes its standard's."
+            )
+        weights(*_viewing(kind, output))
+    return kind
+
+
+def _viewing(kind: Kind, output: Output) -> tuple[str, int]:
+    usual = 2 if kind == "rgb" else 10
+    observer = usual if output.observer is None else output.observer
+    return illuminant_name(output.illuminant or "D65"), observer
+
+
+def _rendering(
+    kind: Kind, output: Output, standard: Standard | None
+) -> tuple[Rendering, dict[str, object]]:
+    """With what a reader needs to know of its values."""
+    for_screen = output.path.suffix.lower() == ".png"
+    if standard:
+        rendering = (renderings.heat_map if for_screen else renderings.delta_e)(standard)
+        return rendering, {"standard": standard.name, "tolerance": str(standard.tolerance)}
+    if kind == "cube":
+        return renderings.spectra(), {}
+    illuminant, observer = viewing = _viewing(kind, output)
+    meaning: dict[str, object] = {"illuminant": illuminant, "observer": observer}
+    if kind == "lab":
+        return renderings.lab(*viewing), meaning
+    if for_screen:
+        return renderings.srgb(*viewing), meaning | {"space": "sRGB"}
+    return renderings.wide_rgb(*viewing), meaning | {"space": icc.NAME}

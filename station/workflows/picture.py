@@ -1,0 +1,185 @@
+"""A capture as a picture with a spectrum at every pixel."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from station.errors import FrameError, InputError
+from station.estimation.sensitivities import fit_sensitivities
+from station.imaging.box import Box
+from station.imaging.checks import require_still
+from station.pixels.cache import cached
+from station.pixels.compiler import compile_lattice, refitted
+from station.pixels.examples import plausible_responses
+from station.pixels.lattice import Lattice
+from station.pixels.renderings import Rendering
+from station.pixels.scene import Exposure, Scene, in_threads
+from station.spectra.metrics import delta_e
+from station.spectra.samples import Samples
+from station.spectra.types import Array
+from station.workflows.capture import Capture
+from station.workflows.home import Home
+from station.workflows.operator import Operator, Progress
+from station.workflows.readings import Reader
+from station.workflows.training import GAIN_NOISE
+
+_LATTICE_FORMAT = 1
+_EXAMPLES = 30_000
+_MOST_SHIFT, _SHIFT_WINDOW = 1.5, 800  # in sensor pixels
+# The picture's colours are sampled in blocks, large enough to be nearly free of noise.
+_BLOCK, _BLOCK_ROWS, _MOST_COLOURS, _COLOUR_STEP = 16, 48, 600, 0.02
+_ASTRAY = 1.0  # ΔE from the exact estimator
+_WORTH_A_NOTE = 0.01  # of the picture
+
+
+def compiled(home: Home, reader: Reader, operator: Operator) -> Lattice:
+    """The reader's estimator as a lattice, built on first use."""
+    profile = reader.profile
+
+    def exact(responses: Array) -> Array:
+        batches, spectra = np.array_split(responses, len(responses) // 4000 + 1), []
+        for batch in batches:
+            operator.checkpoint()
+            operator.report(Progress("Compiling the estimator", len(spectra), len(batches)))
+            spectra.append(reader.estimator.reflectance(batch))
+        return np.concatenate(spectra)
+
+    def build() -> Lattice:
+        pairs = profile.pairs.under(reader.lamps)
+        known = [pairs.reflectance]
+        if material := profile.materials.get(reader.material):
+            known += [
+                material.library,
+                *([material.swatches.reflectance] if material.swatches else []),
+            ]
+        camera, gain_noise = fit_sensitivities(pairs), 0 if profile.details.tile else GAIN_NOISE
+        examples = plausible_responses(camera, np.vstack(known), _EXAMPLES, gain_noise)
+        return compile_lattice(exact, examples, camera.white)
+
+    # By what the estimator answers too, so that a change in its code is never missed.
+    answers = reader.estimator.reflectance(0.9 * profile.pairs.under(reader.lamps).responses[:12])
+    names = _LATTICE_FORMAT, profile.id, reader.lamps, reader.material
+    key = hashlib.sha256(repr(names).encode() + answers.round(5).tobytes()).hexdigest()[:24]
+    return cached(home.cache, key, build)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the exact estimator says of the picture's main colours."""
+
+    delta_e: float | None  # mean, of the lattice from it
+    notes: tuple[str, ...]
+
+
+class Picture:
+    """Refuses frames that are not aligned. Masked pixels are NaN."""
+
+    def __init__(
+        self, capture: Capture, reader: Reader, lattice: Lattice, crop: Box | None, binning: int
+    ) -> None:
+        self.box = box = crop or Box(0, 0, *capture.main.size)
+        box.require_inside(capture.main.size)
+        if not 1 <= binning <= min(box.width, box.height):
+            raise InputError(
+                f"A picture of {box.width}×{box.height} cannot be binned by {binning}."
+            )
+        exposures = [
+            Exposure(frame, capture.lightings[lamp].flat, capture.whites[lamp] * white, box)
+            for (lamp, frame), white in zip(
+                capture.frames.items(), lattice.white.reshape(-1, 3), strict=True
+            )
+        ]
+        self._scene = Scene(exposures, box, binning)
+        self.shape = self._scene.shape
+        if self._scene.outside == self.shape[0] * self.shape[1]:
+            raise FrameError(
+                f"All of {box} lies outside the area where uneven light is corrected: "
+                "crop elsewhere, or calibrate with a flat board that covers it."
+            )
+        _require_aligned(capture, box)
+        blocks = Scene(exposures, box, min(_BLOCK, box.width, box.height))
+        self._lattice, self.survey = _surveyed(lattice, reader, blocks)
+        self._unusable = self._masked = 0
+
+    def strips(self, rendering: Rendering) -> Iterator[NDArray[Any]]:
+        """Each (rows, width, values), from the top."""
+        matrix, finish = rendering
+        lattice = self._lattice if matrix is None else self._lattice.then(matrix)
+
+        def render(rows: range) -> tuple[NDArray[Any], int, int]:
+            responses = self._scene.responses(rows)
+            values = lattice.apply(responses)
+            masked = np.count_nonzero(np.isnan(values[:, 0]))
+            unusable = np.count_nonzero(np.isnan(responses).any(axis=0)) if masked else 0
+            return finish(values).reshape(len(rows), self.shape[1], -1), unusable, masked
+
+        self._unusable = self._masked = 0
+        for strip, unusable, masked in in_threads(render, self._scene.strips):
+            self._unusable += unusable
+            self._masked += masked
+            yield strip
+
+    def array(self, rendering: Rendering) -> NDArray[Any]:
+        return np.concatenate(list(self.strips(rendering)))
+
+    @property
+    def masked(self) -> dict[str, float]:
+        """Shares of the picture by cause, once it has been rendered."""
+        counts = {
+            "outside_flat_field": self._scene.outside,
+            "clipped": self._unusable - self._scene.outside,
+            "unfamiliar": self._masked - self._unusable,
+        }
+        return {cause: count / (self.shape[0] * self.shape[1]) for cause, count in counts.items()}
+
+
+def _require_aligned(capture: Capture, box: Box) -> None:
+    """The middle in full detail, and then the whole, which shows a shift too large for that."""
+    size, side = capture.main.size, _SHIFT_WINDOW
+    centre = Box(box.x + box.width // 2 - 1, box.y + box.height // 2 - 1, 2, 2)
+    require_still(
+        capture.frames, centre.grown(min(side, size[1] // 2) / 2, size), "sample", _MOST_SHIFT
+    )
+    require_still(capture.frames, box, "sample", max(_MOST_SHIFT, box.width / 500))
+
+
+def _surveyed(lattice: Lattice, reader: Reader, blocks: Scene) -> tuple[Lattice, Survey]:
+    """The lattice is checked against the exact estimator, and if it can be, drawn to it."""
+    rows = range(0, blocks.shape[0], -(-blocks.shape[0] // _BLOCK_ROWS))
+    levels = np.hstack(list(in_threads(blocks.responses, (range(row, row + 1) for row in rows))))
+    levels = levels[:, ~np.isnan(lattice.grid.locate(levels)[1][0] + levels.sum(axis=0))]
+    responses, shares = _main_colours(levels.T * lattice.white, lattice.white)
+    usable = ~np.isnan(lattice(responses)[:, 0])
+    responses, shares = responses[usable], shares[usable]
+    if not len(responses):
+        return lattice, Survey(None, ())
+    names = ("",) * len(responses)
+    exact = reader.estimator.predict(Samples(names=names, lamps=reader.lamps, responses=responses))
+    lattice = refitted(lattice, responses, exact.reflectance)
+    errors = delta_e(lattice(responses), exact.reflectance)
+    findings = {
+        "is unlike the profile's training samples, so it is less certain": exact.unfamiliar,
+        "shows an optical brightener, so it holds for this light only": exact.fluorescent,
+        f"lies over ΔE {_ASTRAY:g} from what station measure would give": errors > _ASTRAY,
+    }
+    notes = [
+        f"About {shares[found].sum():.0%} of the picture {finding}."
+        for finding, found in findings.items()
+        if shares[found].sum() >= _WORTH_A_NOTE
+    ]
+    return lattice, Survey(float(np.average(errors, weights=shares)), tuple(notes))
+
+
+def _main_colours(responses: Array, white: Array) -> tuple[Array, Array]:
+    """Like blocks averaged, the most frequent first, with their shares of all blocks."""
+    steps = (np.sqrt((responses / white).clip(0)) / _COLOUR_STEP).astype(np.int64)
+    # As the digits of one number, which sorts much faster than rows do.
+    keys = steps @ 101 ** np.arange(len(white))
+    _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    sums = np.column_stack([np.bincount(group, channel) for channel in responses.T])
+    main = np.argsort(-counts, kind="stable")[:_MOST_COLOURS]
+    return sums[main] / counts[main, None], counts[main] / len(responses)
