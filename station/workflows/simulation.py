@@ -45,6 +45,12 @@ class Simulation:
     rig: Rig
     sample: str  # what the hands lay down when asked for the sample
 
+    def known_faults(self) -> dict[str, str]:
+        """Each fault's name and description."""
+        from hardware_mocks.faults import FAULTS  # imports the whole cabinet
+
+        return {fault.name: fault.description for fault in FAULTS.values()}
+
     def calibrate_once(self, watcher: Operator | None = None) -> None:
         """Give a new cabinet the first calibration that a person would, before anything broke."""
         if self.station.booth_versions():
