@@ -10,9 +10,10 @@ from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, HelpPanel, Input
+from textual.widgets import ContentSwitcher, Footer, Input
 
 from station.tui.desk import Desk
+from station.tui.dialogs.help import Help
 from station.tui.dialogs.question import confirmation
 from station.tui.dialogs.setup import first_run
 from station.tui.dialogs.simulator import SimulatorControls, describe_cabinet
@@ -58,7 +59,7 @@ class StationApp(App[None]):
         ),
         Binding("escape", "stop", "Stop", id="stop"),
         Binding("f8", "simulator", "Simulator", show=False, priority=True, id="simulator"),
-        Binding("f9", "keys", "Help", id="help"),
+        Binding("f9", "keys", "Help", key_display="F9", id="help"),
         Binding("ctrl+q", "leave", "Quit", priority=True, id="quit"),
     ]
 
@@ -126,7 +127,7 @@ class StationApp(App[None]):
             yield SystemCommand(
                 "Simulator", "Change the sample or the faults", self.action_simulator
             )
-        yield SystemCommand("Help", "Show or hide this panel's keys", self.action_keys)
+        yield SystemCommand("Help", "This panel and its keys", self.action_keys)
         yield SystemCommand("Quit", "Leave the station", self.action_leave)
 
     @on(Go)
@@ -143,16 +144,15 @@ class StationApp(App[None]):
             await self._panels.add_content(PANELS[name](self.desk), id=name)
         self._panels.current = self._tabs.current = name
         self.panel = self._panels.get_child_by_id(name, Panel)
+        self.activity.forget()
         self.panel.enter()
 
     def action_stop(self) -> None:
         self.desk.jobs.stop()
 
     def action_keys(self) -> None:
-        if self.screen.query(HelpPanel):
-            self.action_hide_help_panel()
-        else:
-            self.action_show_help_panel()
+        if panel := self.panel:
+            self.push_screen(Help(str(panel.id).title(), panel.HELP or "", panel.keys()))
 
     @latest
     async def action_simulator(self) -> None:

@@ -1,5 +1,7 @@
 """What differs between two versions of a profile."""
 
+from contextlib import suppress
+from datetime import datetime
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -8,6 +10,7 @@ from textual.containers import VerticalGroup
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from station.quality.times import local_time
 from station.tui.look import lines
 from station.tui.widgets.basics import Rows
 from station.workflows.profile_diff import Comparison
@@ -35,12 +38,16 @@ class ComparisonScreen(ModalScreen[None]):
 
     def on_mount(self) -> None:
         self.rows.fill(
-            [each.field, _short(each.old), _short(each.new)] for each in self.found.changes
+            [each.field.removeprefix("validation."), _short(each.old), _short(each.new)]
+            for each in self.found.changes
         )
         self.set_focus(self.rows)
 
 
 def _short(value: object) -> str:
+    with suppress(ValueError):
+        if isinstance(value, str) and ":" in value:
+            return local_time(datetime.fromisoformat(value))
     if isinstance(value, list):
         return ", ".join(map(_short, value))
-    return "-" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)[:19]
+    return "-" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)

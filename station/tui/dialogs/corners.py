@@ -82,7 +82,7 @@ class CornerReview(ModalScreen[Array | None]):
 
     def compose(self) -> ComposeResult:
         text = (
-            "The chart was found. Each mark should lie inside its patch: if so, press Enter."
+            "The chart was found. If each mark lies inside its patch, press Enter."
             if self._found
             else "No chart was found. If it is not in view, press Enter to try again. If it is, "
             "put each corner mark on its patch: click, or use the arrows (Shift for long steps)."

@@ -38,6 +38,7 @@ class SimulatorControls(ModalScreen[None]):
         super().__init__()
         self._simulation, self._known, self._active = simulation, known, set(active)
         self._before = set(active)
+        self._names = sorted({*simulation.rig.samples, simulation.sample})
         self.samples = OptionList(id="samples", classes="card")
         self.faults = OptionList(id="faults", classes="card")
         self._about = Static(classes="about")
@@ -51,11 +52,8 @@ class SimulatorControls(ModalScreen[None]):
             yield self._about
 
     def on_mount(self) -> None:
-        samples = self._simulation.rig.samples
         self._fill()
-        self.samples.highlighted = (*samples, self._simulation.sample).index(
-            self._simulation.sample
-        )
+        self.samples.highlighted = self._names.index(self._simulation.sample)
         self.faults.highlighted = next(
             (n for n, f in enumerate(self._known) if f in self._active), 0
         )
@@ -68,7 +66,7 @@ class SimulatorControls(ModalScreen[None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_list is self.samples:
-            self._simulation.sample = self._simulation.rig.samples[event.option_index]
+            self._simulation.sample = self._names[event.option_index]
             self.action_close()
         else:
             self._active ^= {list(self._known)[event.option_index]}
@@ -90,7 +88,7 @@ class SimulatorControls(ModalScreen[None]):
 
     def _fill(self) -> None:
         for options, names, chosen in (
-            (self.samples, self._simulation.rig.samples, {self._simulation.sample}),
+            (self.samples, self._names, {self._simulation.sample}),
             (self.faults, self._known, self._active),
         ):
             at = options.highlighted

@@ -3,6 +3,7 @@
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.message import Message
 from textual.screen import ModalScreen
@@ -65,6 +66,15 @@ class Panel(Vertical):
     def typing_field(self) -> Input | None:
         """Where typed or scanned text goes, wherever the focus is."""
         return None
+
+    def keys(self) -> dict[str, str]:
+        """What each of its named keys does, whether or not it does so just now."""
+        return {
+            self.app.get_key_display(binding): binding.description
+            for widget in self.walk_children(with_self=True)
+            for binding in widget.BINDINGS
+            if isinstance(binding, Binding) and binding.id
+        }
 
     def take_focus(self) -> None:
         if self.display:

@@ -38,8 +38,7 @@ _GUIDE = (
 class CalibratePanel(Panel):
     PURPOSE = "Photograph the chart, and make a profile"
     HELP = """\
-# Calibrate
-The station asks for each thing as it needs it. If a step fails, **Retry** keeps the finished ones.
+The station asks for each thing as it needs it. If a step fails, Retry keeps the finished ones.
 
 In the error map, each number is that patch's ΔE in tenths, estimated with the patch left out of
 the fit. Only Ctrl+S accepts the profile."""

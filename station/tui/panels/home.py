@@ -37,10 +37,9 @@ _RECENT = 20
 class HomePanel(Panel):
     PURPOSE = "Devices, the active profile, and the daily check"
     HELP = """\
-# Home
-Enter does the next thing that the station needs. The **daily check** photographs the chart, and
-stops verdicts if the readings have drifted. **Try devices** also switches each lamp and takes a
-frame. Ctrl+P lists the panels, if your terminal keeps the function keys."""
+Enter does the next thing that the station needs. The daily check photographs the chart, and
+stops verdicts if the readings have drifted. Try devices also switches each lamp and takes a
+frame."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+k", "check", "Daily check", id="home.check"),
         Binding("ctrl+t", "try_devices", "Try devices", id="home.devices"),
@@ -51,7 +50,7 @@ frame. Ctrl+P lists the panels, if your terminal keeps the function keys."""
         super().__init__(desk)
         self.now: Status | None = None
         self.findings: list[Finding] = []
-        self.next, self.advice = Button("", id="next", flat=True), Static(id="advice")
+        self.next, self.advice = Button("", id="next", compact=True), Static(id="advice")
         self.devices, self.profile = Card("Devices"), Card("Calibration")
         self.recent = Rows(*HEADINGS, id="recent")
         self.recent.border_title = "Latest measurements"

@@ -20,7 +20,7 @@ from station.tui.dialogs.form import Field, Form, Values
 from station.tui.jobs import flow, latest
 from station.tui.look import marked, plain
 from station.tui.panels.listing import Listing
-from station.tui.result.pages import chip
+from station.tui.result.pages import chip, telling_region
 from station.tui.result.view import ResultView
 from station.workflows.operator import Operator, Progress
 
@@ -31,7 +31,7 @@ _PAGE = 100
 def log_row(m: Measurement) -> list[object]:
     judged = [marked(worst.outcome), worst.delta_e] if (worst := m.worst) else [None, None]
     names = [m.lot or m.sample, m.standard and m.standard.name, m.operator]
-    return [m.id, local_time(m.time), chip(m.regions[0].reading, 2), *judged, *names]
+    return [m.id, local_time(m.time), chip(telling_region(m).reading, 2), *judged, *names]
 
 
 class LoggedScreen(ModalScreen[None]):
@@ -54,9 +54,8 @@ class LoggedScreen(ModalScreen[None]):
 class LogPanel(Listing):
     PURPOSE = "Search and export measurements, and write certificates"
     HELP = """\
-# Log
 Type or scan to search lots, samples, standards, operators, profiles and overrides. Enter opens a
-measurement. **Export** writes all that match, and not only those on screen."""
+measurement. Export writes all that match, and not only those on screen."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+f", "filter", "Filter", priority=True, id="log.filter"),
         Binding("ctrl+e", "export", "Export", priority=True, id="log.export"),
@@ -133,15 +132,12 @@ measurement. **Export** writes all that match, and not only those on screen."""
     @flow
     async def action_export(self) -> None:
         intro = "A .csv file is a table for a spreadsheet; .qtx, .cxf and .cgats hold the spectra."
-        path, matches = (
-            await ask_target(self.app, "Export", "measurements.csv", intro),
-            self._matching(),
-        )
+        path = await ask_target(self.app, "Export", "measurements.csv", intro)
 
         def work(operator: Operator) -> int:
             from station.quality.export import export  # slow to import, and seldom needed
 
-            return export(_counted(matches, operator), path)
+            return export(_counted(self._matching(), operator), path)
 
         self.tell(f"Wrote {path}. Regions: {await self.job('Exporting', work)}.")
 

@@ -37,9 +37,8 @@ _SETTLE_SECONDS = 0.15  # a held arrow key moves the region many times
 class MeasurePanel(Panel):
     PURPOSE = "Measure a sample, or judge a batch"
     HELP = """\
-# Measure
 Type or scan a lot id at any time, and end it with Enter. Lay the sample in the cabinet, and press
-Enter again: the result is logged. **Look** does the same without logging.
+Enter again: the result is logged. Look does the same without logging.
 
 Arrows or a click move the region; Shift+arrows or a drag resize it. The result is worked out
 again from the same frames, and is logged only when you press Ctrl+S."""
@@ -49,7 +48,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         Binding("ctrl+t", "standard", "Choose the standard", show=False, id="measure.standard"),
         Binding("ctrl+o", "options", "Options", show=False, id="measure.options"),
         Binding("ctrl+s", "log", "Log it", id="measure.log"),
-        Binding("ctrl+k", "keep", "Keep as standard", id="measure.keep"),
+        Binding("ctrl+k", "keep", "Make standard", id="measure.keep"),
     ]
 
     def __init__(self, desk: Desk) -> None:
@@ -95,7 +94,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         if action == "log":
             return bool(shown and not shown.id)
         if action == "keep":
-            return bool(shown and len(shown.regions) == 1 and not shown.standard)
+            return bool(shown and len(shown.regions) == 1)
         return not self.desk.jobs.busy
 
     @property
@@ -147,6 +146,8 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         if logged:
             measurement = await to_thread(record, self.station, captures, measurement)
         self._show(measurement)
+        if self._job.regions != job.regions:
+            self._regions_changed()
 
     @on(RegionPicker.Changed)
     def _regions_changed(self) -> None:
@@ -164,9 +165,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
                 self._show(measurement)
 
     def _show(self, measurement: Measurement) -> None:
-        box = self.picker.boxes[self.picker.chosen]
-        chosen = next((n for n, each in enumerate(measurement.regions) if each.box == box), 0)
-        self.result.show(measurement, chosen)
+        self.result.show(measurement, self.picker.boxes[self.picker.chosen])
 
     @on(ResultView.Chosen)
     def _region_chosen(self, message: ResultView.Chosen) -> None:
@@ -210,7 +209,10 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         intro = "The region on screen becomes the standard."
         new = await self.ask(new_standard_form(self.station, "Keep", intro))
         job = replace(
-            self._job, sample=new.name, override=await ask_override(self.app, self.station)
+            self._job,
+            standard=None,
+            sample=new.name,
+            override=await ask_override(self.app, self.station),
         )
         sound = await to_thread(evaluate, self.station, captures, job, binding=True)
         logged = await to_thread(record, self.station, captures, sound)

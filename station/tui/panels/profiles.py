@@ -32,8 +32,7 @@ _MOST_RUNS = 180
 class ProfilesPanel(Listing):
     PURPOSE = "Browse, compare, activate and roll back calibrations"
     HELP = """\
-# Profiles
-Each calibration is a version, and each camera and booth has one that is active. **Roll back**
+Each calibration is a version, and each camera and booth has one that is active. Roll back
 returns to the one that was active before. The plot shows the drift that the checks and nightly
 runs found in that booth; day 0 is today."""
     BINDINGS: ClassVar[list[BindingType]] = [

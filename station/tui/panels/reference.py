@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.color import Color, Lab, lab_to_rgb
 from textual.containers import Container, Vertical
 from textual.widget import Widget
 from textual.widgets import Static
@@ -35,20 +36,20 @@ _REPEATS = {"": "refuse a repeated name", "average": "average", "order": "order:
 class ReferencePanel(Panel):
     PURPOSE = "Read a chart with the instrument, or import its spectra"
     HELP = """\
-# Reference
 Each physical chart is read once. Hold the instrument to the marked patch and press its button, or
-Enter. To **redo** a patch, go to it with the arrows or a click, and read it again. Every reading
-is saved at once, so you can stop with Esc and go on another day."""
+Enter. To redo a patch, go to it with the arrows or a click, and read it again. Every reading
+is saved at once, so you can stop with Esc and go on another day. In the simulator, Button
+presses the instrument's button, and Read all takes the remaining patches."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start", "Read or resume", priority=True, id="reference.start"),
         Binding("ctrl+o", "import", "Import a file", id="reference.import"),
-        Binding("enter", "take", "Read patch", priority=True, id="reference.take"),
-        Binding("left,backspace", "step(0, -1)", "Back", id="reference.back"),
-        Binding("right", "step(0, 1)", "Skip", id="reference.forward"),
+        Binding("enter", "take", "Read", priority=True, id="reference.take"),
+        Binding("left", "step(0, -1)", "Back, skip", key_display="←→", id="reference.back"),
+        Binding("right", "step(0, 1)", show=False),
         Binding("up", "step(-1, 0)", "Row above", show=False),
         Binding("down", "step(1, 0)", "Row below", show=False),
         Binding("ctrl+t", "sim_button", "Button", id="reference.button"),
-        Binding("ctrl+a", "sim_rest", "Read the rest", id="reference.rest"),
+        Binding("ctrl+a", "sim_rest", "Read all", id="reference.rest"),
     ]
 
     def __init__(self, desk: Desk) -> None:
@@ -95,7 +96,14 @@ is saved at once, so you can stop with Esc and go on another day."""
             patch = chart.patches[index]
             if index == cursor:
                 return patch if len(patch) <= room else "●", _UNREAD
-            return ("✓", swatch(read[patch])) if patch in read else ("·", _UNREAD)
+            if patch in read:
+                return "✓", swatch(read[patch])
+            if chart.lab is None:
+                return "·", _UNREAD
+            # A hint of its nominal colour helps to find one's place on the chart.
+            return "·", lab_to_rgb(Lab(*chart.lab[index])).clamped.blend(
+                Color.parse(_UNREAD), 0.7
+            ).hex
 
         self.map.border_title = plain(chart.title)
         self.map.border_subtitle = f"✓ {len(read)} of {len(chart.patches)} read"
@@ -163,7 +171,7 @@ is saved at once, so you can stop with Esc and go on another day."""
         )
         self._draw(event.chart, event.read, event.chart.patches.index(event.patch))
         if shown := event.patch if again else next(reversed(event.read), None):
-            self.spectrum.show(event.read[shown], f"patch {shown}")
+            self.spectrum.show(f"patch {shown}", event.read[shown])
 
     def action_take(self) -> None:
         if operator := self.desk.jobs.operator:

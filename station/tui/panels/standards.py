@@ -38,8 +38,7 @@ _MOST_SHOWN = 300
 class StandardsPanel(Listing):
     PURPOSE = "Measure or import standards, and set their tolerances"
     HELP = """\
-# Standards
-Enter judges batches against the standard under the cursor. A standard **measured here** gives
+Enter judges batches against the standard under the cursor. A standard measured here gives
 tighter verdicts than an imported one, since the camera's own error cancels. To pick its region or
 average placements, measure it on F2 and press Ctrl+K there."""
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -114,7 +113,7 @@ average placements, measure it on F2 and press Ctrl+K there."""
         self.colour.border_subtitle = local_time(standard.created)
         table = colour_table(reading, standard.tolerance.observer)
         self.colour.update(Group(table, plain(made, MUTED)))
-        self.spectrum.show(reading.values, "")
+        self.spectrum.show("standard", reading.values)
 
     def on_data_table_row_selected(self) -> None:
         if standard := self.chosen:

@@ -37,7 +37,7 @@ class AbPlot(Plot):
                 mark, style = ("●", "bold #ffffff") if index == chosen else ("○", MUTED)
                 self.scatter([verdict.da], [verdict.db], marker=mark, marker_style=style)
                 reaches += [abs(verdict.da), abs(verdict.db)]
-        self.border_subtitle = "+ standard  ● batch  ⠒⠒ limit at dL* 0"
+        self.border_subtitle = "+ standard  ● batch  ── limit at dL* 0"
         self._reach = 1.2 * max(reaches)
         self.on_resize()
 

@@ -8,6 +8,7 @@ from textual.widgets import Static
 from station.quality.log import Measurement, RegionResult
 from station.spectra.colorimetry import lab_to_lch, swatch
 from station.tui.look import lines, plain
+from station.tui.result.pages import telling_region
 
 _LETTERS = {
     "A": ("▄▀▀▄", "█▄▄█", "█  █"),
@@ -62,8 +63,7 @@ class Banner(HorizontalGroup):
         self.border_subtitle = logged
         if standard and worst:
             tolerance = standard.tolerance
-            judged = [each for each in measurement.regions if each.verdict]
-            label = next(each.label for each in judged if each.verdict is worst)
+            label = telling_region(measurement).label
             which = f"Region {label}: " if len(measurement.regions) > 1 else ""
             self.word.update(_large(worst.outcome))
             detail = [

@@ -29,6 +29,11 @@ def warnings(measurement: Measurement) -> list[str]:
     return [*(_FLAGS.get(flag, flag) for flag in flags), *map(sentence, measurement.all_notes)]
 
 
+def telling_region(measurement: Measurement) -> RegionResult:
+    """The one whose verdict counts, or else the first."""
+    return next(each for each in measurement.regions if each.verdict == measurement.worst)
+
+
 def chip(reading: Reading, width: int = 3) -> Text:
     return Text("█" * width, swatch(reading.values))
 
@@ -73,9 +78,8 @@ class Pages(Container):
         self.set_class(standard is not None, "-judged")
         self.turn(0)
         sigma = np.array(reading.sigma) if reading.sigma else None
-        legend = "⠒⠒ sample  ⣿ ±σ" + ("  o standard" if standard else "")
-        target = standard.reading.values if standard else None
-        self.spectrum.show(reading.values, legend, target, sigma)
+        target = ("standard", standard.reading.values) if standard else None
+        self.spectrum.show("sample", reading.values, sigma, target)
         chips = Text.assemble(chip(reading, 8), (" sample  ", MUTED))
         if standard:
             self.ab.show(standard, measurement.regions, chosen)

@@ -9,10 +9,11 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import DataTable, Static
 
+from station.imaging.box import Box
 from station.quality.log import Measurement, RegionResult
 from station.tui.look import DOUBT, marked, plain
 from station.tui.result.banner import Banner
-from station.tui.result.pages import Pages, chip, warnings
+from station.tui.result.pages import Pages, chip, telling_region, warnings
 from station.tui.widgets.basics import Rows
 
 
@@ -51,6 +52,9 @@ class ResultView(Vertical):
         all_in_view = self.screen.has_class("-wide", "-tall")
         return self.measurement is not None and not (action == "turn" and all_in_view)
 
+    def on_resize(self) -> None:
+        self.refresh_bindings()
+
     def clear(self) -> None:
         self.measurement = None
         self.remove_class("-several", "-noted")
@@ -58,7 +62,8 @@ class ResultView(Vertical):
         self.pages.clear()
         self.refresh_bindings()
 
-    def show(self, measurement: Measurement, chosen: int = 0) -> None:
+    def show(self, measurement: Measurement, box: Box | None = None) -> None:
+        """With the cursor on the part of this box, or of the whole, whose verdict counts."""
         if measurement.standard:
             self.observer = measurement.observer
         self.measurement, notes = measurement, warnings(measurement)
@@ -68,7 +73,9 @@ class ResultView(Vertical):
         self.notes.update(plain(f"! {count}{' '.join(notes)}", DOUBT))
         with self.regions.prevent(DataTable.RowHighlighted):
             self.regions.fill(map(_row, measurement.regions))
-        self._choose(chosen)
+        telling = telling_region(measurement)
+        in_box = [each for each in measurement.regions if each.box == box] or [telling]
+        self._choose(measurement.regions.index(telling if telling in in_box else in_box[0]))
         self.refresh_bindings()
 
     def action_turn(self, by: int) -> None:

@@ -33,6 +33,10 @@ class Activity(Widget):
         self.progress, self.said, self.auto_refresh = None, said, None
         self.refresh()
 
+    def forget(self) -> None:
+        self.said = ""
+        self.refresh()
+
     def set_cabinet(self, text: Text) -> None:
         self._cabinet = text
         self.refresh()

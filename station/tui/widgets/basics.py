@@ -28,7 +28,9 @@ class Card(Static):
 
 class Rows(DataTable[Text]):
     def __init__(self, *headings: str, id: str | None = None) -> None:
-        super().__init__(id=id, cursor_type="row", classes="card")
+        super().__init__(
+            id=id, cursor_type="row", cursor_foreground_priority="renderable", classes="card"
+        )
         self._headings = headings
 
     def fill(self, rows: Iterable[Sequence[object]], cursor: int = 0) -> None:

@@ -85,7 +85,7 @@ class CandidateView(Vertical):
         self.map.border_title = "Error map, in tenths of ΔE"
         self.map.show(candidate.chart, self._paint, index)
         measured = candidate.profile.pairs.reflectance[index]
-        self.curves.show(candidate.left_out[index], "⠒⠒ estimated  o measured", measured)
+        self.curves.show("estimated", candidate.left_out[index], other=("measured", measured))
         patch = candidate.chart.patches[index]
         self.curves.border_title = plain(f"{patch}: ΔE {self._errors[index]:.2f}, % by nm")
 

@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from station.imaging.charts import Chart
-from station.tui.look import MUTED, ink_on
+from station.tui.look import ACCENT, MUTED, ink_on
 
 # From a patch's index and the room in its cell, to its text and its colour.
 Paint = Callable[[int, int], tuple[str, str]]
@@ -59,7 +59,7 @@ class ChartMap(Widget, can_focus=True):
                     ink = ink_on(*Color.parse(colour).rgb)
                     if index == self.cursor:
                         framed = f"▸{label.center(width - 2)}◂"[:width] if middle else ""
-                        text.append(framed.ljust(width), "bold #000000 on #ffffff")
+                        text.append(framed.ljust(width), f"bold #000000 on {ACCENT}")
                     else:
                         text.append(f"{label:^{width - 1}}".rjust(width), f"{ink} on {colour}")
         return text

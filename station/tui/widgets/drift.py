@@ -27,4 +27,4 @@ class DriftPlot(Plot):
                 self.scatter(days[chosen], drifts[chosen], marker=mark, marker_style=colour)
         self.set_xlimits(1.02 * first, -0.02 * first)
         self.set_ylimits(0, 1.2 * drifts.max(initial=limit))
-        self.border_subtitle = "• check  ✗ over  ⠒⠒ limit" if len(days) else "no checks yet"
+        self.border_subtitle = "• check  ✗ over  ── limit" if len(days) else "no checks yet"

@@ -48,11 +48,11 @@ class Picture(Widget):
         return max(min(width / self.view.width, 2 * height / self.view.height), 1e-6)
 
     def to_dots(self, points: Array) -> Array:
-        return np.asarray((points - self.view[:2]) * self.scale + self._margin)
+        return np.asarray((points - self.view[:2]) * self.scale)
 
     def pointed_at(self, event: events.MouseEvent) -> Array:
-        x, y = event.get_content_offset_capture(self)
-        point = ((x + 0.5, 2 * y + 1) - self._margin) / self.scale + self.view[:2]
+        x, y = event.get_content_offset_capture(self) - self._margin
+        point = np.array([x + 0.5, 2 * y + 1]) / self.scale + self.view[:2]
         return np.clip(point, 0, np.subtract(self.frame_size, 1))
 
     @property
@@ -62,8 +62,9 @@ class Picture(Widget):
         return max(round(width), 1), max(round(height), 1)
 
     @property
-    def _margin(self) -> Array:
-        return np.asarray(np.subtract(self.size, self._extent) // 2 * (1.0, 2.0))
+    def _margin(self) -> tuple[int, int]:
+        columns, rows = self._extent
+        return (self.size.width - columns) // 2, (self.size.height - rows) // 2
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._strips = self._painted() if self.size.area else []
@@ -79,23 +80,21 @@ class Picture(Widget):
         if self.pixels is None:
             texts = [""] * (height // 2) + [self._empty]
             return [Strip([Segment(text.center(width)[:width], self.rich_style)]) for text in texts]
-        dots = np.full((2 * height, width, 3), self.background_colors[1].rgb, np.uint8)
-        x, y, across, down = (
-            round(n * self.pixels.shape[1] / self.frame_size[0]) for n in self.view
-        )
+        shrunk = self.pixels.shape[1] / self.frame_size[0]
+        x, y, across, down = (round(side * shrunk) for side in self.view)
         seen = self.pixels[y : y + max(down, 1), x : x + max(across, 1)]
-        (columns, rows), (left, top) = self._extent, self._margin.astype(int)
-        dots[top : top + 2 * rows, left : left + columns] = cv2.resize(
-            seen, (columns, 2 * rows), interpolation=cv2.INTER_AREA
+        (columns, rows), (left, top) = self._extent, self._margin
+        dots = np.asarray(
+            cv2.resize(seen, (columns, 2 * rows), interpolation=cv2.INTER_AREA), np.uint8
         )
         glyphs, colours = self.draw(dots), dots.tolist()
-        return [
-            Strip(
-                _cell(upper, lower, glyphs.get((column, row)))
-                for column, (upper, lower) in enumerate(zip(*colours[2 * row :][:2], strict=True))
-            )
-            for row in range(height)
-        ]
+        strips = [Strip.blank(width, self.rich_style)] * top
+        for row in range(rows):
+            pairs = enumerate(zip(colours[2 * row], colours[2 * row + 1], strict=True))
+            cells = (_cell(*pair, glyphs.get((column, row))) for column, pair in pairs)
+            line = Strip([Segment(" " * left, self.rich_style), *cells])
+            strips.append(line.extend_cell_length(width, self.rich_style))
+        return strips
 
 
 def _cell(upper: list[int], lower: list[int], glyph: str | None) -> Segment:

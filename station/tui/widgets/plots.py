@@ -4,7 +4,7 @@ import numpy as np
 from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
 from station.spectra.types import WAVELENGTHS, Array
-from station.tui.look import ACCENT, DOUBT
+from station.tui.look import ACCENT, DOUBT, MUTED, plain
 
 _BAND = "#35506b"
 # Each splits into four round steps.
@@ -40,20 +40,28 @@ class SpectrumPlot(Plot):
         self._reach(100)
 
     def show(
-        self, values: Array, legend: str, other: Array | None = None, sigma: Array | None = None
+        self,
+        name: str,
+        values: Array,
+        sigma: Array | None = None,
+        other: tuple[str, Array] | None = None,
     ) -> None:
-        """`values` as a line within ± `sigma`, and `other` as rings."""
+        """`values` as a line within ± `sigma`, and `other` in dashes."""
         self.clear()
-        peak = values.max()
+        peak, legend = values.max(), plain(f"── {name}", ACCENT)
         if sigma is not None:
             fine = np.linspace(WAVELENGTHS[0], WAVELENGTHS[-1], 240)
             edges = [np.interp(fine, WAVELENGTHS, values + side * sigma) for side in (-1, 1)]
             self.curve(fine.repeat(2), 100 * np.column_stack(edges).ravel(), _BAND)
             peak = edges[1].max()
+            legend.append("  ⣿ ±σ", MUTED)
         self.curve(WAVELENGTHS, 100 * values, f"bold {ACCENT}")
-        if other is not None:
-            self.scatter(WAVELENGTHS[1::2], 100 * other[1::2], marker="o", marker_style=DOUBT)
-            peak = max(peak, other.max())
+        if other:
+            label, dashed = other
+            legend.append(f"  - - {label}", DOUBT)
+            for dash in range(1, len(WAVELENGTHS), 3):
+                self.curve(WAVELENGTHS[dash : dash + 2], 100 * dashed[dash : dash + 2], DOUBT)
+            peak = max(peak, dashed.max())
         self._reach(100 * peak)
         self.border_subtitle = legend
 

@@ -24,7 +24,7 @@ class RegionPicker(Picture, can_focus=True):
             for key, step in ARROWS.items()
         ),
         Binding("ctrl+n", "add", "Add a region", show=False, id="region.add"),
-        Binding("delete,backspace", "remove", "Remove the region", show=False, id="region.remove"),
+        Binding("delete", "remove", "Remove the region", show=False, id="region.remove"),
     ]
 
     class Changed(Message):
@@ -40,7 +40,7 @@ class RegionPicker(Picture, can_focus=True):
     def show(self, pixels: Pixels, frame_size: tuple[int, int], view: Box | None = None) -> None:
         if frame_size != self.frame_size:
             self.boxes, self.chosen = [Box.central(frame_size)], 0
-        self.border_subtitle = "←↑↓→ move, shift size, ^n add"
+        self.border_subtitle = "arrows or mouse; ^n adds"
         super().show(pixels, frame_size, view)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -95,7 +95,8 @@ class RegionPicker(Picture, can_focus=True):
         glyphs: Glyphs = {}
         for index in sorted(range(len(self.boxes)), key=lambda index: index == self.chosen):
             ends = self.to_dots(self.boxes[index].corners[[0, 2]]) // (1, 2)
-            (left, top), (right, bottom) = ends.astype(int).tolist()
+            last = dots.shape[1] - 1, len(dots) // 2 - 1
+            (left, top), (right, bottom) = np.minimum(ends, last).astype(int).tolist()
             across, down, *corners = list("━┃┓┗┛" if index == self.chosen else "┄┆┐└┘")
             glyphs |= {(x, y): down for x in (left, right) for y in range(top, bottom)}
             glyphs |= {(x, y): across for y in (top, bottom) for x in range(left, right)}

@@ -1,0 +1,45 @@
+import serial
+
+from drivers.camera import DetectedCamera
+from drivers.ports import Port
+from station.workflows.settings import load_settings
+from station.workflows.station import Station
+
+
+async def test_set_up_lists_ports_without_opening_any(open_app, monkeypatch):
+    opened = []
+    ports = [Port("lamps-port", "relay"), Port("instrument-port", "adapter")]
+    monkeypatch.setattr(serial.Serial, "open", lambda port: opened.append(port))
+    monkeypatch.setattr("station.tui.dialogs.setup.list_ports", lambda: ports)
+    monkeypatch.setattr(
+        "station.tui.dialogs.setup.detect", lambda: [DetectedCamera("Nikon D850", "usb:")]
+    )
+    monkeypatch.setattr("station.tui.panels.home.diagnose", lambda *_, **__: [])
+    station = Station.open()
+    async with open_app(station, None) as user:
+        await user.answers("Welcome", "enter")
+        await user.sees("Found Nikon D850")
+        await user.fills("1 of 3", booth="Dye house", lamps="D65, d65", switch="serial")
+        await user.sees("two lamps have the same name")
+        await user.fills("1 of 3", lamps="D65, A")
+        await user.fills("2 of 3", port="lamps-port", off="OFF", **{"lamp D65": "L1"})
+        await user.fills("3 of 3", model="cm700d", port="lamps-port")
+        await user.sees("The lamps are on that port")
+        assert not station.home.settings.exists()
+        await user.press("down", "right", "enter")
+        await user.sees("Devices in Dye house")
+        await user.sees("Read the chart")
+    settings = load_settings(station.home.settings)
+    assert (settings.lamps.names, settings.lamps.lines) == (["D65", "A"], {"D65": "L1"})
+    assert (settings.instrument.model, settings.instrument.port) == ("cm700d", "instrument-port")
+    assert not opened
+
+
+async def test_the_simulator_is_started_and_stopped_and_writes_no_settings(open_app, children):
+    station, before = Station.open(), children()
+    async with open_app(station, None) as user:
+        await user.answers("Welcome", "left", "enter")
+        await user.sees("✓ Nikon D7000")
+        assert children() != before
+    assert children() == before
+    assert not station.home.settings.exists()

@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+
+from station.imaging.box import Box
+from station.quality.tolerance import Tolerance
+from station.spectra.metrics import delta_e
+from station.tui.result.ab_plot import outline
+from station.workflows.runs import Run
+
+ONE_LAMP = {"lamps": ("D65",)}
+
+
+def newest(cabinet):
+    return cabinet.station.log.search(limit=1)[0]
+
+
+async def choose(user, **options):
+    await user.press("ctrl+o")
+    await user.fills("options", **options)
+    await user.rests()
+
+
+async def test_a_standard_is_made_and_a_scanned_batch_fails_against_it(at, cabinet):
+    async with at(cabinet, "f2") as user:
+        await user.does("ctrl+l")
+        assert "NOT LOGGED" in user.text
+        assert not cabinet.station.log.search()
+        await user.press("ctrl+k")
+        await user.fills("New standard", name="[red]navy", limit="1,2")
+        await user.rests()
+        assert cabinet.station.standards.get("[red]navy").tolerance.limit == 1.2
+
+        await user.press("f8")
+        await user.answers("navy-off-shade", "down", "down", "enter")
+        await user.sees("Simulator: navy-off-shade")
+        user.scans("q 7/[b]m")
+        await user.until(lambda: user.panel.lot.value == "q 7/[b]m" and user.panel.picker.has_focus)
+        await user.rests()
+        assert len(cabinet.station.log.search()) == 1, "the scanner's Enter measured"
+
+        await user.does("enter")
+        assert "FAIL · lot q 7/[b]m · against [red]navy" in user.text
+        assert (newest(cabinet).outcome, newest(cabinet).lot) == ("fail", "q 7/[b]m")
+        assert newest(cabinet).worst.words in user.text
+        for page in ("● batch", "F11", "Metamerism"):
+            await user.press("pagedown")
+            await user.sees(page)
+
+        user.scans("next lot")
+        await user.until(lambda: user.panel.lot.value == "next lot")
+        await user.until(lambda: "FAIL" not in user.text)
+
+
+async def test_regions_are_moved_and_graded_from_the_same_frames(at, cabinet):
+    cabinet.sample = "fastness-pair"
+    async with at(cabinet, "f2", (140, 42)) as user:
+        await choose(user, **ONE_LAMP)
+        await user.does("enter")
+        assert "not one colour" in user.text
+        picker, first = user.panel.picker, newest(cabinet)
+        await user.does(*["shift+left"] * 6, *["left"] * 3, "ctrl+n", "right")
+        await choose(user, grades=True)
+        assert "Grades: change" in user.text
+        assert newest(cabinet) == first
+        await user.does("ctrl+s", "ctrl+s")
+        graded = newest(cabinet)
+        assert (graded.id, graded.raw_hashes) == (first.id + 1, first.raw_hashes)
+        assert [region.box for region in graded.regions] == picker.boxes
+        assert graded.grades["change"].value < 5
+
+        await user.does("ctrl+g")
+        lightness = graded.regions[1].reading.lab("A", 2)[0]
+        assert f"A {lightness:.2f}" in user.text
+
+        middle = picker.region.size.width // 2, picker.region.size.height // 2
+        await user.pilot.mouse_down(picker, (middle[0] - 6, middle[1] - 1))
+        await user.pilot.mouse_up(picker, (middle[0] - 2, middle[1] + 1))
+        await user.rests()
+        dragged, centre = picker.boxes[1], Box.central(picker.frame_size, 0)
+        assert dragged.x + dragged.width < centre.x
+        assert dragged.y < centre.y < dragged.y + dragged.height
+
+
+async def test_a_print_is_split_and_placements_are_averaged(at, cabinet):
+    cabinet.sample = "print"
+    async with at(cabinet, "f2") as user:
+        await choose(user, colours="5", placements=2, **ONE_LAMP)
+        await user.press("enter")
+        await user.answers("placement 2 of 2", "enter")
+        await user.rests()
+        assert (len(newest(cabinet).regions), len(newest(cabinet).raw_hashes)) == (5, 2)
+        await user.does("ctrl+r")
+        assert f"L* {newest(cabinet).regions[1].reading.lab()[0]:.2f}" in user.text
+
+
+async def test_an_unplugged_camera_is_a_sentence_and_retry_goes_on(at, cabinet):
+    async with at(cabinet, "f2") as user:
+        await choose(user, **ONE_LAMP)
+        await user.press("f8")
+        await user.answers("camera-unplugged", "right", "down", "enter", "escape")
+        await user.sees("! camera-unplugged")
+        await user.press("enter")
+        await user.sees("Retry")
+        assert "cable" in user.text
+        user.scans("LOT1")
+        await user.press("f8")
+        await user.answers("● camera-unplugged", "ctrl+x", "escape")
+        await user.until(lambda: not cabinet.rig.faults())
+        await user.answers("Retry", "enter")
+        await user.rests()
+        assert (
+            delta_e(newest(cabinet).regions[0].reading.values, np.array(cabinet.rig.truth("navy")))
+            < 3
+        )
+
+
+async def test_escape_stops_a_hung_camera_and_quitting_leaves_no_process(at, cabinet, children):
+    before = children()
+    cabinet.station.settings.camera.deadline_seconds = 600
+    cabinet.rig.add_fault("camera-busy")
+    async with at(cabinet, "f2") as user:
+        await user.press("enter")
+        await user.until(lambda: children() != before)
+        await user.does("escape")
+        assert "Stopped: measuring" in user.text
+        assert children() == before
+
+        await user.press("enter")
+        await user.until(lambda: children() != before)
+        await user.press("ctrl+q")
+        await user.answers("A job is running", "left", "enter")
+    assert children() == before
+    assert not cabinet.station.log.search()
+
+
+async def test_a_failed_check_needs_a_reason_before_a_standard_or_verdict(at, cabinet):
+    station = cabinet.station
+    profile = station.booth_versions()[0].id
+    station.runs.save(
+        Run(kind="check", booth=station.settings.booth, profile=profile, outcome="failed")
+    )
+    async with at(cabinet, "f3") as user:
+        await user.press("ctrl+n")
+        await user.fills("New standard", name="navy")
+        await user.fills("Override", reason=" ")
+        await user.sees("Give a reason")
+        await user.fills("Override", reason="rush order")
+        await user.rests()
+        await user.does("enter")
+        await user.press("enter")
+        await user.fills("Override", reason="truck waiting")
+        await user.rests()
+        assert "PASS · against navy · OVERRIDE" in user.text
+        assert newest(cabinet).override.startswith("truck waiting")
+
+
+@pytest.mark.parametrize("formula", ["cmc", "de2000", "deab"])
+@pytest.mark.parametrize("lab", [(26.0, 3, -17), (90.0, 0, 0), (50.0, 60, 40)])
+def test_the_outline_lies_at_the_limit(formula, lab):
+    tolerance, lab = Tolerance(formula=formula, limit=1.5), np.array(lab)
+    edge = lab + np.insert(outline(tolerance, lab), 0, 0, axis=1)
+    assert tolerance.delta_e(lab, edge) == pytest.approx(1.5, abs=0.01)
