@@ -57,17 +57,18 @@ class Lattice:
         slopes, offsets = (part @ matrix.astype(np.float32) for part in (self.slopes, self.offsets))
         return replace(self, slopes=slopes, offsets=offsets)
 
-    def apply(self, responses: Pixels) -> Pixels:
-        """From (channels, n) to (n, outputs)."""
+    def apply(self, responses: Pixels, guides: Pixels) -> Pixels:
+        """From (channels, n) to (n, outputs), by the maps that hold at `guides`."""
         (channels, count), outputs = responses.shape, self.offsets.shape[1]
         out = np.empty(count * outputs + kernels.padded(outputs), np.float32)
         blend = kernels.blender(channels, outputs)
-        blend(responses, *self.grid.locate(responses), self.slots, self._maps, out)
+        blend(responses, *self.grid.locate(guides), self.slots, self._maps, out)
         return out[: count * outputs].reshape(count, outputs)
 
     def __call__(self, responses: Array) -> Array:
         """As the exact estimator is called: from rows of corrected responses."""
-        return self.apply(planar(responses / self.white)).astype(float)
+        levels = planar(responses / self.white)
+        return self.apply(levels, levels).astype(float)
 
     @cached_property
     def _maps(self) -> Pixels:

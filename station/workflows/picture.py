@@ -15,6 +15,7 @@ from station.imaging.checks import require_still
 from station.pixels.cache import cached
 from station.pixels.compiler import compile_lattice, refitted
 from station.pixels.examples import plausible_responses
+from station.pixels.guide import Guide
 from station.pixels.lattice import Lattice
 from station.pixels.renderings import Rendering
 from station.pixels.scene import Exposure, Scene, in_threads
@@ -103,6 +104,7 @@ class Picture:
         _require_aligned(capture, box)
         blocks = Scene(exposures, box, min(_BLOCK, box.width, box.height))
         self._lattice, self.survey = _surveyed(lattice, reader, blocks)
+        self._guide = Guide(self._scene)
         self._unusable = self._masked = 0
 
     def strips(self, rendering: Rendering) -> Iterator[NDArray[Any]]:
@@ -111,8 +113,8 @@ class Picture:
         lattice = self._lattice if matrix is None else self._lattice.then(matrix)
 
         def render(rows: range) -> tuple[NDArray[Any], int, int]:
-            responses = self._scene.responses(rows)
-            values = lattice.apply(responses)
+            responses, guides = self._guide.responses(rows)
+            values = lattice.apply(responses, guides)
             masked = np.count_nonzero(np.isnan(values[:, 0]))
             unusable = np.count_nonzero(np.isnan(responses).any(axis=0)) if masked else 0
             return finish(values).reshape(len(rows), self.shape[1], -1), unusable, masked
@@ -151,7 +153,7 @@ def _surveyed(lattice: Lattice, reader: Reader, blocks: Scene) -> tuple[Lattice,
     """The lattice is checked against the exact estimator, and if it can be, drawn to it."""
     rows = range(0, blocks.shape[0], -(-blocks.shape[0] // _BLOCK_ROWS))
     levels = np.hstack(list(in_threads(blocks.responses, (range(row, row + 1) for row in rows))))
-    levels = levels[:, ~np.isnan(lattice.grid.locate(levels)[1][0] + levels.sum(axis=0))]
+    levels = levels[:, ~np.isnan(levels).any(axis=0)]
     responses, shares = _main_colours(levels.T * lattice.white, lattice.white)
     usable = ~np.isnan(lattice(responses)[:, 0])
     responses, shares = responses[usable], shares[usable]

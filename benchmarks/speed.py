@@ -1,0 +1,209 @@
+"""The per-pixel path against LibRaw's development of the same file, and against the estimator."""
+
+import io
+import multiprocessing
+import os
+import resource
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import rawpy
+from threadpoolctl import threadpool_limits
+
+from benchmarks.cabinet_pairs import SHUTTERS
+from hardware_mocks.cabinet import Cabinet
+from hardware_mocks.nikon.nef import write_nef
+from hardware_mocks.scenario import Scenario
+from station.cli.output import print_table, say
+from station.imaging.box import Box
+from station.pixels import renderings
+from station.pixels.compiler import refitted
+from station.quality.standards import Standard
+from station.spectra.formats import read_spectra
+from station.spectra.metrics import delta_e, rmse_percent
+from station.spectra.types import Geometry
+from station.workflows.calibrate import Plan, calibrate
+from station.workflows.capture import read_capture
+from station.workflows.home import Home
+from station.workflows.image import Output, image
+from station.workflows.measure import Job, evaluate
+from station.workflows.operator import Operator
+from station.workflows.picture import Picture, compiled
+from station.workflows.readings import Reader, see
+from station.workflows.references import Reference
+from station.workflows.station import Station
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+CLOTHS = [DATA / "spectra" / "cotton.csv", DATA / "spectra" / "polyester.csv"]
+ONE, THREE = ("D65",), tuple(SHUTTERS)
+ROUNDS = 5
+
+
+class Studio:
+    """A station calibrated from the simulated cabinet's raw files."""
+
+    def __init__(self, folder, lamps=THREE, libraries=None, **scenario):
+        self.folder, self.lamps = Path(tempfile.mkdtemp(dir=folder)), lamps
+        self.cabinet = Cabinet(Scenario(seed=1, **scenario))
+        self.station = Station.open(Home(self.folder))
+        patches = self.station.chart("sg").patches
+        spectra = {patch: self.cabinet.reflectance("sg", patch).tolist() for patch in patches}
+        plan = Plan(
+            chart="sg",
+            reference=Reference(
+                chart="sg",
+                serial="1",
+                geometry=Geometry.SCE,
+                patches=list(patches),
+                spectra=spectra,
+            ),
+            raw_files=self.shoot("sg"),
+            flat_files=self.shoot("flat-board"),
+            libraries=libraries or {},
+        )
+        self.profile = calibrate(self.station, Operator(), plan)[0].profile
+
+    def shoot(self, item, lamps=None, name=None):
+        self.cabinet.place(item)
+        files = {lamp: self.folder / f"{name or item}-{lamp}.nef" for lamp in lamps or self.lamps}
+        for lamp, path in files.items():
+            self.cabinet.switch(lamp)
+            settings = {"shutter": SHUTTERS[lamp], "aperture": 8, "iso": 100}
+            mosaic = self.cabinet.expose(SHUTTERS[lamp])
+            path.write_bytes(write_nef(mosaic, **settings, model="D7000", serial="1"))
+        return files
+
+
+def lab_image(station, files):
+    capture = read_capture(station, files)
+    reader = Reader(capture.profile, capture.lamps, None)
+    picture = Picture(capture, reader, compiled(station.home, reader, Operator()), None, 1)
+    return picture.array(renderings.lab("D65", 10))
+
+
+def verdict(station, files):
+    job = Job(standard=f"navy {len(files)}")
+    return evaluate(station, [read_capture(station, files)], job).outcome
+
+
+def cube(home, files):
+    """Returns the process's peak memory in MB."""
+    path = home.root / "cube.hdr"
+    image(Station.open(home), Operator(), Job(raw_files=files), Output(path=path))
+    status = Path("/proc/self/status")
+    if not status.exists():
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    # Linux's rusage would count the parent's peak too.
+    return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1e3
+
+
+def plain_write(path, size):
+    """As the cube is, it is on the disk by the end."""
+    block = np.random.default_rng(0).bytes(1 << 22)
+    with path.open("wb") as file:
+        for start in range(0, size, len(block)):
+            file.write(block[: size - start])
+        os.fsync(file.fileno())
+
+
+def develop(data):
+    with rawpy.imread(io.BytesIO(data)) as raw:
+        raw.postprocess()
+
+
+def medians(works, folder):
+    """In turns, so that a busy spell slows all alike. The first round warms up."""
+    seconds = {name: [] for name in works}
+    for _ in range(ROUNDS + 1):
+        for name, work in works.items():
+            start = time.perf_counter()
+            work()
+            seconds[name].append(time.perf_counter() - start)
+            for large in [*folder.glob("cube.*"), *folder.glob("plain")]:
+                large.unlink()
+    return {name: float(np.median(each[1:])) for name, each in seconds.items()}
+
+
+def peak_memory(studio, files):
+    (studio.folder / "cube.img").unlink(missing_ok=True)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(cube, studio.station.home, files).result()
+
+
+def speed(folder):
+    studio = Studio(folder, frame_size="full")
+    station, (width, height) = studio.station, studio.cabinet.scenario.frame_size
+    scenes, plains = studio.shoot("print"), studio.shoot("navy")
+    data = scenes["D65"].read_bytes()
+    works = {
+        "yardstick": lambda: develop(data),
+        "write": lambda: plain_write(studio.folder / "plain", width * height * 31 * 4),
+    }
+    for lamps in (ONE, THREE):
+        scene, plain = ({lamp: files[lamp] for lamp in lamps} for files in (scenes, plains))
+        reading = evaluate(station, [read_capture(station, plain)], Job()).regions[0].reading
+        station.standards.add([Standard(name=f"navy {len(lamps)}", reading=reading)])
+        works["lab", lamps] = lambda files=scene: lab_image(station, files)
+        works["verdict", lamps] = lambda files=plain: verdict(station, files)
+        works["cube", lamps] = lambda files=scene: cube(station.home, files)
+    took = medians(works, studio.folder)
+    unit = took["yardstick"]
+    say(f"rawpy.postprocess: {unit:.2f} s. Writing a cube's bytes: {took['write']:.2f} s.")
+    for lamps, most in ((ONE, 0.5), (THREE, 1.0)):
+        count = len(lamps)
+        for name, title, frames, limit in (
+            ("lab", "Lab image, each frame", count, most),
+            ("verdict", "One region's verdict, each frame", count, 0.15),
+            ("cube", "Cube to disk", 1, 2 * took["write"] / unit + 1),
+        ):
+            yield title, count, took[name, lamps] / frames / unit, limit
+    yield "Cube, peak MB at 16 megapixels", 3, peak_memory(studio, scenes), 1000.0
+    large = Studio(folder, frame_size="45mp")
+    yield "Cube, peak MB at 45 megapixels", 3, peak_memory(large, large.shoot("print")), 1000.0
+
+
+def accuracy(folder):
+    """Real dyed cloths, photographed. No profile was trained on those that it is scored on."""
+    cotton = np.array([each.on_grid() for each in read_spectra(CLOTHS[0])])
+    studio = Studio(
+        folder,
+        libraries={"cotton": cotton[::2]},
+        frame_size=(900, 600),
+        sg=DATA / "spectra" / "sg_sce.csv",
+        sensitivities=DATA / "cameras" / "nikon_d7000.csv",
+        samples=CLOTHS,
+    )
+    names = studio.cabinet.swatches
+    captures = (read_capture(studio.station, studio.shoot(name, name="cloth")) for name in names)
+    responses = np.array([see(each, Box.central(each.main.size)).responses for each in captures])
+    for material, title, rows in (
+        ("general", "both cloths", slice(None)),
+        ("cotton", "other cotton", slice(1, len(cotton), 2)),
+        ("cotton", "polyester", slice(len(cotton), None)),
+    ):
+        for lamps in (ONE, THREE):
+            reader = Reader(studio.profile, lamps, material)
+            tested = responses[rows, : 3 * len(lamps)]
+            exact = reader.estimator.reflectance(tested)
+            lattice = compiled(studio.station.home, reader, Operator())
+            fast = lattice(tested)
+            # As if a dozen of them lay in one picture.
+            dozens = np.array_split(np.arange(len(tested)), len(tested) // 12)
+            drawn = np.vstack([refitted(lattice, tested[n], exact[n])(tested[n]) for n in dozens])
+            figures = [
+                f"{each.mean():.3f} / {np.quantile(each, 0.99):.2f}"
+                for each in (delta_e(fast, exact), rmse_percent(fast, exact), delta_e(drawn, exact))
+            ]
+            limit = "0.05 / 0.5" if lamps == ONE else "0.15 / 1.0"
+            yield material, title, len(lamps), *figures, limit
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1, "blas"):
+        print_table(["Work", "Lamps", "× rawpy.postprocess", "At most"], list(speed(scratch)))
+        say("\nThe fast path against the exact estimator: mean / 99th percentile.")
+        header = ["Material", "Scored on", "Lamps", "ΔE", "RMSE %", "ΔE in a picture", "At most"]
+        print_table(header, list(accuracy(scratch)))
