@@ -1,20 +1,24 @@
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-slow lint
 
 install: $(READY)
 
 $(READY): pyproject.toml
 	test -x $(BIN)/python || python3 -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q station drivers profiles hardware_mocks
 	touch $@
 
 demo: $(READY)
 	$(BIN)/station demo
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m 'not slow'
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -n auto -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

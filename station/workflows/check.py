@@ -11,7 +11,7 @@ from station.workflows.bench import Bench, open_bench
 from station.workflows.capture import shoot_sample, usual_lamps
 from station.workflows.chart_shots import shoot_chart
 from station.workflows.comparison import Drift, drift, seen_by
-from station.workflows.operator import Operator, Place
+from station.workflows.operator import SAMPLE, Operator, Place
 from station.workflows.profile import GENERAL, Profile, describe
 from station.workflows.readings import Reader, see
 from station.workflows.runs import Run
@@ -57,7 +57,8 @@ def _tile_drift(bench: Bench, profile: Profile, tiles: Sequence[str]) -> Drift:
                 "measure it with station standards add."
             )
         text = f"Lay check tile {standard.name} in the middle of the cabinet."
-        bench.ask(Place(standard.name, text=text, assumed=len(standards) == 1))
+        alone = len(standards) == 1
+        bench.ask(Place(SAMPLE if alone else standard.name, text=text, assumed=alone))
         capture = shoot_sample(bench, profile, profile.lamps(then.lamps))
         reader = Reader(profile, capture.lamps, then.material or GENERAL)
         now = reader.read(see(capture, Box.central(capture.main.size)).responses[None])

@@ -89,6 +89,8 @@ def test_references_and_standards_go_through_files(station, calibrated, tmp_path
     imported = station("reference", "import", file, "--condition", "SCE", "--json").json
     assert (imported["read"], imported["geometry"]) == (140, "SCE")
     station("standards", "import", file, "--condition", "SCE", "--formula", "de2000")
+    changed = station("standards", "tolerance", "b2", "0.6", "--json").json["tolerance"]
+    assert (changed["formula"], changed["limit"]) == ("de2000", 0.6)
     station("standards", "remove", "a1")
     assert len(station("standards", "list", "--json").json) == 139
 

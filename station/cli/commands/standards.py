@@ -30,7 +30,8 @@ group = typer.Typer(no_args_is_help=True, help="The colours that batches are jud
 app.add_typer(group, name="standards")
 
 Limit = Annotated[float, typer.Option("--tolerance", help="The largest ΔE that passes.")]
-Formula = Annotated[Literal["cmc", "de2000", "deab"], typer.Option(case_sensitive=False)]
+FormulaName = Literal["cmc", "de2000", "deab"]
+Formula = Annotated[FormulaName, typer.Option(case_sensitive=False)]
 Ratio = Annotated[str, typer.Option("--lc", metavar="L:C", help="CMC's weights.")]
 Illuminant = Annotated[str, typer.Option(metavar="NAME")]
 Observer = Annotated[int, typer.Option(metavar="2|10")]
@@ -71,10 +72,7 @@ def add(
     )
     with attended(context) as (station, operator):
         standard = add_standard(station, operator, name, job, limits, replace=replace)
-    if as_json:
-        print_json(standard.model_dump(mode="json"))
-    else:
-        _print([standard], as_json)
+    _print_one(standard, as_json)
 
 
 @group.command("import")
@@ -112,6 +110,32 @@ def list_standards(as_json: AsJson = False) -> None:
     _print(_standards().list(), as_json)
 
 
+@group.command("tolerance")
+def change_tolerance(
+    name: str,
+    limit: Annotated[float, typer.Argument(help="The largest ΔE that passes.")],
+    formula: Annotated[FormulaName | None, typer.Option(case_sensitive=False)] = None,
+    lc: Annotated[str | None, typer.Option("--lc", metavar="L:C")] = None,
+    illuminant: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    observer: Annotated[int | None, typer.Option(metavar="2|10")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change a standard's tolerance. What is not given stays as it is."""
+    from station.workflows.station import Station
+    from station.workflows.tolerances import set_tolerance
+
+    station = Station.open()
+    old = station.standards.get(name).tolerance
+    new = _tolerance(
+        limit,
+        formula or old.formula,
+        lc or f"{old.l}:{old.c}",
+        illuminant or old.illuminant,
+        observer or old.observer,
+    )
+    _print_one(set_tolerance(station, name, new), as_json)
+
+
 @group.command()
 def remove(name: str, as_json: AsJson = False) -> None:
     """Take a standard out of use. It stays on record."""
@@ -141,6 +165,13 @@ def _tolerance(limit: float, formula: str, lc: str, illuminant: str, observer: i
         first = error.errors()[0]
         option = {"limit": "tolerance", "observer": "observer"}.get(str(first["loc"][0]), "lc")
         raise InputError(f"Fix --{option}: {first['msg'].lower()}.") from None
+
+
+def _print_one(standard: "Standard", as_json: bool) -> None:
+    if as_json:
+        print_json(standard.model_dump(mode="json"))
+    else:
+        _print([standard], as_json)
 
 
 def _print(standards: Sequence["Standard"], as_json: bool) -> None:

@@ -1,0 +1,15 @@
+"""Raw files of the simulated cabinet, as a lab with no tethered camera would have."""
+
+from hardware_mocks.nikon.nef import write_nef
+
+SHUTTERS = {"D65": 1 / 5, "A": 0.4, "TL84": 1 / 8}
+
+
+def shoot(cabinet, lamp, path):
+    cabinet.switch(lamp)
+    scenario, shutter = cabinet.scenario, SHUTTERS[lamp]
+    camera = {"model": scenario.camera_model, "serial": scenario.camera_serial}
+    path.write_bytes(
+        write_nef(cabinet.expose(shutter), shutter=shutter, aperture=8, iso=100, **camera)
+    )
+    return path

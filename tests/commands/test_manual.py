@@ -1,0 +1,107 @@
+"""Every command, Python example and settings example in the manual is run."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks.cabinet_files import shoot
+from hardware_mocks.cabinet import Cabinet, dyed_spectra
+from hardware_mocks.scenario import Scenario
+from station.imaging.charts import load_chart
+from station.imaging.preview import preview
+from station.imaging.raw import read_frame
+from station.spectra.formats import csv_text, write_spectra
+from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
+from station.workflows.settings import load_settings
+from station.workflows.station import Station
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return [code for kind, code in found if language in (kind, "any")]
+
+
+def commands(page):
+    return [
+        line for code in blocks(page, "any") for line in code.splitlines() if line[:8] == "station "
+    ]
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """A folder with the files that the manual speaks of."""
+    cabinet = Cabinet(Scenario(seed=1))
+    for item, stem in {"sg": "chart", "flat-board": "board", "navy": "sample"}.items():
+        cabinet.place(item)
+        shoot(cabinet, "D65", tmp_path / f"{stem}.nef")
+        shoot(cabinet, "A", tmp_path / f"{stem}-a.nef")
+    cabinet.place("classic")
+    photo = preview(read_frame(shoot(cabinet, "D65", tmp_path / "classic.nef")))
+    cv2.imwrite(str(tmp_path / "photo.jpg"), photo[..., ::-1])
+    (tmp_path / "booth.yaml").write_text("lamps: [D65, A]")
+
+    dyes = {f"dye {number}": each for number, each in enumerate(dyed_spectra(30, 1))}
+    files = {
+        "chart.txt": {
+            patch: cabinet.reflectance("sg", patch) for patch in load_chart("sg").patches
+        },
+        "archive.qtx": dyes,
+        "cotton.qtx": dyes,
+        "swatches.csv": {"rust": cabinet.reflectance("rust")},
+    }
+    for name, spectra in files.items():
+        named = [Spectrum(key, WAVELENGTHS, each, Geometry.SCE) for key, each in spectra.items()]
+        write_spectra(tmp_path / name, named)
+    spectra = dyed_spectra(14, 2)
+    table = np.hstack([cabinet.responses(spectra, WAVELENGTHS, "D65"), spectra]).tolist()
+    rows = [["name", *"rgb", *range(400, 701, 10)], *([f"s{n}", *r] for n, r in enumerate(table))]
+    (tmp_path / "pairs.csv").write_text(csv_text(rows))
+    (tmp_path / "responses.csv").write_text(csv_text([row[:4] for row in rows]))
+    return tmp_path
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda page: page.name)
+def test_commands(page, lab, calibrated, station):
+    version = Station.open().store.versions()[0].id
+    for line in commands(page):
+        words = shlex.split(re.sub(r"\d{8}-\w{4}", version, line), comments=True)[1:]
+        words = [word.replace("~", str(lab)) for word in words]
+        code = 1 if "--fault" in words or "exits with 1" in line else 0
+        station(*(words if "--sim" in words else ["--sim", *words]), cwd=lab, code=code)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "code", [code for page in PAGES for code in blocks(page, "python")], ids=lambda code: code[:40]
+)
+def test_python_examples(code, lab):
+    done = subprocess.run([sys.executable, "-c", code], cwd=lab, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_settings_examples(tmp_path):
+    for example in blocks(ROOT / "docs" / "settings.md", "yaml"):
+        (tmp_path / "settings.yaml").write_text(example)
+        lamps = load_settings(tmp_path / "settings.yaml").lamps
+        assert lamps.switched == lamps.names
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = Path(os.path.normpath(page.parent / file)) if file else page
+        titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+        assert not heading or heading in anchors, f"{file}#{heading}"
