@@ -1,0 +1,31 @@
+"""Fill a home with years of use: 1,000 versions and 100,000 measurements."""
+
+from station.quality.log import Measurement, RegionResult
+from station.quality.reading import Reading
+from station.quality.standards import Standard
+from station.quality.verdict import judge
+
+VERSIONS, MEASUREMENTS = 1000, 100_000
+LAMPS = ("D65", "A", "TL84")
+
+
+def fill_store(station):
+    """Copies of the active version's manifest, with small arrays, under that active version."""
+    store, (active,) = station.store, station.booth_versions()
+    arrays = {"responses": store.arrays(active)["responses"]}
+    for _ in range(VERSIONS - 1):
+        version = store.add(active.identity, active.details, arrays, by="benchmark")
+        store.activate(version.id, by="benchmark", attended=False)
+    store.activate(active.id, by="benchmark")
+
+
+def fill_log(log, random):
+    target, batch = (
+        Reading(reflectance=values, sigma=values / 20, lamps=LAMPS, repeatability=0.2)
+        for values in random.normal(0.3, 0.002, (2, 31))
+    )
+    standard = Standard(name="navy", reading=target)
+    region = RegionResult(label="sample", reading=batch, verdict=judge(standard, batch))
+    for first in range(0, MEASUREMENTS, 1000):
+        lots = (f"lot-{number}" for number in range(first, first + 1000))
+        log.extend([Measurement(lot=lot, standard=standard, regions=[region]) for lot in lots])
