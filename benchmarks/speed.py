@@ -4,6 +4,7 @@ import io
 import multiprocessing
 import os
 import resource
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -20,13 +21,12 @@ from hardware_mocks.scenario import Scenario
 from station.cli.output import print_table, say
 from station.imaging.box import Box
 from station.pixels import renderings
-from station.pixels.compiler import refitted
 from station.quality.standards import Standard
 from station.spectra.formats import read_spectra
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.types import Geometry
 from station.workflows.calibrate import Plan, calibrate
-from station.workflows.capture import read_capture
+from station.workflows.capture import Capture, read_capture
 from station.workflows.home import Home
 from station.workflows.image import Output, image
 from station.workflows.measure import Job, evaluate
@@ -176,34 +176,47 @@ def accuracy(folder):
         sensitivities=DATA / "cameras" / "nikon_d7000.csv",
         samples=CLOTHS,
     )
-    names = studio.cabinet.swatches
-    captures = (read_capture(studio.station, studio.shoot(name, name="cloth")) for name in names)
-    responses = np.array([see(each, Box.central(each.main.size)).responses for each in captures])
+    names, station = studio.cabinet.swatches, studio.station
+    readers = {
+        (material, lamps): Reader(studio.profile, lamps, material)
+        for material in ("general", "cotton")
+        for lamps in (ONE, THREE)
+    }
+    lattices = {key: compiled(station.home, each, Operator()) for key, each in readers.items()}
+    errors = {key: [] for key in readers}
+    for number, name in enumerate(names):
+        whole = read_capture(station, studio.shoot(name, name="cloth"))
+        box = Box.central(whole.main.size)
+        seen = see(whole, box).responses[None]
+        for (material, lamps), reader in readers.items():
+            lattice, responses = lattices[material, lamps], seen[:, : 3 * len(lamps)]
+            exact, fast = reader.estimator.reflectance(responses)[0], lattice(responses)[0]
+            in_cube = np.nan
+            if number % 3 == 0:
+                capture = Capture(whole.profile, {lamp: whole.frames[lamp] for lamp in lamps})
+                pixels = Picture(capture, reader, lattice, box, 1).array(renderings.spectra())
+                in_cube = delta_e(pixels.mean(axis=(0, 1), dtype=float), exact)
+            errors[material, lamps].append(
+                [delta_e(fast, exact), rmse_percent(fast, exact), in_cube]
+            )
     for material, title, rows in (
         ("general", "both cloths", slice(None)),
         ("cotton", "other cotton", slice(1, len(cotton), 2)),
         ("cotton", "polyester", slice(len(cotton), None)),
     ):
-        for lamps in (ONE, THREE):
-            reader = Reader(studio.profile, lamps, material)
-            tested = responses[rows, : 3 * len(lamps)]
-            exact = reader.estimator.reflectance(tested)
-            lattice = compiled(studio.station.home, reader, Operator())
-            fast = lattice(tested)
-            # As if a dozen of them lay in one picture.
-            dozens = np.array_split(np.arange(len(tested)), len(tested) // 12)
-            drawn = np.vstack([refitted(lattice, tested[n], exact[n])(tested[n]) for n in dozens])
-            figures = [
-                f"{each.mean():.3f} / {np.quantile(each, 0.99):.2f}"
-                for each in (delta_e(fast, exact), rmse_percent(fast, exact), delta_e(drawn, exact))
-            ]
-            limit = "0.05 / 0.5" if lamps == ONE else "0.15 / 1.0"
+        for lamps, limit in ((ONE, "0.05 / 0.5"), (THREE, "0.15 / 1.0")):
+            columns = np.array(errors[material, lamps][rows]).T
+            assert not np.isnan(columns[0]).any(), "A real cloth was masked."
+            figures = [f"{np.nanmean(c):.3f} / {np.nanquantile(c, 0.99):.2f}" for c in columns]
             yield material, title, len(lamps), *figures, limit
 
 
 if __name__ == "__main__":
+    parts = sys.argv[1:] or ["speed", "accuracy"]
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1, "blas"):
-        print_table(["Work", "Lamps", "× rawpy.postprocess", "At most"], list(speed(scratch)))
-        say("\nThe fast path against the exact estimator: mean / 99th percentile.")
-        header = ["Material", "Scored on", "Lamps", "ΔE", "RMSE %", "ΔE in a picture", "At most"]
-        print_table(header, list(accuracy(scratch)))
+        if "speed" in parts:
+            print_table(["Work", "Lamps", "× rawpy.postprocess", "At most"], list(speed(scratch)))
+        if "accuracy" in parts:
+            say("The fast path against the exact estimator: mean / 99th percentile.")
+            header = ["Material", "Scored on", "Lamps", "ΔE", "RMSE %", "ΔE of a cube's mean"]
+            print_table([*header, "ΔE at most"], list(accuracy(scratch)))

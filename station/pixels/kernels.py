@@ -16,6 +16,7 @@ Kernel = TypeVar("Kernel", bound=Callable[..., None])
 
 DARK = np.float32(0.02)  # added before the root, so that noise near black is no strong hue
 REACH = 2  # of the demosaicing filter, in pixels
+RADIUS = 4  # of a pixel's surroundings
 _f = np.float32
 
 
@@ -73,6 +74,32 @@ def demosaic(mosaic: Pixels, red_row: int, red_column: int, out: Pixels) -> None
             owns[x] = along if is_green else centre
             greens[x] = centre if is_green else green
             others[x] = over if is_green else opposite
+
+
+@_compiled
+def surroundings(planes: Pixels, first_row: int, reach: Pixels, out: Pixels) -> None:
+    """The mean around each pixel, held within `reach` × the root of its level of the pixel."""
+    height, width = planes.shape[1:]
+    side = 2 * RADIUS + 1
+    sums = np.empty(width + 2 * RADIUS, np.float32)
+    inner = sums[RADIUS:-RADIUS]
+    for channel in range(len(planes)):
+        for y in range(out.shape[1]):
+            inner[:] = 0
+            for near in range(first_row + y - RADIUS, first_row + y + RADIUS + 1):
+                row = planes[channel, min(max(near, 0), height - 1)]
+                for x in range(width):
+                    inner[x] += row[x]
+            sums[:RADIUS], sums[-RADIUS:] = inner[0], inner[-1]
+            own, result, scale = planes[channel, first_row + y], out[channel, y], reach[channel]
+            for x in range(width):
+                mean = _f(0)
+                for step in range(side):
+                    mean += sums[x + step]
+                mean /= _f(side * side)
+                most = scale * np.sqrt(max(mean, _f(0)) + DARK)
+                held = min(max(mean, own[x] - most), own[x] + most)
+                result[x] = held if mean == mean else own[x]  # a masked neighbour masks no more
 
 
 @_compiled
@@ -134,17 +161,23 @@ def locate(
 
 
 def padded(outputs: int) -> int:
-    """Filling whole vector registers halves the time of a blend."""
-    return -(-outputs // 4) * 4
+    """Filling whole vector registers halves the time of a spectrum's blend."""
+    return outputs if outputs < 8 else -(-outputs // 8) * 8
 
 
 @cache
-def blender(channels: int, outputs: int) -> Callable[..., None]:
+def blender(channels: int, outputs: int, one_slope: bool) -> Callable[..., None]:
     """Compiled for each size, since loops of known length run several times faster."""
     width = padded(outputs)
 
     def blend(
-        responses: Pixels, nodes: Nodes, weights: Pixels, slots: Slots, maps: Pixels, out: Pixels
+        responses: Pixels,
+        nodes: Nodes,
+        weights: Pixels,
+        slots: Slots,
+        slopes: Pixels,
+        offsets: Pixels,
+        out: Pixels,
     ) -> None:
         """Each pixel through four affine maps, weighted. Its padding spills onto the next one."""
         for i in range(responses.shape[1]):
@@ -152,12 +185,17 @@ def blender(channels: int, outputs: int) -> Callable[..., None]:
             a, b = slots[np.uint32(nodes[0, i])], slots[np.uint32(nodes[1, i])]
             c, d = slots[np.uint32(nodes[2, i])], slots[np.uint32(nodes[3, i])]
             wa, wb, wc, wd = weights[0, i], weights[1, i], weights[2, i], weights[3, i]
-            for k in range(width if outputs > 4 else outputs):
-                total = _f(0)
-                for term in range(channels + 1):
-                    j = term * width + k
-                    mixed = wa * maps[a, j] + wb * maps[b, j] + wc * maps[c, j] + wd * maps[d, j]
-                    total += mixed * responses[term, i] if term < channels else mixed
+            for k in range(width):
+                total = wa * offsets[a, k] + wb * offsets[b, k]
+                total += wc * offsets[c, k] + wd * offsets[d, k]
+                for channel in range(channels):
+                    j = channel * width + k
+                    if one_slope:
+                        slope = slopes[0, j]
+                    else:
+                        slope = wa * slopes[a, j] + wb * slopes[b, j]
+                        slope += wc * slopes[c, j] + wd * slopes[d, j]
+                    total += slope * responses[channel, i]
                 out[np.uint64(i * outputs + k)] = total
 
     return _compiled(blend)

@@ -61,8 +61,8 @@ class Lattice:
         """From (channels, n) to (n, outputs), by the maps that hold at `guides`."""
         (channels, count), outputs = responses.shape, self.offsets.shape[1]
         out = np.empty(count * outputs + kernels.padded(outputs), np.float32)
-        blend = kernels.blender(channels, outputs)
-        blend(responses, *self.grid.locate(guides), self.slots, self._maps, out)
+        blend = kernels.blender(channels, outputs, len(self.slopes) == 1)
+        blend(responses, *self.grid.locate(guides), self.slots, *self._padded, out)
         return out[: count * outputs].reshape(count, outputs)
 
     def __call__(self, responses: Array) -> Array:
@@ -71,11 +71,11 @@ class Lattice:
         return self.apply(levels, levels).astype(float)
 
     @cached_property
-    def _maps(self) -> Pixels:
-        rows, outputs = self.offsets.shape
-        maps = np.zeros((rows, len(self.white) + 1, kernels.padded(outputs)), np.float32)
-        maps[:, :-1, :outputs], maps[:, -1, :outputs] = self.slopes, self.offsets
-        return maps.reshape(rows, -1)
+    def _padded(self) -> tuple[Pixels, Pixels]:
+        outputs = self.offsets.shape[1]
+        more = (0, kernels.padded(outputs) - outputs)
+        slopes = np.pad(self.slopes, [(0, 0), (0, 0), more])
+        return slopes.reshape(len(slopes), -1), np.pad(self.offsets, [(0, 0), more])
 
 
 def planar(rows: Array) -> Pixels:

@@ -4,8 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import cv2
 import numpy as np
 
 from station.imaging.box import Box
@@ -17,7 +18,7 @@ from station.spectra.types import Array
 
 T = TypeVar("T")
 
-_STRIP_PIXELS = 40_000  # few enough for the processor's cache
+_STRIP_PIXELS = 80_000  # few enough for the processor's cache
 _MOST_THREADS = 8
 
 
@@ -27,8 +28,8 @@ class Exposure:
     def __init__(self, frame: Frame, flat: FlatField, white: Array, box: Box) -> None:
         self._frame, self._box = frame, box
         columns = _mirrored(box.x, box.width, frame.size[0])
-        at_edge = np.any(np.diff(columns) != 1)
-        self._columns = columns if at_edge else slice(columns[0], columns[-1] + 1)
+        self._columns = slice(columns.min(), columns.max() + 1)
+        self._beyond = max(REACH - box.x, 0), max(box.x + box.width + REACH - frame.size[0], 0)
         self._black = np.ascontiguousarray(frame.black[:, columns % 2])
         (self._red,) = np.argwhere(frame.pattern == 0)
 
@@ -44,7 +45,8 @@ class Exposure:
         """Fill (3, rows, width) from row `top` of the box. Clipping gives NaN."""
         frame, box = self._frame, self._box
         rows = _mirrored(box.y + top, out.shape[1], frame.size[1])
-        counts = np.ascontiguousarray(frame.mosaic[rows][:, self._columns])
+        inside = frame.mosaic[rows, self._columns]
+        counts: Any = cv2.copyMakeBorder(inside, 0, 0, *self._beyond, cv2.BORDER_REFLECT_101)
         heights = ((rows + 0.5) * GRID / frame.size[1] - 0.5).astype(np.float32)
         corrected = np.empty(counts.shape, np.float32)
         kernels.correct(counts, rows, self._black, frame.limit, self._gains, heights, corrected)
@@ -57,28 +59,25 @@ class Scene:
 
     def __init__(self, exposures: Sequence[Exposure], box: Box, binning: int) -> None:
         self._exposures, self._box, self._binning = exposures, box, binning
-        self.shape = box.height // binning, box.width // binning
+        self.channels = 3 * len(exposures)
+        self.shape = height, width = box.height // binning, box.width // binning
         spans = np.array([exposure.spans for exposure in exposures])
         self._starts, self._ends = spans[..., 0].max(axis=0), spans[..., 1].min(axis=0)
+        by_row = [
+            each[: height * binning].reshape(height, -1) for each in (self._starts, self._ends)
+        ]
+        covered = (by_row[1].min(axis=1) // binning + by_row[0].max(axis=1) // -binning).clip(0)
+        self.covered_rows = np.flatnonzero(covered)
+        self.outside = int(height * width - covered.sum())  # pixels beyond the flat field
 
     @property
     def strips(self) -> list[range]:
-        step = max(1, _STRIP_PIXELS // (self._box.width * self._binning))
+        step = max(kernels.RADIUS, _STRIP_PIXELS // (self._box.width * self._binning))
         return [range(self.shape[0])[top : top + step] for top in range(0, self.shape[0], step)]
-
-    @property
-    def outside(self) -> int:
-        """How many pixels the flat field does not cover."""
-        rows, side = self.shape[0], self._binning
-        starts, ends = (
-            each[: rows * side].reshape(rows, side) for each in (self._starts, self._ends)
-        )
-        covered = ends.min(axis=1) // side + starts.max(axis=1) // -side
-        return int(rows * self.shape[1] - covered.clip(0).sum())
 
     def responses(self, rows: range) -> Pixels:
         """(3 × lamps, pixels)."""
-        side, channels = self._binning, 3 * len(self._exposures)
+        side, channels = self._binning, self.channels
         top, height = rows.start * side, len(rows) * side
         planes = np.empty((channels, height, self._box.width), np.float32)
         for lamp, exposure in enumerate(self._exposures):

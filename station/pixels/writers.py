@@ -17,6 +17,16 @@ Strips = Iterator[NDArray[Any]]  # each (rows, width, values)
 Facts = Mapping[str, object]
 
 
+def assembled(strips: Strips, height: int) -> NDArray[Any]:
+    """Without holding the picture twice."""
+    first, top = next(strips), 0
+    whole = np.empty((height, *first.shape[1:]), first.dtype)
+    for strip in chain([first], strips):
+        whole[top : top + len(strip)] = strip
+        top += len(strip)
+    return whole
+
+
 def cube_data(header: Path) -> Path:
     return header.with_suffix(".img")
 
@@ -70,6 +80,6 @@ def write_png(path: Path, shape: tuple[int, int], strips: Strips, facts: Facts) 
     notes = PngImagePlugin.PngInfo()
     notes.add(b"sRGB", b"\x01")
     notes.add_text("Description", json.dumps(facts))
-    picture = Image.fromarray(np.concatenate(list(strips)))
+    picture = Image.fromarray(assembled(strips, shape[0]))
     with staged(path) as stage:
         picture.save(stage, "PNG", pnginfo=notes, compress_level=1)

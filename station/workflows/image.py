@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +15,7 @@ from station.pixels.renderings import Rendering
 from station.quality.standards import Standard
 from station.spectra.colorimetry import illuminant_name, weights
 from station.spectra.types import WAVELENGTHS
+from station.workflows.capture import Capture
 from station.workflows.measure import Job, photograph, terms_for
 from station.workflows.operator import Operator, Progress
 from station.workflows.picture import Picture, compiled
@@ -61,6 +62,7 @@ def image(station: Station, operator: Operator, job: Job, output: Output) -> Wri
     standard, reader, override, notes = terms_for(station, capture, job, binding=kind == "delta-e")
     if output.crop:
         output.crop.require_inside(capture.main.size)
+    _release_files(capture)
     lattice = compiled(station.home, reader, operator)
     picture = Picture(capture, reader, lattice, output.crop, output.binning)
     rendering, meaning = _rendering(kind, output, standard)
@@ -136,6 +138,12 @@ def require_possible(jobs: Sequence[Job], output: Output) -> Kind:
         if data.exists() and not target.exists():
             raise InputError(f"The cube's data would replace {data}: choose another name.")
     return kind
+
+
+def _release_files(capture: Capture) -> None:
+    """A mosaic is a view that keeps its whole file in memory, which a picture has no use for."""
+    for lamp, frame in capture.frames.items():
+        capture.frames[lamp] = replace(frame, data=b"", mosaic=frame.mosaic.copy())
 
 
 def _target(job: Job, output: Output) -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from station.pixels.guide import Guide
 from station.pixels.lattice import Lattice
 from station.pixels.renderings import Rendering
 from station.pixels.scene import Exposure, Scene, in_threads
+from station.pixels.writers import assembled
 from station.spectra.metrics import delta_e
 from station.spectra.samples import Samples
 from station.spectra.types import Array
@@ -96,7 +98,7 @@ class Picture:
         ]
         self._scene = Scene(exposures, box, binning)
         self.shape = self._scene.shape
-        if self._scene.outside == self.shape[0] * self.shape[1]:
+        if not len(self._scene.covered_rows):
             raise FrameError(
                 f"All of {box} lies outside the area where uneven light is corrected: "
                 "crop elsewhere, or calibrate with a flat board that covers it."
@@ -126,7 +128,7 @@ class Picture:
             yield strip
 
     def array(self, rendering: Rendering) -> NDArray[Any]:
-        return np.concatenate(list(self.strips(rendering)))
+        return assembled(self.strips(rendering), self.shape[0])
 
     @property
     def masked(self) -> dict[str, float]:
@@ -136,7 +138,7 @@ class Picture:
             "clipped": self._unusable - self._scene.outside,
             "unfamiliar": self._masked - self._unusable,
         }
-        return {cause: count / (self.shape[0] * self.shape[1]) for cause, count in counts.items()}
+        return {cause: int(count) / prod(self.shape) for cause, count in counts.items()}
 
 
 def _require_aligned(capture: Capture, box: Box) -> None:
@@ -151,7 +153,7 @@ def _require_aligned(capture: Capture, box: Box) -> None:
 
 def _surveyed(lattice: Lattice, reader: Reader, blocks: Scene) -> tuple[Lattice, Survey]:
     """The lattice is checked against the exact estimator, and if it can be, drawn to it."""
-    rows = range(0, blocks.shape[0], -(-blocks.shape[0] // _BLOCK_ROWS))
+    rows = blocks.covered_rows[:: len(blocks.covered_rows) // _BLOCK_ROWS + 1].tolist() or [0]
     levels = np.hstack(list(in_threads(blocks.responses, (range(row, row + 1) for row in rows))))
     levels = levels[:, ~np.isnan(levels).any(axis=0)]
     responses, shares = _main_colours(levels.T * lattice.white, lattice.white)

@@ -103,7 +103,9 @@ def _print(written: "Written") -> None:
     viewing = f", {facts['illuminant']}/{facts['observer']}°" if "illuminant" in facts else ""
     say(f"Wrote {written.path}: {facts['kind']}, {written.width}×{written.height}{viewing}.")
     causes = [
-        f"{share:.2%} {cause.replace('_', ' ')}" for cause, share in written.masked.items() if share
+        f"{max(100 * share, 0.001):.3g} % {cause.replace('_', ' ')}"
+        for cause, share in written.masked.items()
+        if share
     ]
     say(f"Masked: {', '.join(causes) or 'nothing'}.")
     for note in written.notes:
