@@ -4,6 +4,7 @@ from asyncio import to_thread
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
+from math import inf
 from typing import ClassVar
 
 from textual import events, on
@@ -60,7 +61,7 @@ class StationApp(App[None]):
         Binding("escape", "stop", "Stop", id="stop"),
         Binding("f8", "simulator", "Simulator", show=False, priority=True, id="simulator"),
         Binding("f9", "keys", "Help", key_display="F9", id="help"),
-        Binding("ctrl+q", "leave", "Quit", priority=True, id="quit"),
+        Binding("ctrl+q", "quit", "Quit", priority=True, id="quit"),
     ]
 
     def __init__(self, station: Station, simulation: Simulation | None) -> None:
@@ -72,7 +73,7 @@ class StationApp(App[None]):
         self.closing = ExitStack()
         self.panel: Panel | None = None
         self._tabs, self._panels = Navigation(PANELS), ContentSwitcher(id="panels")
-        self._stray_key_time = float("-inf")
+        self._stray_key_time = -inf
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -88,7 +89,6 @@ class StationApp(App[None]):
                 await first_run(self, desk, self.closing)
         finally:
             self.post_message(Go("home"))
-        await self._show_cabinet()
 
     async def on_unmount(self) -> None:
         await self.desk.jobs.finish()
@@ -103,6 +103,8 @@ class StationApp(App[None]):
                     return
             elif isinstance(event, events.Paste) or event.is_printable:
                 self._make_way_for_typing(event.time)
+            else:
+                self._stray_key_time = -inf
         await super().on_event(event)
 
     def _make_way_for_typing(self, time: float) -> None:
@@ -128,7 +130,7 @@ class StationApp(App[None]):
                 "Simulator", "Change the sample or the faults", self.action_simulator
             )
         yield SystemCommand("Help", "This panel and its keys", self.action_keys)
-        yield SystemCommand("Quit", "Leave the station", self.action_leave)
+        yield SystemCommand("Quit", "Leave the station", self._leave)
 
     @on(Go)
     async def _go(self, message: Go) -> None:
@@ -145,6 +147,7 @@ class StationApp(App[None]):
         self._panels.current = self._tabs.current = name
         self.panel = self._panels.get_child_by_id(name, Panel)
         self.activity.forget()
+        self._show_cabinet()
         self.panel.enter()
 
     def action_stop(self) -> None:
@@ -160,16 +163,20 @@ class StationApp(App[None]):
             known = await to_thread(simulation.known_faults)
             active = await to_thread(simulation.rig.faults)
             await self.push_screen_wait(SimulatorControls(simulation, known, active))
-            await self._show_cabinet()
+            self._show_cabinet()
+
+    async def action_quit(self) -> None:
+        self._leave()
 
     @flow
-    async def action_leave(self) -> None:
+    async def _leave(self) -> None:
         losses = ["A job is running, and will be stopped."] if self.desk.jobs.busy else []
         losses += [panel.unsaved for panel in self._panels.query(Panel) if panel.unsaved]
         question = confirmation(" ".join([*losses, "Quit all the same?"]), "Quit", "Stay")
         if not losses or await self.push_screen_wait(question):
             self.exit()
 
+    @latest
     async def _show_cabinet(self) -> None:
         if self.desk.simulation:
             self.activity.set_cabinet(await to_thread(describe_cabinet, self.desk.simulation))

@@ -44,6 +44,7 @@ _REWORDED = {
     r"with station init, or bring (.*) with station reference import": r"in Set-up, or import \1",
     r"give a reason with --override": "measure again, and give a reason",
     r"(replace it with|give) --replace": "tick “Replace”",
+    r"an off_(line|command)": r"a \1 for all off",
     r"--(scale|condition|extend|repeats)\b": r"the field “\1”",
 }
 

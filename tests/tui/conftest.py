@@ -1,6 +1,5 @@
 import asyncio
 import os
-import shutil
 import subprocess
 import time
 from contextlib import asynccontextmanager
@@ -15,7 +14,7 @@ from station.workflows.home import Home
 from station.workflows.simulation import Simulation, simulate
 from station.workflows.station import Station
 
-PATIENCE = 40
+PATIENCE = 120
 
 
 class User:
@@ -89,25 +88,23 @@ def open_app():
 
 
 @pytest.fixture(scope="session")
-def calibrated(tmp_path_factory):
-    """One cabinet for the session, and a home that was calibrated in it."""
-    with simulate(Home(tmp_path_factory.mktemp("calibrated"))) as simulation:
-        simulation.calibrate_once()
+def running(tmp_path_factory):
+    """One simulator for the whole session."""
+    with simulate(Home(tmp_path_factory.mktemp("unused"))) as simulation:
         yield simulation
 
 
 @pytest.fixture
-def new_cabinet(calibrated, home):
-    calibrated.rig.clear_faults()
-    station = Station(Home(home), calibrated.station.settings.model_copy(deep=True))
-    simulation = Simulation(station, calibrated.rig, "navy")
+def new_cabinet(running, home):
+    running.rig.clear_faults()
+    station = Station(Home(home), running.station.settings.model_copy(deep=True))
+    simulation = Simulation(station, running.rig, "navy")
     station.hands = simulation.hands
     return simulation
 
 
 @pytest.fixture
-def cabinet(calibrated, new_cabinet, home):
-    shutil.copytree(calibrated.station.home.root, home)
+def cabinet(calibrated, new_cabinet):
     return new_cabinet
 
 

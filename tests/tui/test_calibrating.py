@@ -100,6 +100,8 @@ async def test_a_reference_is_read_redone_queried_stopped_and_resumed(at, new_ca
             await user.fills("Read a chart", **values)
 
         await start(chart="classic", serial="mine")
+        await user.answers("zero box", "enter")
+        await user.answers("white calibration plate", "enter")
         await user.sees("Read patch A1")
         rig.press_button()
         await user.answers("Read patch B1", "enter")

@@ -23,6 +23,8 @@ async def test_set_up_lists_ports_without_opening_any(open_app, monkeypatch):
         await user.sees("two lamps have the same name")
         await user.fills("1 of 3", lamps="D65, A")
         await user.fills("2 of 3", port="lamps-port", off="OFF", **{"lamp D65": "L1"})
+        await user.answers("3 of 3", "escape")
+        await user.fills("2 of 3")
         await user.fills("3 of 3", model="cm700d", port="lamps-port")
         await user.sees("The lamps are on that port")
         assert not station.home.settings.exists()

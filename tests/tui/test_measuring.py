@@ -31,7 +31,7 @@ async def test_a_standard_is_made_and_a_scanned_batch_fails_against_it(at, cabin
         assert cabinet.station.standards.get("[red]navy").tolerance.limit == 1.2
 
         await user.press("f8")
-        await user.answers("navy-off-shade", "down", "down", "enter")
+        await user.answers("● navy", "down", "down", "enter")
         await user.sees("Simulator: navy-off-shade")
         user.scans("q 7/[b]m")
         await user.until(lambda: user.panel.lot.value == "q 7/[b]m" and user.panel.picker.has_focus)
@@ -47,8 +47,9 @@ async def test_a_standard_is_made_and_a_scanned_batch_fails_against_it(at, cabin
             await user.sees(page)
 
         user.scans("next lot")
-        await user.until(lambda: user.panel.lot.value == "next lot")
-        await user.until(lambda: "FAIL" not in user.text)
+        await user.until(lambda: user.panel.lot.value == "next lot" and user.panel.picker.has_focus)
+        await user.rests()
+        assert "FAIL" not in user.text
 
 
 async def test_regions_are_moved_and_graded_from_the_same_frames(at, cabinet):
@@ -102,9 +103,11 @@ async def test_an_unplugged_camera_is_a_sentence_and_retry_goes_on(at, cabinet):
         await user.press("enter")
         await user.sees("Retry")
         assert "cable" in user.text
+        offer = user.app.screen
         user.scans("LOT1")
         await user.press("f8")
         await user.answers("● camera-unplugged", "ctrl+x", "escape")
+        await user.until(lambda: user.app.screen is offer)  # the scan did not press Retry
         await user.until(lambda: not cabinet.rig.faults())
         await user.answers("Retry", "enter")
         await user.rests()

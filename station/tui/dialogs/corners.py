@@ -42,7 +42,8 @@ class _GridPicture(Picture):
             quads = self.to_dots(chart.quads(corners, 0.6)).astype(np.int32)
             cv2.polylines(mask, list(quads), True, (1,))
         else:
-            for x, y in self.to_dots(chart.centres(corners)).astype(int).tolist():
+            centres = np.delete(chart.centres(corners), chart.corner_patches, axis=0)
+            for x, y in self.to_dots(centres).astype(int).tolist():
                 cv2.circle(mask, (x, y), 0, (1,))
         drawn = mask.astype(bool)
         dots[drawn] = np.where(dots[drawn].mean(axis=1, keepdims=True) > 125, 0, 255)

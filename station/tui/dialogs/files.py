@@ -6,6 +6,7 @@ from typing import Any
 from textual.app import App
 
 from station.errors import CancelledError, InputError
+from station.spectra.formats import read_set
 from station.spectra.types import Spectrum
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.question import confirmation
@@ -25,8 +26,6 @@ READING_FIELDS = [
 
 def read_source(values: Values, *, mixed: bool = False) -> tuple[list[Spectrum], list[str]]:
     """The file's spectra, and notes on what was left out."""
-    from station.spectra.formats import read_set  # slow to import, and seldom needed
-
     notes: list[str] = []
     spectra = read_set(
         _path(values["file"]),

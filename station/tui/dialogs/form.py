@@ -2,7 +2,7 @@
 
 from asyncio import to_thread
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar
 
 from textual import on
@@ -89,6 +89,11 @@ class Form(ModalScreen[T | None]):
         self._fields = fields
         self.inputs = {field.key: field.widget() for field in fields}
         self.problem = Static(classes="problem")
+
+    def again(self) -> "Form[T]":
+        """A new form that holds what was typed into this one."""
+        fields = [replace(field, value=self.inputs[field.key].value) for field in self._fields]
+        return Form(self.heading, fields, self._accept, self._submit, self._intro)
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(classes="dialog") as box:

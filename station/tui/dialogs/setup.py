@@ -53,17 +53,18 @@ async def set_up(app: App[Any], desk: Desk) -> bool:
     ports = {"": "none"} | {
         p.device: f"{p.device}, {p.description}" for p in await to_thread(list_ports)
     }
-    booth = await app.push_screen_wait(_booth_form(draft, camera, chart_names(home.charts)))
-    if not booth:
-        return False
-    draft, names, switch = booth
-    lamps = await app.push_screen_wait(_lamps_form(draft, names, switch, ports))
-    settings = lamps and await app.push_screen_wait(_instrument_form(lamps, ports))
-    if not settings:
-        return False
-    await to_thread(save_settings, home.settings, settings)
-    desk.station = Station(home, settings)
-    return True
+    booth_form = _booth_form(draft, camera, chart_names(home.charts))
+    # Cancelling a step goes back to the one before, as it was left.
+    while booth := await app.push_screen_wait(booth_form):
+        lamps_form = _lamps_form(*booth, ports)
+        while lamps := await app.push_screen_wait(lamps_form):
+            if settings := await app.push_screen_wait(_instrument_form(lamps, ports)):
+                await to_thread(save_settings, home.settings, settings)
+                desk.station = Station(home, settings)
+                return True
+            lamps_form = lamps_form.again()
+        booth_form = booth_form.again()
+    return False
 
 
 def _camera_found() -> str:

@@ -1,6 +1,7 @@
 """Where the station stands, and the next thing to do."""
 
 from asyncio import to_thread
+from datetime import datetime, timedelta
 from functools import partial
 from typing import ClassVar
 
@@ -31,7 +32,8 @@ _STEPS = {
     "check": "Check",
     "measure": "Measure",
 }
-_RECENT = 20
+_RECENT = 30
+_STALE = timedelta(minutes=1)
 
 
 class HomePanel(Panel):
@@ -49,7 +51,7 @@ frame."""
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.now: Status | None = None
-        self.findings: list[Finding] = []
+        self._tried: datetime | None = None
         self.next, self.advice = Button("", id="next", compact=True), Static(id="advice")
         self.devices, self.profile = Card("Devices"), Card("Calibration")
         self.recent = Rows(*HEADINGS, id="recent")
@@ -72,21 +74,32 @@ frame."""
             return bool(self.now and self.now.profile)
         return not (action == "set_up" and self.desk.simulation)
 
-    @latest
-    async def load(self) -> None:
-        if not (self.findings or self.desk.jobs.operator):
+    def on_mount(self) -> None:
+        # It may be left open overnight.
+        self.set_interval(_STALE.total_seconds(), lambda: self.display and self._show_status())
+
+    def load(self) -> None:
+        stale = self._tried is None or datetime.now() - self._tried > _STALE
+        if stale and not self.desk.jobs.operator:
             self._probe()
+        self._show_status()
+
+    @latest
+    async def _show_status(self) -> None:
         self.now = now = await to_thread(status, self.station)
         self.next.label = f"⏎ {_STEPS[now.next_step]}"
         self.advice.update(plain(sentence(now.advice), "bold"))
         self.profile.update(facts(_calibration(now)))
         self.refresh_bindings()
-        self.recent.fill(map(log_row, await to_thread(self.station.log.search, limit=_RECENT)))
+        recent = await to_thread(self.station.log.search, limit=_RECENT)
+        self.recent.fill(map(log_row, recent))
+        self.recent.display = bool(recent)
 
     @latest
     async def _probe(self) -> None:
         self.devices.border_title = plain(f"Devices in {self.station.settings.booth}")
-        self.devices.update(plain("Not tried yet.", MUTED))
+        if not self._tried:
+            self.devices.update(plain("Not tried yet.", MUTED))
         work = partial(diagnose, self.station, shoot=False)
         try:
             self._show(await self.desk.jobs.run("Trying the devices", work, gives_way=True))
@@ -94,7 +107,8 @@ frame."""
             self.devices.update(marked("busy", sentence(error)))
 
     def _show(self, findings: list[Finding]) -> None:
-        self.findings = findings
+        self._tried = datetime.now()
+        self.devices.border_subtitle = f"tried at {self._tried:%H:%M}"
         rows = {
             each.device.capitalize(): marked("ok" if each.ok else "fault", sentence(each.text))
             for each in findings
@@ -112,7 +126,7 @@ frame."""
         run = await self.job("Checking", partial(check, self.station))
         said = sentence(" ".join([run.summary, *run.reasons]))
         self.notify(said, severity="error" if run.reasons else "information", markup=False)
-        self.load()
+        self._show_status()
 
     @flow
     async def action_try_devices(self) -> None:
@@ -121,7 +135,7 @@ frame."""
     @flow
     async def action_set_up(self) -> None:
         if await set_up(self.app, self.desk):
-            self.findings = []
+            self._tried = None
             self.load()
 
 

@@ -11,6 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer
 
 from station.files import write_whole
+from station.quality.export import export
 from station.quality.log import Measurement, Query
 from station.quality.times import end_of, local_time, start_of
 from station.quality.verdict import Outcome
@@ -135,8 +136,6 @@ measurement. Export writes all that match, and not only those on screen."""
         path = await ask_target(self.app, "Export", "measurements.csv", intro)
 
         def work(operator: Operator) -> int:
-            from station.quality.export import export  # slow to import, and seldom needed
-
             return export(_counted(self._matching(), operator), path)
 
         self.tell(f"Wrote {path}. Regions: {await self.job('Exporting', work)}.")
@@ -151,7 +150,7 @@ measurement. Export writes all that match, and not only those on screen."""
         path = await ask_target(self.app, "Certificate", name, intro, (".html", ".htm"))
 
         def write() -> None:
-            from station.quality.certificate import certificate
+            from station.quality.certificate import certificate  # jinja2 would slow the start
 
             write_whole(path, certificate(chosen))
 

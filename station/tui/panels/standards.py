@@ -106,11 +106,9 @@ average placements, measure it on F2 and press Ctrl+K there."""
             self.spectrum.clear()
             return
         reading = standard.reading
-        made = (
-            f"{reading.provenance}; {reading.geometry}. By {standard.operator or 'nobody named'}."
-        )
+        made = f"{reading.provenance}, geometry {reading.geometry}."
         self.colour.border_title = plain(standard.name)
-        self.colour.border_subtitle = local_time(standard.created)
+        self.colour.border_subtitle = plain(f"{standard.operator} {local_time(standard.created)}")
         table = colour_table(reading, standard.tolerance.observer)
         self.colour.update(Group(table, plain(made, MUTED)))
         self.spectrum.show("standard", reading.values)

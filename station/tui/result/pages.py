@@ -18,15 +18,11 @@ from station.tui.result.ab_plot import AbPlot
 from station.tui.widgets.basics import Card
 from station.tui.widgets.plots import SpectrumPlot
 
-_FLAGS = {
-    "unfamiliar": "Unfamiliar: unlike what the profile was trained on, so less certain.",
-    "fluorescent": "Fluorescent: it shows an optical brightener.",
-}
-
 
 def warnings(measurement: Measurement) -> list[str]:
     flags = dict.fromkeys(flag for region in measurement.regions for flag in region.reading.flags)
-    return [*(_FLAGS.get(flag, flag) for flag in flags), *map(sentence, measurement.all_notes)]
+    flagged = [f"Flagged as {' and '.join(flags)}."] if flags else []
+    return [*flagged, *map(sentence, measurement.all_notes)]
 
 
 def telling_region(measurement: Measurement) -> RegionResult:
@@ -101,7 +97,7 @@ def _details(measurement: Measurement, region: RegionResult) -> dict[str, object
     rows: dict[str, object] = {}
     if verdict := region.verdict:
         rows["Verdict"] = marked(verdict.outcome, verdict.summary)
-        rows["Difference"] = verdict.components.replace("* ", "*\N{NO-BREAK SPACE}")
+        rows["Difference"] = f"da* {verdict.da:+z.2f}  db* {verdict.db:+z.2f}"
         if verdict.metamerism:
             rows["Metamerism"] = verdict.metamerism
     for kind, grade in measurement.grades.items():

@@ -48,7 +48,7 @@ class ResultView(Vertical):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_region":
-            return self.has_class("-several")
+            return self.regions.row_count > 1
         all_in_view = self.screen.has_class("-wide", "-tall")
         return self.measurement is not None and not (action == "turn" and all_in_view)
 
@@ -56,8 +56,9 @@ class ResultView(Vertical):
         self.refresh_bindings()
 
     def clear(self) -> None:
+        """The layout stays, so that the picture does not jump under the mouse."""
         self.measurement = None
-        self.remove_class("-several", "-noted")
+        self.notes.update("")
         self.regions.clear()
         self.pages.clear()
         self.refresh_bindings()
@@ -69,7 +70,7 @@ class ResultView(Vertical):
         self.measurement, notes = measurement, warnings(measurement)
         self.set_class(len(measurement.regions) > 1, "-several")
         self.set_class(bool(notes), "-noted")
-        count = f"{len(notes)} notes, in full under Details: " if len(notes) > 1 else ""
+        count = f"{len(notes)} notes (see Details): " if len(notes) > 1 else ""
         self.notes.update(plain(f"! {count}{' '.join(notes)}", DOUBT))
         with self.regions.prevent(DataTable.RowHighlighted):
             self.regions.fill(map(_row, measurement.regions))

@@ -1,5 +1,7 @@
 """A frame in half blocks, which any terminal shows and over which lines can be drawn."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +55,7 @@ class Picture(Widget):
     def pointed_at(self, event: events.MouseEvent) -> Array:
         x, y = event.get_content_offset_capture(self) - self._margin
         point = np.array([x + 0.5, 2 * y + 1]) / self.scale + self.view[:2]
-        return np.clip(point, 0, np.subtract(self.frame_size, 1))
+        return np.asarray(np.clip(point, 0, np.subtract(self.frame_size, 1)))
 
     @property
     def _extent(self) -> tuple[int, int]:
@@ -87,7 +89,8 @@ class Picture(Widget):
         dots = np.asarray(
             cv2.resize(seen, (columns, 2 * rows), interpolation=cv2.INTER_AREA), np.uint8
         )
-        glyphs, colours = self.draw(dots), dots.tolist()
+        glyphs = self.draw(dots)
+        colours = dots.view("V3")[..., 0].tolist()
         strips = [Strip.blank(width, self.rich_style)] * top
         for row in range(rows):
             pairs = enumerate(zip(colours[2 * row], colours[2 * row + 1], strict=True))
@@ -97,7 +100,8 @@ class Picture(Widget):
         return strips
 
 
-def _cell(upper: list[int], lower: list[int], glyph: str | None) -> Segment:
+@lru_cache(maxsize=16384)  # making styles is most of the work, and few change between paints
+def _cell(upper: bytes, lower: bytes, glyph: str | None) -> Segment:
     if glyph:
         return Segment(
             glyph, Style(color=ink_on(*lower), bgcolor=Color.from_rgb(*lower), bold=True)

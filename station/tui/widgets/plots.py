@@ -7,8 +7,7 @@ from station.spectra.types import WAVELENGTHS, Array
 from station.tui.look import ACCENT, DOUBT, MUTED, plain
 
 _BAND = "#35506b"
-# Each splits into four round steps.
-_TOPS = (4, 8, 12, 20, 40, 60, 80, 100, 120, 160, 200)
+_TOPS = (4, 8, 12, 16, 20, 30, 40, 60, 80, 100, 120, 160, 200)
 
 
 class _ShortNumbers(NumericAxisFormatter):
@@ -25,6 +24,10 @@ class Plot(PlotWidget, can_focus=False):
         self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 5
         self.set_x_formatter(_ShortNumbers())
         self.set_y_formatter(_ShortNumbers())
+
+    def clear(self) -> None:
+        super().clear()
+        self.border_subtitle = None
 
     def curve(self, x: Array, y: Array, colour: str) -> None:
         self.plot(x, y, line_style=colour, hires_mode=HiResMode.BRAILLE)
@@ -68,4 +71,4 @@ class SpectrumPlot(Plot):
     def _reach(self, peak: float) -> None:
         top = next((top for top in _TOPS if top >= peak), peak)
         self.set_ylimits(0, top)
-        self.set_yticks(np.linspace(0, top, 5).tolist())
+        self.set_yticks([0, top / 2, top])
