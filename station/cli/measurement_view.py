@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from rich.text import Text
-
-from station.cli.output import print_table, say
+from station.cli.output import Chip, print_table, say
 from station.quality.log import Measurement, RegionResult
 from station.quality.times import local_time
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
@@ -73,7 +71,7 @@ def _print_region(region: RegionResult, measurement: Measurement) -> None:
     print_table(
         ["Illuminant", "L*", "a*", "b*", "C*", "h°", ""],
         (
-            [f"{name}/{observer}°", *lab, *lab_to_lch(lab)[1:], Text(" " * 6, f"on {colour}")]
+            [f"{name}/{observer}°", *lab, *lab_to_lch(lab)[1:], Chip(colour)]
             for name, lab in labs.items()
         ),
     )

@@ -3,14 +3,12 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from shutil import get_terminal_size
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from station.text import printable
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
@@ -30,24 +28,47 @@ def warn(line: str) -> None:
     print(printable(line), file=sys.stderr)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence["str | float | Text"]]) -> None:
-    """Floats get two decimals, and strings stay text."""
-    from rich import box
+class Chip(NamedTuple):
+    """A table cell that shows a colour, where the terminal can."""
+
+    colour: str  # #rrggbb
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str | float | Chip]]) -> None:
+    """Floats get two decimals, and strings stay text.
+
+    Rich's own table takes a millisecond a row, too long for an archive of standards.
+    """
+    from rich.cells import cell_len
+
+    table = [header, *rows]
+    texts = [[_text(cell) for cell in row] for row in table]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    numeric = [any(isinstance(c, int | float) for c in each) for each in zip(*table, strict=True)]
+    lines = []
+    for row, cells in zip(table, texts, strict=True):
+        padded = []
+        for cell, text, width, right in zip(row, cells, widths, numeric, strict=True):
+            gap = " " * (width - cell_len(text))
+            shown = _painted(text) if isinstance(cell, Chip) else text
+            padded.append(gap + shown if right else shown + gap)
+        lines.append("   ".join(padded).rstrip())
+    lines.insert(1, "─" * min(sum(widths) + 3 * (len(widths) - 1), get_terminal_size().columns))
+    print("\n".join(lines))
+
+
+def _text(cell: str | float | Chip) -> str:
+    if isinstance(cell, Chip):
+        return cell.colour
+    return f"{cell:.2f}" if isinstance(cell, float) else printable(str(cell))
+
+
+def _painted(colour: str) -> str:
     from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
 
-    def cell(value: str | float | Text) -> Text:
-        if isinstance(value, Text):
-            return value
-        if isinstance(value, str):
-            return Text(printable(value))
-        return Text(f"{value:.2f}" if isinstance(value, float) else str(value), justify="right")
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for title in header:
-        table.add_column(cell(title), overflow="fold")
-    for row in rows:
-        table.add_row(*map(cell, row))
-    # Down a pipe, a row stays on one line.
-    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+    console = Console()
+    if not console.color_system or console.no_color:
+        return colour
+    with console.capture() as captured:
+        console.print(" " * len(colour), style=f"on {colour}", end="")
+    return captured.get()

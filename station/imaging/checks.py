@@ -89,9 +89,11 @@ def shift_between(first: Frame, second: Frame, box: Box) -> float:
         return 0.0
     window = cv2.createHanningWindow(edges[0].shape[::-1], cv2.CV_32F)
     shift, strength = cv2.phaseCorrelate(edges[0], edges[1], window)
+    # OpenCV pads for its transform, and is half a pixel off where the padded side is odd.
+    bias = [cv2.getOptimalDFTSize(side) % 2 / 2 for side in window.shape[::-1]]
     # Unrelated noise reaches about 25 / side by chance.
     telling = strength > min(0.5, 40 / np.sqrt(edges[0].size))
-    return 2 * step * float(np.linalg.norm(shift)) if telling else 0.0
+    return 2 * step * float(np.linalg.norm(np.subtract(shift, bias))) if telling else 0.0
 
 
 def _gross_shift(first: Frame, second: Frame) -> float:

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import typer
 
-from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.output import AsJson, Chip, print_json, print_table, say
 from station.cli.session import opened
 from station.workflows.home import Home
 
@@ -16,7 +16,6 @@ app = typer.Typer()
 def demo(context: typer.Context, as_json: AsJson = False) -> None:
     """Run the whole job on the simulated cabinet, leaving your own records alone."""
     import numpy as np
-    from rich.text import Text
 
     from station.cli.terminal import operator_at_terminal
     from station.spectra.colorimetry import swatch
@@ -48,8 +47,8 @@ def demo(context: typer.Context, as_json: AsJson = False) -> None:
             }
         )
 
-    def chip(spectrum: np.ndarray) -> Text:
-        return Text(" " * 10, f"on {swatch(spectrum)}")
+    def chip(spectrum: np.ndarray) -> Chip:
+        return Chip(swatch(spectrum))
 
     print_table(
         ["Swatch", "Camera", "Instrument", "RMSE %", "ΔE*ab", "90 % bound"],
