@@ -21,6 +21,7 @@ from hardware_mocks.scenario import Scenario
 from station.cli.output import print_table, say
 from station.imaging.box import Box
 from station.pixels import renderings
+from station.pixels.writers import send_to_disk
 from station.quality.standards import Standard
 from station.spectra.formats import read_spectra
 from station.spectra.metrics import delta_e, rmse_percent
@@ -100,12 +101,14 @@ def cube(home, files):
     return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1e3
 
 
-def plain_write(path, size):
+def plain_write(path, size, streamed):
     """As the cube is, it is on the disk by the end."""
-    block = np.random.default_rng(0).bytes(1 << 22)
+    block = np.random.default_rng(0).bytes(1 << 23)
     with path.open("wb") as file:
         for start in range(0, size, len(block)):
             file.write(block[: size - start])
+            if streamed:
+                send_to_disk(file)
         os.fsync(file.fileno())
 
 
@@ -140,7 +143,8 @@ def speed(folder):
     data = scenes["D65"].read_bytes()
     works = {
         "yardstick": lambda: develop(data),
-        "write": lambda: plain_write(studio.folder / "plain", width * height * 31 * 4),
+        "plain": lambda: plain_write(studio.folder / "plain", width * height * 31 * 4, False),
+        "streamed": lambda: plain_write(studio.folder / "plain", width * height * 31 * 4, True),
     }
     for lamps in (ONE, THREE):
         scene, plain = ({lamp: files[lamp] for lamp in lamps} for files in (scenes, plains))
@@ -150,14 +154,14 @@ def speed(folder):
         works["verdict", lamps] = lambda files=plain: verdict(station, files)
         works["cube", lamps] = lambda files=scene: cube(station.home, files)
     took = medians(works, studio.folder)
-    unit = took["yardstick"]
-    say(f"rawpy.postprocess: {unit:.2f} s. Writing a cube's bytes: {took['write']:.2f} s.")
+    unit, write = took["yardstick"], min(took["plain"], took["streamed"])
+    say(f"rawpy.postprocess: {unit:.2f} s. Writing a cube's bytes: {write:.2f} s.")
     for lamps, most in ((ONE, 0.5), (THREE, 1.0)):
         count = len(lamps)
         for name, title, frames, limit in (
             ("lab", "Lab image, each frame", count, most),
             ("verdict", "One region's verdict, each frame", count, 0.15),
-            ("cube", "Cube to disk", 1, 2 * took["write"] / unit + 1),
+            ("cube", "Cube to disk", 1, 2 * write / unit + 1),
         ):
             yield title, count, took[name, lamps] / frames / unit, limit
     yield "Cube, peak MB at 16 megapixels", 3, peak_memory(studio, scenes), 1000.0

@@ -28,7 +28,7 @@ def compile_lattice(exact: Exact, examples: Array, white: Array) -> Lattice:
     reached = planar(np.vstack([levels, levels + noise, 0.05 * levels + 2 * noise]))
     places = coordinates(reached)
     low, high = places.min(axis=1), places.max(axis=1)
-    margin = np.float32([0.01, 0.04, 0.04, 0.2]) * (high - low)
+    margin = np.array([0.01, 0.04, 0.04, 0.2], np.float32) * (high - low)
     one_lamp = len(white) == 3
     grid = Grid(low - margin, high + margin, _TABLE_SIDE if one_lamp else _FITTED_SIDE)
     visits = np.bincount(grid.locate(reached)[0].ravel(), minlength=grid.side**3)
@@ -42,8 +42,8 @@ def _tabulated(exact: Exact, levels: Array, white: Array, grid: Grid, known: Mas
     some = levels[::20]
     slopes = _overall(some, exact(some * white))[:-1]
     at_nodes = grid.responses(np.flatnonzero(known))
-    offsets = exact(at_nodes * white) - at_nodes @ slopes
-    offsets = np.vstack([np.full(offsets.shape[1], np.nan), offsets]).astype(np.float32)
+    left = exact(at_nodes * white) - at_nodes @ slopes
+    offsets = np.vstack([np.full(left.shape[1], np.nan), left]).astype(np.float32)
     slots = (known.cumsum() * known).astype(np.uint32)
     no_inertia = np.empty(0, np.float32)
     return Lattice(white, grid, slots, slopes[None].astype(np.float32), offsets, no_inertia)

@@ -34,7 +34,7 @@ def lab(illuminant: str, observer: int) -> Rendering:
 def wide_rgb(illuminant: str, observer: int) -> Rendering:
     def finish(linear: Pixels) -> NDArray[np.uint16]:
         levels = np.sqrt(linear.clip(1e-9, 1)) * np.float32(65535) + np.float32(0.5)
-        return np.fmax(levels, 0).astype(np.uint16)
+        return np.asarray(np.fmax(levels, 0), np.uint16)
 
     return Rendering(_as_seen(illuminant, observer) @ np.linalg.inv(icc.RGB_TO_XYZ).T, finish)
 
@@ -48,7 +48,8 @@ def srgb(illuminant: str, observer: int) -> Rendering:
 
 def delta_e(standard: Standard) -> Rendering:
     tolerance = standard.tolerance
-    target = tolerance.lab(standard.reading.values).astype(np.float32)
+    # In single precision, like the pixels, the formula takes half the time.
+    target: Any = tolerance.lab(standard.reading.values).astype(np.float32)
 
     def finish(ratios: Pixels) -> Pixels:
         batch: Any = _lab(ratios)
@@ -81,4 +82,4 @@ def _as_seen(illuminant: str, observer: int) -> Array:
 
 def _bytes(levels: Array) -> NDArray[np.uint8]:
     """Zero is kept for masked pixels."""
-    return np.fmax(levels.clip(1, 255) + 0.5, 0).astype(np.uint8)
+    return np.asarray(np.fmax(levels.clip(1, 255) + 0.5, 0), np.uint8)

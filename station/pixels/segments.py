@@ -10,11 +10,13 @@ from station.imaging.raw import Pixels
 from station.spectra.types import Array, Indices, Mask
 
 MOST_COLOURS = 16
-_CLUSTERS, _SAMPLES = 28, 6000
+_CLUSTERS, _SAMPLES = 40, 6000
 # The gap between two groups, over the sum of their spreads. Halves of one cloud reach 1.7.
 _DISTINCT, _BARELY_DISTINCT = 2.6, 1.9
 _LEAST_SPREAD = 0.3  # in about ΔE, so that differences too small to see make no colour
+_MOST_SPREAD = 1.7  # or a wide blur would bridge two colours
 _LEAST_SHARE, _LEAST_PIXELS = 0.002, 24
+_BLURS, _MOST_GRAIN = (0.7, 1.2, 2.0, 3.0), 3.5
 _MARGIN = np.ones((3, 3), np.uint8)
 
 
@@ -29,10 +31,11 @@ def segments(responses: Pixels, expected: int = 1) -> list[Segment]:
 
     Colours that barely differ are told apart only if that is needed to reach `expected`.
     """
-    colours = _appearance(responses)
-    clusters = _clusters(_flat_samples(colours))
+    colours, flat = _appearance(responses)
+    samples = np.random.default_rng(0).permutation(colours[flat])[:_SAMPLES]
+    clusters = _clusters(samples.astype(float))
     for distinct in (_DISTINCT, _BARELY_DISTINCT):
-        interiors = _interiors(colours, _merged(clusters, distinct))
+        interiors = _interiors(colours, flat, _merged(clusters, distinct))
         if len(interiors) >= expected:
             break
     if not interiors:
@@ -44,18 +47,19 @@ def segments(responses: Pixels, expected: int = 1) -> list[Segment]:
     return sorted(found, key=lambda segment: -segment.area)
 
 
-def _appearance(responses: Pixels) -> Pixels:
-    """Distances are about ΔE, with lightness at half weight since a weave shades it."""
-    smooth = cv2.GaussianBlur(responses, (3, 3), 0.7)
-    roots = np.cbrt(np.maximum(smooth, 0) + np.float32(0.008))
-    level = roots.mean(axis=2, keepdims=True)
-    return np.asarray((230 * (roots - level) + 33 * level) * (3 / roots.shape[2]) ** 0.5)
-
-
-def _flat_samples(colours: Pixels) -> Array:
-    change = np.linalg.norm(cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, _MARGIN), axis=2)
-    flat = colours[change <= 4 * np.quantile(change, 0.25) + 1]
-    return flat[np.random.default_rng(0).permutation(len(flat))[:_SAMPLES]].astype(float)
+def _appearance(responses: Pixels) -> tuple[Pixels, Mask]:
+    """Smoothed no more than noise and weave demand, and where that is clear of edges."""
+    for blur in _BLURS:
+        roots = np.cbrt(
+            np.maximum(cv2.GaussianBlur(responses, (0, 0), blur), 0) + np.float32(0.008)
+        )
+        level = roots.mean(axis=2, keepdims=True)
+        # Distances are about ΔE, with lightness at half weight since a weave shades it.
+        colours = (230 * (roots - level) + 33 * level) * (3 / roots.shape[2]) ** 0.5
+        change = np.linalg.norm(cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, _MARGIN), axis=2)
+        if (grain := np.quantile(change, 0.25)) < _MOST_GRAIN:
+            break
+    return colours, change <= 2.5 * grain + 1
 
 
 def _nearest(points: Pixels | Array, centres: Array) -> Indices:
@@ -86,15 +90,16 @@ def _merged(clusters: list[Array], distinct: float) -> list[Array]:
 
 
 def _separation(first: Array, second: Array) -> float:
+    """By quantiles, so that a group does not widen with each stray edge that it takes in."""
     axis = first.mean(axis=0) - second.mean(axis=0)
-    distance = float(np.linalg.norm(axis)) + 1e-9
-    spreads = [
-        np.hypot((group @ axis).std() / distance, _LEAST_SPREAD) for group in (first, second)
-    ]
-    return distance / float(sum(spreads))
+    axis /= np.linalg.norm(axis) + 1e-9
+    along = [np.sort(group @ axis) for group in (first, second)]
+    low, middle, high = np.array([each[len(each) * np.array([1, 3, 5]) // 6] for each in along]).T
+    spreads = np.hypot((high - low) / 2, _LEAST_SPREAD).clip(max=_MOST_SPREAD)
+    return float(np.ptp(middle) / spreads.sum())
 
 
-def _interiors(colours: Pixels, groups: list[Array]) -> list[Mask]:
+def _interiors(colours: Pixels, flat: Mask, groups: list[Array]) -> list[Mask]:
     """Blur, misregistration and Bayer fringes make groups too, but those have no interior."""
     centres = np.array([np.median(group, axis=0) for group in groups])
     labels = _nearest(colours, centres)
@@ -104,6 +109,8 @@ def _interiors(colours: Pixels, groups: list[Array]) -> list[Mask]:
         reach = 4 * np.median(np.linalg.norm(group - centres[label], axis=1)) + 1
         own = (labels == label) & (offsets < reach)
         inside = np.asarray(cv2.erode(own.view(np.uint8), _MARGIN)) > 0
-        if inside.sum() >= max(_LEAST_PIXELS, _LEAST_SHARE * inside.size, 0.15 * own.sum()):
+        if (inside & flat).sum() >= max(
+            _LEAST_PIXELS, _LEAST_SHARE * inside.size, 0.15 * own.sum()
+        ):
             interiors.append(inside)
     return interiors

@@ -1,10 +1,11 @@
 """Picture files, written from strips of rows as those come, and whole or not at all."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,12 @@ def assembled(strips: Strips, height: int) -> NDArray[Any]:
         whole[top : top + len(strip)] = strip
         top += len(strip)
     return whole
+
+
+def send_to_disk(file: BinaryIO) -> None:
+    """Left alone, gigabytes would crowd the system's cache and reach the disk only at the end."""
+    if hasattr(os, "posix_fadvise"):  # macOS has none
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def cube_data(header: Path) -> Path:
@@ -52,6 +59,7 @@ def write_cube(path: Path, shape: tuple[int, int], strips: Strips, facts: Facts)
         header.write_text("ENVI\n" + "".join(f"{key} = {value}\n" for key, value in fields.items()))
         for strip in strips:
             file.write(strip.astype("<f4", copy=False).data)
+            send_to_disk(file)
 
 
 def write_tiff(path: Path, shape: tuple[int, int], strips: Strips, facts: Facts) -> None:

@@ -1,7 +1,7 @@
 """Measuring a sample, judging it against a standard, and logging the result."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +49,24 @@ class Job:
 def measure(station: Station, operator: Operator, job: Job) -> Measurement:
     captures = photograph(station, operator, job)
     return record(station, captures, evaluate(station, captures, job))
+
+
+def measure_print(
+    station: Station, operator: Operator, job: Job, standards: Sequence[str]
+) -> list[Measurement]:
+    """One capture, logged once for each standard, without the colours that are another's."""
+    if job.colours is None:
+        raise InputError("Several standards are for the colours of a print: add --colours.")
+    jobs = [replace(job, standard=station.standards.get(name).name) for name in standards]
+    captures = photograph(station, operator, jobs[0])
+    results = [evaluate(station, captures, each) for each in jobs]
+    judged = {region.label for each in results for region in each.regions if region.verdict}
+    logged = []
+    for result in results:
+        own = tuple(each for each in result.regions if each.verdict or each.label not in judged)
+        logged.append(record(station, captures, result.model_copy(update={"regions": own})))
+        judged.update(each.label for each in own)
+    return logged
 
 
 def add_standard(
@@ -191,7 +209,7 @@ def evaluate(
                 notes.append(f"Further colours cover {rest:.0%} of region {box}, unmeasured.")
         regions += _judged(parts, standard) if standard else parts
     if standard and not all(region.verdict for region in regions):
-        notes.append(f"Colours unlike standard '{standard.name}' have no verdict.")
+        notes.append(f"Only the colour most like standard '{standard.name}' is judged against it.")
 
     grades = {}
     if job.grades:

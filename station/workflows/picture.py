@@ -32,7 +32,8 @@ from station.workflows.training import GAIN_NOISE
 
 _LATTICE_FORMAT = 1
 _EXAMPLES = 30_000
-_MOST_SHIFT, _SHIFT_WINDOW = 1.5, 800  # in sensor pixels
+_MOST_SHIFT = 1.5  # in sensor pixels
+_SHIFT_WINDOWS = (800, 400, 200)  # sides whose Fourier transforms need no padding
 # The picture's colours are sampled in blocks, large enough to be nearly free of noise.
 _BLOCK, _BLOCK_ROWS, _MOST_COLOURS, _COLOUR_STEP = 16, 48, 600, 0.02
 _ASTRAY = 1.0  # ΔE from the exact estimator
@@ -143,12 +144,13 @@ class Picture:
 
 def _require_aligned(capture: Capture, box: Box) -> None:
     """The middle in full detail, and then the whole, which shows a shift too large for that."""
-    size, side = capture.main.size, _SHIFT_WINDOW
-    centre = Box(box.x + box.width // 2 - 1, box.y + box.height // 2 - 1, 2, 2)
-    require_still(
-        capture.frames, centre.grown(min(side, size[1] // 2) / 2, size), "sample", _MOST_SHIFT
-    )
-    require_still(capture.frames, box, "sample", max(_MOST_SHIFT, box.width / 500))
+    width, height = capture.main.size
+    side = next((side for side in _SHIFT_WINDOWS if 2 * side <= min(width, height)), 0)
+    x = min(max(box.x + (box.width - side) // 2, 0), width - side)
+    y = min(max(box.y + (box.height - side) // 2, 0), height - side)
+    if side:
+        require_still(capture.frames, Box(x, y, side, side), "sample", _MOST_SHIFT)
+    require_still(capture.frames, box, "sample", max(4, max(box.width, box.height) / 250))
 
 
 def _surveyed(lattice: Lattice, reader: Reader, blocks: Scene) -> tuple[Lattice, Survey]:

@@ -1,0 +1,132 @@
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spectral
+import tifffile
+from PIL import Image, ImageCms
+
+from hardware_mocks.nikon.nef import write_nef
+from station.errors import CancelledError, InputError
+from station.imaging.box import Box
+from station.quality.standards import Standard
+from station.spectra.metrics import delta_e
+from station.workflows.image import Output, captures_in, image
+from station.workflows.measure import Job, evaluate
+from station.workflows.operator import Operator
+
+MIDDLE = Box(480, 320, 240, 160)
+
+
+@pytest.fixture(scope="module")
+def teal(lab):
+    reading = evaluate(lab.station, [lab.capture("teal", ["D65"])], Job()).regions[0].reading
+    lab.station.standards.add([Standard(name="teal", reading=reading)], replace=True)
+    mosaic = lab.capture("teal", ["D65"]).main.mosaic.copy()
+    mosaic[:4, :4] = 16000  # a clipped corner
+    path, settings = lab.folder / "batch-D65.nef", {"shutter": 1 / 5, "aperture": 8, "iso": 100}
+    path.write_bytes(write_nef(mosaic, **settings, model="D7000", serial="1"))
+    return {"D65": path}, reading
+
+
+def written(lab, files, path, standard=None, operator=None, **output):
+    job = Job(raw_files=files, standard=standard)
+    return image(lab.station, operator or Operator(), job, Output(path=path, **output)).path
+
+
+def test_lab_tiff(lab, teal, tmp_path):
+    path = written(lab, teal[0], tmp_path / "a.TIF", crop=MIDDLE, binning=40, illuminant="tl84")
+    with tifffile.TiffFile(path) as tiff:
+        assert tiff.pages[0].photometric.name == "CIELAB"
+        assert tiff.shaped_metadata[0]["illuminant"] == "F11"
+        assert np.allclose(tiff.asarray().mean(axis=(0, 1)), teal[1].lab("F11"), atol=0.3)
+
+
+def test_littlecms_reads_the_rgb_tiffs_colour(lab, teal, tmp_path):
+    path = written(lab, teal[0], tmp_path / "a.tif", kind="rgb", illuminant="D50", binning=8)
+    with tifffile.TiffFile(path) as tiff:
+        rgb, profile = tiff.asarray(), tiff.pages[0].iccprofile
+    assert rgb.dtype == np.uint16 and not rgb[0, 0].any()
+    mean = np.round(rgb[40:60, 60:90].mean(axis=(0, 1)) / 257).astype(int)
+    pixel, target = Image.new("RGB", (1, 1), tuple(mean)), ImageCms.createProfile("LAB")
+    seen = ImageCms.profileToProfile(pixel, io.BytesIO(profile), target, outputMode="LAB")
+    lightness, a, b = seen.getpixel((0, 0))
+    assert np.allclose([lightness / 2.55, a - 128, b - 128], teal[1].lab("D50", 2), atol=1.2)
+
+
+def test_maps_of_delta_e(lab, teal, tmp_path):
+    values = tifffile.imread(written(lab, teal[0], tmp_path / "a.tif", "teal", binning=40))
+    assert values[8:12, 12:18].max() < 0.5 < 5 < values[-3, -3]
+    with Image.open(written(lab, teal[0], tmp_path / "a.png", "teal", binning=40)) as heat:
+        match, ground, masked = (heat.getpixel(place) for place in [(15, 10), (27, 17), (0, 0)])
+    assert match[2] > match[0] and ground[0] > ground[2] and masked == (0, 0, 0)
+
+
+@pytest.mark.parametrize("name", ["a.hdr", "a.tif", "a.png"])
+def test_a_stopped_job_leaves_the_old_file(lab, teal, tmp_path, name):
+    class Impatient(Operator):
+        def report(self, event):
+            if event.text.startswith("Writing") and event.done > 300:
+                raise CancelledError
+
+    (tmp_path / name).write_text("old")
+    with pytest.raises(CancelledError):
+        written(lab, teal[0], tmp_path / name, operator=Impatient())
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "old")]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.jpg", {}, r"Name a \.hdr"),
+        ("a.png", {"kind": "lab"}, r"name a \.tif"),
+        ("a.tif", {"kind": "delta-e"}, "needs --standard"),
+        ("a.hdr", {"illuminant": "A"}, "a cube needs neither"),
+        ("a.tif", {"illuminant": "moon"}, "no illuminant"),
+        ("a.tif", {"observer": 5}, "2 or 10"),
+        ("missing/a.tif", {}, "no folder"),
+        ("disk.hdr", {}, "would replace"),
+        ("a.tif", {"crop": Box(1100, 0, 200, 50)}, "not inside"),
+        ("a.tif", {"crop": Box(500, 300, 10, 10), "binning": 11}, "cannot be binned"),
+    ],
+)
+def test_refusals(lab, teal, tmp_path, name, options, message):
+    (tmp_path / "disk.img").write_text("precious")
+    with pytest.raises(InputError, match=message):
+        written(lab, teal[0], tmp_path / name, **options)
+    assert [path.name for path in tmp_path.iterdir()] == ["disk.img"]
+
+
+def test_files_pair_up_by_lamp():
+    files = [("A", "1"), ("a", "2"), ("D65", "3"), ("D65", "4")]
+    assert list(captures_in(files)) == [{"A": "1", "D65": "3"}, {"A": "2", "D65": "4"}]
+    with pytest.raises(InputError, match="2 for A, 1 for D65"):
+        list(captures_in(files[:3]))
+
+
+def test_one_bad_file_does_not_stop_the_others(lab, teal, station, tmp_path):
+    (bad := tmp_path / "bad.nef").write_text("no raw")
+    files, env = [bad, teal[0]["D65"]], os.environ | {"STATION_HOME": str(lab.folder)}
+    assert "{name}" in station("image", *files, "--out", tmp_path / "a.tif", code=2, env=env).stderr
+    done = station("image", *files, "--out", tmp_path / "{name}.tif", "--json", code=2, env=env)
+    assert [each["raw"] for each in done.json["failed"]] == [[str(bad)]]
+    (good,) = done.json["images"]
+    assert Path(good["path"]).name == "batch-D65.tif"
+    assert np.isnan(tifffile.imread(good["path"])).mean() == pytest.approx(good["masked_fraction"])
+
+
+def test_a_noisy_real_frames_cube_agrees_with_measure(data, station, tmp_path):
+    raw, reference = data / "raw" / "colorchart.dng", data / "spectra" / "classic.csv"
+    station("calibrate", "--raw", raw, "--chart", "classic", "--reference", reference)
+    station("image", "--raw", raw, "--out", tmp_path / "cube.hdr")
+    cube = spectral.open_image(str(tmp_path / "cube.hdr"))
+    with cube.fid:
+        assert cube.shape == (1156, 1734, 31) and cube.bands.centers == list(range(400, 701, 10))
+        corners = {"dark skin": (694, 606), "white": (682, 910), "black": (1238, 900)}
+        boxes = [f"--region={x},{y},40,40" for x, y in corners.values()]
+        regions = station("measure", "--raw", raw, *boxes, "--json").json["regions"]
+        for (x, y), region in zip(corners.values(), regions, strict=True):
+            mean = cube[y : y + 40, x : x + 40, :].mean(axis=(0, 1), dtype=float)
+            assert delta_e(mean, np.array(region["reflectance"])) < 0.6

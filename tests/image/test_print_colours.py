@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+from station.errors import FrameError, InputError
+from station.imaging.box import Box
+from station.pixels.segments import segments
+from station.quality.standards import Standard
+from station.spectra.metrics import delta_e
+from station.workflows.measure import Job, evaluate, measure_print
+from station.workflows.operator import Operator
+from station.workflows.print_colours import parse_colours
+
+AREAS = {"cream": 0.429, "navy": 0.25, "crimson": 0.148, "mustard": 0.099, "teal": 0.075}
+REPEATS = Box(344, 220, 512, 358)
+
+
+def measured(lab, *items, lamps=None, **job):
+    return evaluate(lab.station, [lab.capture(item, lamps) for item in items], Job(**job))
+
+
+@pytest.mark.parametrize("lamps", [["D65"], None])
+def test_each_colour_of_a_print_is_its_solid_swatch(lab, lamps):
+    regions = measured(lab, "print", lamps=lamps, colours="auto", regions=[REPEATS]).regions
+    for region, (dye, area) in zip(regions, AREAS.items(), strict=True):
+        solid = measured(lab, dye, lamps=lamps).regions[0].reading
+        assert delta_e(region.reading.values, solid.values) < 0.3
+        assert region.area_fraction == pytest.approx(area, abs=0.02)
+
+
+@pytest.mark.parametrize("plain", ["navy", "white", "crimson"])
+def test_a_plain_fabric_is_one_colour(lab, plain):
+    (region,) = measured(lab, plain, lamps=["D65"], colours="auto").regions
+    assert region.area_fraction == 1
+
+
+def test_placements_are_matched_by_colour(lab):
+    once, twice = (measured(lab, *["print"] * n, colours=5, regions=[REPEATS]) for n in (1, 2))
+    for first, second in zip(once.regions, twice.regions, strict=True):
+        assert delta_e(first.reading.values, second.reading.values) < 0.3
+
+
+def test_colours_are_neither_merged_nor_invented(lab):
+    fewer = measured(lab, "print", colours=2, regions=[REPEATS])
+    assert [region.area_fraction for region in fewer.regions] == pytest.approx(
+        [0.43, 0.25], abs=0.02
+    )
+    assert any("Further colours cover 3" in note for note in fewer.notes)
+    with pytest.raises(FrameError, match="Only 1 of 3 colours"):
+        measured(lab, "navy", colours=3)
+
+
+@pytest.mark.parametrize(
+    ("dye", "outcome"), [("navy", "pass"), ("navy-off-shade", "fail"), ("grey", "fail")]
+)
+def test_only_the_standards_own_colour_is_judged(lab, dye, outcome):
+    reading = measured(lab, dye).regions[0].reading
+    lab.station.standards.add([Standard(name=dye, reading=reading)], replace=True)
+    result = measured(lab, "print", colours="auto", standard=dye)
+    assert result.outcome == outcome
+    assert sum(region.verdict is not None for region in result.regions) == 1
+
+
+def test_several_standards_share_one_capture(lab):
+    for dye in ("teal", "grey"):
+        reading = measured(lab, dye).regions[0].reading
+        lab.station.standards.add([Standard(name=f"solid {dye}", reading=reading)], replace=True)
+    job = Job(raw_files=lab.shoot("print"), colours=5)
+    teal, grey = measure_print(lab.station, Operator(), job, ["solid teal", "solid grey"])
+    assert (teal.outcome, grey.outcome) == ("pass", "fail")
+    assert len({region.label for region in teal.regions + grey.regions}) == 5
+    assert teal.raw_hashes == grey.raw_hashes and grey.id == teal.id + 1
+
+
+def test_a_blurred_edge_is_no_colour():
+    share = np.clip((np.arange(120) - 57) / 6, 0, 1)[:, None]
+    row = share * [0.6, 0.1, 0.1] + (1 - share) * [0.1, 0.2, 0.6]
+    picture = row + np.random.default_rng(0).normal(0, 0.003, (80, 120, 3))
+    found = segments(picture.astype(np.float32))
+    assert [round(each.area, 1) for each in found] == [0.5, 0.5]
+    assert not any(each.inside[:, 58:63].any() for each in found)
+
+
+@pytest.mark.parametrize("typed", ["0", "17", "2.5", "many", ""])
+def test_a_bad_count_is_refused(typed):
+    with pytest.raises(InputError, match="1 to 16, or auto"):
+        parse_colours(typed)
+
+
+def test_a_noisy_soft_real_frame_is_split(data, station):
+    raw, reference = data / "raw" / "colorchart.dng", data / "spectra" / "classic.csv"
+    station("calibrate", "--raw", raw, "--chart", "classic", "--reference", reference)
+    six_patches = "--region=670,580,300,190"
+    regions = station("measure", "--raw", raw, six_patches, "--colours=auto", "--json").json[
+        "regions"
+    ]
+    assert [round(region["area_fraction"], 1) for region in regions[2:]] == [0.1] * 5
