@@ -48,6 +48,9 @@ class _Choice(Select[Any], inherit_bindings=False):
         Binding("space", "show_overlay"),
         Binding("left", "step(-1)"),
         Binding("right", "step(1)"),
+        # Textual's own list raises on these keys until it has been laid out.
+        Binding("pageup", "step(-1)", priority=True),
+        Binding("pagedown", "step(1)", priority=True),
     ]
 
     def action_step(self, by: int) -> None:

@@ -8,11 +8,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalGroup
+from textual.coordinate import Coordinate
 from textual.screen import ModalScreen
-from textual.widgets import OptionList, Static
+from textual.widgets import Static
 
 from station.tui.jobs import flow
 from station.tui.look import ACCENT, DOUBT, MUTED, plain
+from station.tui.widgets.basics import Rows
 from station.workflows.simulation import Simulation
 
 
@@ -28,7 +30,7 @@ def describe_cabinet(simulation: Simulation) -> Text:
 class SimulatorControls(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "close"),
-        Binding("left,right", "app.focus_next"),
+        Binding("left,right", "app.focus_next", priority=True),
         Binding("ctrl+x", "clear"),
     ]
 
@@ -39,8 +41,8 @@ class SimulatorControls(ModalScreen[None]):
         self._simulation, self._known, self._active = simulation, known, set(active)
         self._before = set(active)
         self._names = sorted({*simulation.rig.samples, simulation.sample})
-        self.samples = OptionList(id="samples", classes="card")
-        self.faults = OptionList(id="faults", classes="card")
+        self.samples = Rows("")
+        self.faults = Rows("")
         self._about = Static(classes="about")
 
     def compose(self) -> ComposeResult:
@@ -52,29 +54,30 @@ class SimulatorControls(ModalScreen[None]):
             yield self._about
 
     def on_mount(self) -> None:
-        self._fill()
-        self.samples.highlighted = self._names.index(self._simulation.sample)
-        self.faults.highlighted = next(
-            (n for n, f in enumerate(self._known) if f in self._active), 0
-        )
+        self.samples.show_header = self.faults.show_header = False
+        _fill(self.samples, self._names, [self._simulation.sample])
+        _fill(self.faults, list(self._known), self._active)
         self.set_focus(self.faults if self._active else self.samples)
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        if event.option_list is self.faults:
-            name, description = list(self._known.items())[event.option_index]
-            self._about.update(plain(f"{name}: {description}"))
+    def on_data_table_row_highlighted(self) -> None:
+        name, description = list(self._known.items())[self.faults.cursor_row]
+        self._about.update(plain(f"{name}: {description}"))
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_list is self.samples:
-            self._simulation.sample = self._names[event.option_index]
+    def on_data_table_row_selected(self, event: Rows.RowSelected) -> None:
+        if event.data_table is self.samples:
+            self._simulation.sample = self._names[event.cursor_row]
             self.action_close()
         else:
-            self._active ^= {list(self._known)[event.option_index]}
-            self._fill()
+            self._active ^= {list(self._known)[event.cursor_row]}
+            self._mark_faults()
+
+    def _mark_faults(self) -> None:
+        for row, name in enumerate(self._known):
+            self.faults.update_cell_at(Coordinate(row, 0), _label(name, self._active))
 
     def action_clear(self) -> None:
         self._active.clear()
-        self._fill()
+        self._mark_faults()
 
     @flow
     async def action_close(self) -> None:
@@ -86,11 +89,11 @@ class SimulatorControls(ModalScreen[None]):
         finally:
             self.dismiss()
 
-    def _fill(self) -> None:
-        for options, names, chosen in (
-            (self.samples, self._names, {self._simulation.sample}),
-            (self.faults, self._known, self._active),
-        ):
-            at = options.highlighted
-            options.set_options(plain(f"{'●' if name in chosen else '○'} {name}") for name in names)
-            options.highlighted = at
+
+def _label(name: str, chosen: Collection[str]) -> Text:
+    return plain(f"{'●' if name in chosen else '○'} {name}")
+
+
+def _fill(rows: Rows, names: list[str], chosen: Collection[str]) -> None:
+    first = next((row for row, name in enumerate(names) if name in chosen), 0)
+    rows.fill(([_label(name, chosen)] for name in names), first)

@@ -97,7 +97,8 @@ def _details(measurement: Measurement, region: RegionResult) -> dict[str, object
     rows: dict[str, object] = {}
     if verdict := region.verdict:
         rows["Verdict"] = marked(verdict.outcome, verdict.summary)
-        rows["Difference"] = f"da* {verdict.da:+z.2f}  db* {verdict.db:+z.2f}"
+        rows["dL dC dH"] = f"{verdict.dL:+z.2f}  {verdict.dC:+z.2f}  {verdict.dH:+z.2f}"
+        rows["da db"] = f"{verdict.da:+z.2f}  {verdict.db:+z.2f}"
         if verdict.metamerism:
             rows["Metamerism"] = verdict.metamerism
     for kind, grade in measurement.grades.items():
