@@ -79,6 +79,8 @@ class Scene:
         """(3 × lamps, pixels)."""
         side, channels = self._binning, self.channels
         top, height = rows.start * side, len(rows) * side
+        if side > 1 and len(rows) > 1 and height * self._box.width > _STRIP_PIXELS:
+            return np.hstack([self.responses(range(row, row + 1)) for row in rows])
         planes = np.empty((channels, height, self._box.width), np.float32)
         for lamp, exposure in enumerate(self._exposures):
             exposure.develop(top, planes[3 * lamp : 3 * lamp + 3])

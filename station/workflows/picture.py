@@ -155,7 +155,9 @@ def _require_aligned(capture: Capture, box: Box) -> None:
 
 def _surveyed(lattice: Lattice, reader: Reader, blocks: Scene) -> tuple[Lattice, Survey]:
     """The lattice is checked against the exact estimator, and if it can be, drawn to it."""
-    rows = blocks.covered_rows[:: len(blocks.covered_rows) // _BLOCK_ROWS + 1].tolist() or [0]
+    # One lamp's table is the estimator's own, and needs only a spot check.
+    step = 1 if len(reader.lamps) > 1 else len(blocks.covered_rows) // _BLOCK_ROWS + 1
+    rows = blocks.covered_rows[::step].tolist() or [0]
     levels = np.hstack(list(in_threads(blocks.responses, (range(row, row + 1) for row in rows))))
     levels = levels[:, ~np.isnan(levels).any(axis=0)]
     responses, shares = _main_colours(levels.T * lattice.white, lattice.white)
