@@ -29,6 +29,7 @@ from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array, Mask
 
 SCENE_NOISE = 0.0025  # for `fit`, where samples are photographed in the chart's place
+_GLOSS_DOUBT = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,13 @@ class Estimator:
             unfamiliar=doubt.surprise > calibration.surprise_limit,
             fluorescent=too_blue(spectra) | disagree,
         )
+
+    def gloss_missing_from(self, library: Array) -> float:
+        """The training spectra's gloss, if `library` is too dark to count it too; otherwise 0."""
+        if self.parts.inversion is None or not len(library):
+            return 0.0
+        gloss = self.parts.inversion.camera.gloss
+        return gloss if library.mean(axis=1).min() < gloss - _GLOSS_DOUBT else 0.0
 
     def _blend(self, spectra: Array, responses: Array) -> Array:
         if share := self.parts.alwlr_share:

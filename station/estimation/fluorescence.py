@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from station.estimation.departures import drifted_lamps
 from station.estimation.sensitivities import same_lamp
 from station.spectra.types import WAVELENGTHS, Array, Mask
 
@@ -10,7 +11,6 @@ _BLUE = (WAVELENGTHS >= 420) & (WAVELENGTHS <= 470)
 _WHITEST = 0.95  # no unbrightened cloth or paper reflects more blue
 _LEAST_GLOW = 0.05  # at its peak, as a reflectance
 _STANDARD_ERRORS = 4
-_LAMP_DRIFT = 0.03  # a lamp that is merely brighter than it was is no sign of a glow
 
 
 def too_blue(reflectance: Array) -> Mask:
@@ -32,11 +32,10 @@ def disagreement(misfit: Array, spread: Array, signal: Array, glows: Array) -> A
     Lamps differ in their ultraviolet, so no one reflectance then explains them all. `misfit` is
     what reflectance leaves unexplained of `signal`, and `spread` its covariance without a glow.
     """
-    channels, lamps = glows.shape[1:]
-    if lamps == 1:
+    if glows.shape[2] == 1:
         return np.zeros(len(misfit))
-    drift = _LAMP_DRIFT**2 * signal[:, :, None] * signal[:, None] * same_lamp(channels)
-    weighted = np.linalg.solve(spread + drift, glows)
+    # A lamp that is merely brighter than it was, even by more than usual, is no sign of a glow.
+    weighted = np.linalg.solve(spread + drifted_lamps(1.5 * signal), glows)
     information = (weighted * glows).sum(axis=1)
     amount = np.einsum("mcl,mc->ml", weighted, misfit) / information
     limit = np.hypot(_LEAST_GLOW, _STANDARD_ERRORS / np.sqrt(information))

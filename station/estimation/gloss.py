@@ -18,11 +18,9 @@ def looks_specular_included(reflectance: Array) -> bool:
 
 
 def without_gloss(pairs: Pairs) -> Array:
-    """The gloss is the flat reflectance at which the camera's responses would fall to zero."""
     camera = (
         fit_sensitivities(pairs) if pairs.positions is None else fit_with_shading(pairs)[1].camera
     )
-    gloss = np.median(-camera.flare / camera.matrix.sum(axis=0))
-    gloss = min(gloss, pairs.reflectance.mean(axis=1).min() - _BLACKEST)
+    gloss = min(camera.gloss, pairs.reflectance.mean(axis=1).min() - _BLACKEST)
     matt: Array = np.maximum(pairs.reflectance - max(gloss, 0), 0)
     return matt

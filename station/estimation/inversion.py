@@ -8,7 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from station.estimation.batches import batches
+from station.estimation.departures import chances, drifted_lamps, other_colorants
 from station.estimation.fluorescence import disagreement, glow_signals
+from station.estimation.kriging import Kriging
 from station.estimation.prior import BANDS, Prior
 from station.estimation.sensitivities import Sensitivities, noise_scale
 from station.spectra.types import Array, Mask
@@ -19,6 +21,7 @@ _OVERSHOOT = 0.05  # this far above white or below black is one standard score
 _INEXPLICABLE = 10.0  # a surprise well above that of another material
 _LONGEST_STEP = 3.0  # RMS, in logits
 _GLOW = 0.3  # how much a brightener's peak may differ between lamps
+_KRIGED = 0.35  # the Gaussian process's share in the prior's mean
 
 
 class Solution(NamedTuple):
@@ -55,7 +58,7 @@ class Inversion:
         return map(self.solve, batches(responses, 2 * BANDS**2))
 
     def solve(self, responses: Array) -> Posterior:
-        signal = responses / self.camera.white - self.camera.flare
+        signal = self.camera.levels(responses) - self.camera.flare
         # What outshines white is solved at the level of white, so that there is no upper limit.
         levels = signal / (self.prior.brightest * self.camera.matrix.sum(axis=0))
         excess = np.maximum(levels.max(axis=1, keepdims=True), 1)
@@ -68,7 +71,7 @@ class Inversion:
         # Responses that no spectrum explains are taken as noisy, not fitted at any price.
         noise = self._noise(signal) * np.hypot(1, surprise / _INEXPLICABLE)[:, None, None]
         moments = shares @ self.prior.neighbourhoods
-        first = self._descend(moments[:, :BANDS], moments, seen, noise)
+        first = self._descend(moments[:, :BANDS], *self.prior.gaussian(moments), seen, noise)
 
         # Where lamps disagree, a spectrum that pleased them all would be wild: follow the first.
         slope = _compression_slope(signal)
@@ -77,9 +80,15 @@ class Inversion:
         others = _GLOW * sureness[..., None] * glows[:, :, 1:]
         logits = first.logits + sureness * (first.logits.mean(axis=1, keepdims=True) - first.logits)
 
+        glow = others @ others.mT
+        foreign, drift, spread = self._departures(first, logits, first.spread + glow, signal)
+        noise += glow + drift
+        denoised = seen - (noise @ np.linalg.solve(spread, first.misfit[..., None]))[..., 0]
+
         # Then, as ALWLR does, by how near they lie to the sample, now that it has a spectrum.
-        moments = (moments + self.prior.near(logits)) / 2
-        final = self._descend(logits, moments, seen, noise + others @ others.mT)
+        mean, covariance = self.prior.gaussian((moments + self.prior.near(logits)) / 2)
+        mean = mean + _KRIGED * (self._kriging.logits(denoised) - mean)
+        final = self._descend(logits, mean, covariance + foreign, seen, noise)
         reflectance = self.prior.reflectance(final.logits)
         return Posterior(
             reflectance=excess * reflectance,
@@ -89,9 +98,23 @@ class Inversion:
             lamps_disagree=sureness[:, 0] > 0.5,
         )
 
-    def _descend(self, logits: Array, moments: Array, seen: Array, noise: Array) -> Solution:
+    def _departures(
+        self, first: Solution, logits: Array, spread: Array, signal: Array
+    ) -> tuple[Array, Array, Array]:
+        """What to add to the prior's covariance and to the noise, and `spread` with both."""
+        reflectance = self.prior.reflectance(logits)
+        foreign = other_colorants(logits, reflectance, self.prior.slope(reflectance))
+        shown = first.jacobian.mT @ foreign @ first.jacobian
+        drift = drifted_lamps(signal * _compression_slope(signal))
+        is_foreign, has_drifted = chances(first.misfit, spread, shown, drift)[..., None, None]
+        foreign *= is_foreign
+        drift *= has_drifted
+        return foreign, drift, spread + is_foreign * shown + drift
+
+    def _descend(
+        self, logits: Array, mean: Array, covariance: Array, seen: Array, noise: Array
+    ) -> Solution:
         """Two Gauss-Newton steps towards the most probable logits."""
-        mean, covariance = self.prior.gaussian(moments)
         for _ in range(2):
             expected, jacobian = self._linearise(logits)
             misfit = seen - expected + ((logits - mean)[:, None] @ jacobian)[:, 0]
@@ -124,6 +147,13 @@ class Inversion:
         shares = np.exp(odds - odds.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
         return shares, (shares * scores).sum(axis=1) / channels
+
+    @cached_property
+    def _kriging(self) -> Kriging:
+        centres, weights = self.prior.centres, self.prior.weights
+        signal = self.prior.reflectance(centres) @ self.camera.matrix
+        noise = np.tensordot(weights, self._noise(signal), 1)
+        return Kriging.fit(_compress(signal), noise, centres, weights)
 
     @cached_property
     def _expectations(self) -> tuple[Array, Array, Array, Array]:

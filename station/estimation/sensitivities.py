@@ -1,7 +1,7 @@
 """The forward model: the responses that a reflectance gives, and how they scatter.
 
-Sensitivities, flare, uneven light and noise are one Bayesian regression over all channels. The
-channels' errors are nearly the same error, so their differences are known far better than each.
+Sensitivities, flare, tone, uneven light and noise are one Bayesian regression over all channels.
+The channels' errors are nearly the same error, so their differences are known far better than each.
 """
 
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ import numpy as np
 from station.errors import InputError
 from station.estimation.channel_regression import Regression, regress
 from station.estimation.smoothness import smooth_covariance
+from station.estimation.tone import bent, change_with_log_power, straightened
 from station.spectra.samples import Pairs
 from station.spectra.types import Array, Indices
 
-_ROUNDS = 4
+_FEWEST_ROUNDS, _MOST_ROUNDS = 4, 12
 _DRAWS = 64
 _SHAPES = 20  # smooth curves that make up one sensitivity
 _FLARE = 0.1  # prior sd, as a fraction of white
@@ -23,6 +24,8 @@ _DARK_NOISE = 0.3  # noise grows as the response plus this fraction of white
 _LEAST_NOISE = 1e-4
 # Prior sd of the tilt of the light: in common, by colour, by lamp, and by both.
 _TILTS = np.array([0.15, 0.05, 0.02, 0.01])
+_BEND, _MOST_BEND = 0.3, 1.2  # prior sd and limit of the log of the power, which all channels share
+_NO_VARIANCE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +33,25 @@ class Sensitivities:
     """Inside, responses are in units of `white`, so that they compare with reflectance."""
 
     white: Array  # (channels,)
+    power: float  # that makes the responses linear: about 1, for a raw file
     matrix: Array  # (31, channels): lamp × camera
     flare: Array  # (channels,); negative where the reference counts gloss that the camera misses
     scatter: Array  # (channels, channels): covariance of misfits, each over its noise_scale
 
+    @property
+    def gloss(self) -> float:
+        """The flat reflectance at which the responses would fall to zero."""
+        return float(np.median(-self.flare / self.matrix.sum(axis=0)))
+
     def responses(self, reflectance: Array) -> Array:
-        return self.white * (reflectance @ self.matrix + self.flare)
+        return self.recorded(reflectance @ self.matrix + self.flare)
+
+    def recorded(self, levels: Array) -> Array:
+        return self.white * bent(levels, self.power)
+
+    def levels(self, responses: Array) -> Array:
+        """Linear, and in whites."""
+        return straightened(responses / self.white, self.power)
 
 
 class JointFit(NamedTuple):
@@ -76,25 +92,34 @@ def fit_jointly(
     """`terms` are polynomials in each sample's position, of these `degrees`."""
     if terms is None or degrees is None:
         terms, degrees = np.empty((len(pairs), 0)), np.empty(0, dtype=np.intp)
-    white = _white(pairs)
+    _require_live_channels(pairs)
     count, channels = pairs.responses.shape
-    copies = np.unique(np.hstack([pairs.reflectance, terms.round(1)]), axis=0, return_inverse=True)[
-        1
-    ]
+    rows = np.hstack([pairs.reflectance, terms.round(1)])
+    copies = np.unique(rows, axis=0, return_inverse=True)[1]
     priors = _Priors(len(pairs.lamps), degrees)
-    even, field = pairs.responses / white, np.zeros((len(degrees), channels))
+    bends = np.zeros((1 + len(degrees), channels))  # the log of the power, then the field
+    power, expected = 1.0, pairs.responses
     scatter, trust = 0.01**2 * np.eye(channels), np.ones((count, 1))
-    for _ in range(_ROUNDS):
-        # A channel's unknowns are its curves, its flare and its field, linearised about `even`.
-        curves, weight = priors.curves, trust / noise_scale(even)
-        constant = np.ones((channels, count, 1))
-        columns = pairs.reflectance @ curves, constant, even.T[..., None] * terms
+    for done in range(1, _MOST_ROUNDS + 1):
+        white = _white(pairs, power)
+        even = straightened(pairs.responses / white / np.exp(terms @ bends[1:]), power)
+        # Linearised about the responses expected: about those seen, the fit would gain by
+        # shrinking them, noise and all.
+        expected = expected * even.mean(axis=0) / expected.mean(axis=0)
+        by_power = -change_with_log_power(expected, power).T[..., None]
+        slopes = np.concatenate([by_power, power * expected.T[..., None] * terms], axis=2)
+
+        # A channel's unknowns are its curves, its flare and its bends.
+        curves, weight = priors.curves, trust / noise_scale(expected)
+        columns = pairs.reflectance @ curves, np.ones((channels, count, 1)), slopes
         design = np.concatenate(columns, axis=2) * weight.T[..., None]
-        target = even * (1 + terms @ field) * weight
+        target = (even + np.einsum("cnt,tc->nc", slopes, bends)) * weight
         fitted = regress(design, target, scatter, priors.precision(), copies)
         matrix = np.einsum("cbs,cs->bc", curves, fitted.mean[:, :_SHAPES])
-        flare, field = fitted.mean[:, _SHAPES], fitted.mean[:, _SHAPES + 1 :].T
-        even = pairs.responses / white / np.exp(terms @ field)
+        flare, bends = fitted.mean[:, _SHAPES], fitted.mean[:, _SHAPES + 1 :].T.copy()
+        bends[0] = bends[0].clip(-_MOST_BEND, _MOST_BEND)
+        before, power = power, float(np.exp(bends[0].mean()))
+        expected = pairs.reflectance @ matrix + flare
         priors.learn(fitted, matrix)
 
         scatter = fitted.misfits.T @ fitted.misfits / count
@@ -105,7 +130,10 @@ def fit_jointly(
         # Student's t: a dirty or misread patch loses its say.
         scores /= trust**2
         trust = np.sqrt(4 / (3 + scores / max(np.median(scores), 0.1)))
-    return JointFit(Sensitivities(white, matrix, flare, scatter), field, misfits, fitted, curves)
+        if done >= _FEWEST_ROUNDS and abs(power / before - 1) < 0.01:
+            break
+    camera = Sensitivities(white, power, matrix, flare, scatter)
+    return JointFit(camera, bends[1:], misfits, fitted, curves)
 
 
 class _Priors:
@@ -120,31 +148,34 @@ class _Priors:
         self._contrasts = np.kron(*(np.linalg.qr(np.tri(size))[0] for size in (lamps, 3)))
         lamp, colour = np.divmod(np.arange(3 * lamps), 3)
         kinds = 2 * (lamp > 0) + (colour > 0)
-        self._field_variance = (_TILTS[kinds] * 0.4 ** (degrees[:, None] - 1)) ** 2
-        self._field_groups = kinds + len(_TILTS) * degrees[:, None]  # each shares one variance
+        tilts = _TILTS[kinds] * 0.4 ** (degrees[:, None] - 1)
+        self._bend_variance = np.vstack([_BEND * (kinds == 0), tilts]) ** 2 + _NO_VARIANCE
+        # Each group shares one variance.
+        self._bend_groups = kinds + len(_TILTS) * np.append(0, degrees)[:, None]
 
     def precision(self) -> Array:
         own = np.array([1 / self._curve_variance] * _SHAPES + [1 / _FLARE**2])
-        field = (self._contrasts / self._field_variance[:, None]) @ self._contrasts.T
-        return np.concatenate([own[:, None, None] * np.eye(len(self._contrasts)), field])
+        bends = (self._contrasts / self._bend_variance[:, None]) @ self._contrasts.T
+        return np.concatenate([own[:, None, None] * np.eye(len(self._contrasts)), bends])
 
     def learn(self, fitted: Regression, matrix: Array) -> None:
         """MacKay's updates, towards the variances of greatest marginal likelihood.
 
-        They remove the parts of the field that the chart does not show.
+        They remove the power, and the parts of the field, that the chart does not show.
         """
         doubt = np.einsum("scc->sc", fitted.across_channels()[:_SHAPES])
         settled = (1 - doubt / self._curve_variance).sum()
         self._curve_variance = (fitted.mean[:, :_SHAPES] ** 2).sum() / settled
 
-        contrasts, groups = self._contrasts, self._field_groups
-        field = fitted.mean[:, _SHAPES + 1 :].T @ contrasts
+        contrasts, groups = self._contrasts, self._bend_groups
+        bends = fitted.mean[:, _SHAPES + 1 :].T @ contrasts
         doubt = np.einsum(
             "ck,tcd,dk->tk", contrasts, fitted.across_channels()[_SHAPES + 1 :], contrasts
         )
-        settled = np.bincount(groups.ravel(), (1 - doubt / self._field_variance).ravel())
-        power = np.bincount(groups.ravel(), field.ravel() ** 2)
-        self._field_variance = (power / np.maximum(settled, 1e-9))[groups] + 1e-10
+        settled = np.bincount(groups.ravel(), (1 - doubt / self._bend_variance).ravel())
+        squares = np.bincount(groups.ravel(), bends.ravel() ** 2)
+        self._bend_variance = (squares / np.maximum(settled, 1e-9))[groups] + _NO_VARIANCE
+        self._bend_variance[0, 1:] = _NO_VARIANCE
 
         # A sensitivity may vary only where it is positive, which holds its tails at zero.
         envelope = np.maximum(matrix.T, 1e-9) @ smooth_covariance(15)
@@ -152,8 +183,14 @@ class _Priors:
         self.curves = (envelope / envelope.sum(axis=1, keepdims=True))[:, :, None] * self._shapes
 
 
-def _white(pairs: Pairs) -> Array:
+def _white(pairs: Pairs, power: float) -> Array:
     """About what a perfect white would give in each channel."""
+    levels = (np.abs(pairs.responses) ** power).mean(axis=0)
+    white: Array = (levels / max(pairs.reflectance.mean(), 1e-3)) ** (1 / power)
+    return white
+
+
+def _require_live_channels(pairs: Pairs) -> None:
     levels = pairs.responses.mean(axis=0)
     dead = (levels <= 0) | (np.ptp(pairs.responses, axis=0) <= 1e-6 * levels)
     for channel in np.flatnonzero(dead):
@@ -161,5 +198,3 @@ def _white(pairs: Pairs) -> Array:
             f"Channel {'rgb'[channel % 3]} of lamp {pairs.lamps[channel // 3]} does not follow the "
             "samples' reflectance, being constant or dark: correct it, or leave that lamp out."
         )
-    white: Array = levels / max(pairs.reflectance.mean(), 1e-3)
-    return white

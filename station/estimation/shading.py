@@ -10,14 +10,16 @@ from station.estimation.sensitivities import JointFit, fit_jointly
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array
 
-_ORDER = 3
+_ORDER = 5
+_EXTRAPOLATED = 3  # beyond the chart, terms of a higher degree keep their value at its edge
 _ALL_DEGREES = np.add.outer(np.arange(_ORDER + 1), np.arange(_ORDER + 1)).ravel()
 _USED = (_ALL_DEGREES > 0) & (_ALL_DEGREES <= _ORDER)
+_DEGREES = _ALL_DEGREES[_USED]
 
 
 @dataclass(frozen=True, eq=False)
 class Shading:
-    """The log of each channel's light as a cubic in position. The gain is 1 in the middle."""
+    """The log of each channel's light as a polynomial in position. It is 0 in the middle."""
 
     corners: Array  # (2, 2): the least and greatest x, y at which it holds
     half_size: Array  # (2,): of the chart
@@ -50,9 +52,13 @@ class Shading:
 
 
 def _terms(positions: Array, corners: Array, half_size: Array) -> Array:
-    x, y = ((positions - corners.mean(axis=0)) / half_size).T
-    terms: Array = legvander2d(x, y, [_ORDER] * 2) - legvander2d(0, 0, [_ORDER] * 2)
-    return terms[:, _USED]
+    places = (positions - corners.mean(axis=0)) / half_size
+    free, held, middle = (
+        legvander2d(at[:, 0], at[:, 1], [_ORDER] * 2)[:, _USED]
+        for at in (places, places.clip(-1, 1), np.zeros((1, 2)))
+    )
+    terms: Array = np.where(_DEGREES <= _EXTRAPOLATED, free, held) - middle
+    return terms
 
 
 def fit_shading(pairs: Pairs) -> Shading:
@@ -70,6 +76,6 @@ def fit_with_shading(pairs: Pairs) -> tuple[Shading, JointFit]:
     corners = np.array([low - margin, high + margin])
     half_size = np.maximum((high - low) / 2, pitch or 1.0)
     terms = _terms(pairs.positions, corners, half_size)
-    joint = fit_jointly(pairs, terms, _ALL_DEGREES[_USED])
+    joint = fit_jointly(pairs, terms, _DEGREES)
     light = terms @ joint.field
     return Shading(corners, half_size, joint.field, light.mean(axis=0), np.cov(light.T)), joint

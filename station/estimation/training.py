@@ -31,7 +31,8 @@ _LARGE_LIBRARY = 500
 _OTHER_MATERIAL = 0.01  # the weight of a chart's spectrum beside one of the material's
 _K_VALUES = (0.14, 0.2, 0.3, 0.5)
 _SHARES = np.linspace(0, 1, 11)
-_LEAST_BENEFIT = 0.03  # a smaller gain in validation would be chance
+# Smaller gains in validation would be chance.
+_LEAST_FROM_BLEND, _LEAST_WITHOUT_PALER = 0.01, 0.03
 
 
 class Parts(NamedTuple):
@@ -101,7 +102,7 @@ def train_default(
     if not chart_alone and of_material.sum() <= _LARGE_LIBRARY:
         # Paler shades fill out a small library of dyed cloth, but mislead on halftone print.
         paler = validate(KnownSpectra(spectra, weights, dyed=of_material))
-        best = best if best.error < (1 - _LEAST_BENEFIT) * paler.error else paler
+        best = best if best.error < (1 - _LEAST_WITHOUT_PALER) * paler.error else paler
     known, estimates, posteriors, _ = best
 
     k_values = _K_VALUES if k is None else (k,)
@@ -159,7 +160,7 @@ def _unseen_responses(
     """
     camera, photographed = joint.camera, len(joint.misfits)
     random = np.random.default_rng(0)
-    levels = camera.responses(spectra) / camera.white
+    levels = spectra @ camera.matrix + camera.flare
     scales, misfits = noise_scale(levels), np.resize(joint.misfits, levels.shape)
     if len(library := spectra[photographed:]):
         further = joint.model_errors(library) / scales[photographed:]
@@ -167,7 +168,7 @@ def _unseen_responses(
         misfits[photographed:] += further
         camera = replace(camera, scatter=camera.scatter + further.T @ further / len(library))
     gains = random.normal(1, frame_error, (len(levels), levels.shape[1] // 3))
-    return camera, camera.white * (levels + scales * misfits) * np.repeat(gains, 3, axis=1)
+    return camera, camera.recorded(levels + scales * misfits) * np.repeat(gains, 3, axis=1)
 
 
 def _blend(
@@ -178,6 +179,6 @@ def _blend(
     blends = estimates + _SHARES[:, None, None] * (np.maximum(local[:, best], 0) - estimates)
     spectral, colour = rmse_percent(blends, measured), delta_e(blends, measured)
     errors = np.sqrt(spectral.mean(axis=1) * colour.mean(axis=1))
-    errors[0] *= 1 - _LEAST_BENEFIT
+    errors[0] *= 1 - _LEAST_FROM_BLEND
     chosen = int(errors.argmin())
     return k_values[best], float(_SHARES[chosen]), blends[chosen]

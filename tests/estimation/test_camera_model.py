@@ -34,6 +34,14 @@ def test_shading_is_what_lit_the_chart(booth, size, tilt):
     assert np.abs(fit_shading(pairs).gain(pairs.positions) / light - 1).mean() < 0.005
 
 
+def test_a_hot_spot_is_followed_and_does_not_run_wild_beyond_the_chart(booth):
+    even = booth.chart(14, 10)
+    light = 1 + 0.3 * np.exp(-((even.positions - [8, 3]) ** 2).sum(axis=1, keepdims=True) / 16)
+    shading = fit_shading(replace(even, responses=even.responses * light))
+    assert np.log(shading.gain(even.positions) / light).std() < 0.01
+    assert np.abs(np.log(shading.gain(shading.corners))).max() < 0.4
+
+
 def test_positions_may_be_in_any_unit(booth):
     pairs = booth.chart(tilt=0.15)
     pixels = replace(pairs, positions=900 + 250 * pairs.positions)

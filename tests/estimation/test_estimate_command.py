@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from station.errors import InputError
-from station.estimation.estimator import fit
+from station.estimation.estimator import SCENE_NOISE, fit
 from station.estimation.lamps import under_shared_lamps
 from station.spectra.formats import csv_text, read_spectra
 
@@ -32,7 +32,7 @@ def test_it_writes_the_estimators_spectra_then_bounds_and_flags(station, booth, 
     (chart, cloth, command), library, out = job, booth.dyes(30), tmp_path / "out.csv"
     path = write_table(tmp_path / "library.csv", range(30), BANDS, library)
     assert station(*command, out, "--library", path, "--json").json["samples"] == 3
-    expected = fit(chart, library=library).predict(cloth)
+    expected = fit(chart, library=library, scene_noise=SCENE_NOISE).predict(cloth)
     rows = list(csv.DictReader(out.read_text().splitlines()))
     assert [row["name"] for row in rows] == ["b", "a", "b"]
     assert list(rows[0])[:33] == ["name", *BANDS, "delta_e_90"]
@@ -40,6 +40,13 @@ def test_it_writes_the_estimators_spectra_then_bounds_and_flags(station, booth, 
     np.testing.assert_allclose(bounds, expected.delta_e_90, atol=1e-3)
     spectra = [spectrum.values for spectrum in read_spectra(out)]
     np.testing.assert_allclose(spectra, expected.reflectance, atol=1e-5)
+
+
+def test_a_library_without_the_charts_gloss_is_noticed(booth):
+    matt, library = booth.chart(), np.vstack([booth.dyes(20), np.full(31, 0.015)])
+    glossy = fit(replace(matt, reflectance=matt.reflectance + 0.04))
+    assert glossy.gloss_missing_from(library) == pytest.approx(0.04, abs=0.005)
+    assert glossy.gloss_missing_from(library + 0.04) == fit(matt).gloss_missing_from(library) == 0
 
 
 def test_it_does_not_write_over_its_input(station, job):

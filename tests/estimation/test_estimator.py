@@ -65,10 +65,24 @@ def test_with_gain_noise_three_lamps_still_beat_one(booth):
     assert coverage(wary.predict(later), later) > 0.8
 
 
-def test_alwlr_is_blended_in_where_the_camera_is_not_linear(booth):
-    linear = booth.shoot(booth.paints(150))
+def test_a_lamp_that_drifts_unannounced_is_not_read_as_colour(booth):
+    estimator, spectra = fit(booth.chart()), booth.paints(300)
+    drifted = booth.shoot(spectra, light=np.repeat([1, 1.02, 0.98], 3))
+    assert rmse(estimator, drifted) < 1.7 * rmse(estimator, booth.shoot(spectra))
+
+
+@pytest.mark.parametrize("gamma", [1 / 2.2, 0.95, 1.1])
+def test_responses_that_follow_a_power_law_do_as_well_as_linear_ones(booth, gamma):
+    linear = booth.chart(tilt=0.1), booth.chart(tilt=0.1)
+    chart, later = (replace(each, responses=65535 * each.responses**gamma) for each in linear)
+    assert rmse(fit(chart), later) < 1.2 * rmse(fit(linear[0]), linear[1])
+
+
+def test_alwlr_is_blended_in_where_no_camera_model_fits(booth):
+    linear = booth.shoot(booth.paints(150)).under(["day"])
+    saturated = linear.responses**2 / linear.responses.mean(axis=1, keepdims=True)
     assert fit(linear).parts.alwlr_share == 0
-    assert fit(replace(linear, responses=np.sqrt(linear.responses))).parts.alwlr_share > 0
+    assert fit(replace(linear, responses=saturated)).parts.alwlr_share > 0
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def estimate(
     """Estimate spectra from camera responses, each with its uncertainty and flags."""
     import numpy as np
 
-    from station.estimation.estimator import Estimate, fit
+    from station.estimation.estimator import SCENE_NOISE, Estimate, fit
     from station.estimation.lamps import under_shared_lamps
     from station.spectra.formats import csv_text, read_pairs, read_samples, read_set
 
@@ -59,9 +59,15 @@ def estimate(
 
     result: Predicted
     if (method := method.strip().lower()) == "default":
-        known = [each for path in libraries for each in read_set(path, mixed=True, **options)]
-        spectra = np.array([each.on_grid() for each in known])
-        result = fit(pairs, k=k, library=spectra).predict(samples)
+        sets = [read_set(path, mixed=True, notify=warn, **options) for path in libraries]
+        spectra = np.array([each.on_grid() for known in sets for each in known])
+        estimator = fit(pairs, k=k, library=spectra, scene_noise=SCENE_NOISE)
+        result = estimator.predict(samples)
+        if gloss := estimator.gloss_missing_from(spectra):
+            warn(
+                f"The training spectra seem to count {gloss:.1%} of gloss that the library's do "
+                "not, and so will the estimates: train on specular-excluded spectra to match it."
+            )
     else:
         from station.studies.methods import fit_function
 
