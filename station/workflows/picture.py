@@ -35,7 +35,8 @@ _EXAMPLES = 30_000
 _MOST_SHIFT = 1.5  # in sensor pixels
 _SHIFT_WINDOWS = (800, 400, 200)  # sides whose Fourier transforms need no padding
 # The picture's colours are sampled in blocks, large enough to be nearly free of noise.
-_BLOCK, _BLOCK_ROWS, _MOST_COLOURS, _COLOUR_STEP = 16, 48, 600, 0.02
+_BLOCK, _BLOCK_ROWS, _MOST_COLOURS = 16, 48, 600
+_COLOUR_STEPS = (0.02, 0.035, 0.06)
 _ASTRAY = 1.0  # ΔE from the exact estimator
 _WORTH_A_NOTE = 0.01  # of the picture
 
@@ -184,10 +185,14 @@ def _surveyed(lattice: Lattice, reader: Reader, blocks: Scene) -> tuple[Lattice,
 
 def _main_colours(responses: Array, white: Array) -> tuple[Array, Array]:
     """Like blocks averaged, the most frequent first, with their shares of all blocks."""
-    steps = (np.sqrt((responses / white).clip(0)) / _COLOUR_STEP).astype(np.int64)
-    # As the digits of one number, which sorts much faster than rows do.
-    keys = steps @ 101 ** np.arange(len(white))
-    _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    roots = np.sqrt((responses / white).clip(0))
+    # Coarser until nearly all blocks are in, or a noisy ground's shades would crowd out a motif.
+    for step in _COLOUR_STEPS:
+        # As the digits of one number, which sorts much faster than rows do.
+        keys = (roots / step).astype(np.int64) @ 101 ** np.arange(len(white))
+        _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        main = np.argsort(-counts, kind="stable")[:_MOST_COLOURS]
+        if counts[main].sum() >= 0.95 * len(responses):
+            break
     sums = np.column_stack([np.bincount(group, channel) for channel in responses.T])
-    main = np.argsort(-counts, kind="stable")[:_MOST_COLOURS]
     return sums[main] / counts[main, None], counts[main] / len(responses)

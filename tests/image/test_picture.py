@@ -122,3 +122,25 @@ def test_the_cache_is_bounded_and_mends_itself(lab, tmp_path):
     for _ in range(2):
         assert np.array_equal(cached(tmp_path, "j", build).slopes, lattice.slopes, equal_nan=True)
     assert len(builds) == 11
+
+
+def test_a_wholly_clipped_crop_is_wholly_masked(lab):
+    capture = lab.edited(lab.capture("navy", ["D65"]), "D65", lambda m: m[300:500].fill(16000))
+    picture = lab.picture(capture, MIDDLE)
+    assert np.isnan(cube(picture)).all() and picture.masked["clipped"] == 1
+
+
+def test_a_small_brightened_motif_in_noisy_frames_keeps_its_colour(lab):
+    capture, bright = lab.capture("print"), lab.capture("brightened-white")
+    random = np.random.default_rng(0)
+    for lamp, frame in bright.frames.items():
+
+        def edit(mosaic, source=frame.mosaic):
+            mosaic[370:450, 560:640] = source[370:450, 560:640]
+            mosaic[:] = (mosaic + random.normal(0, 150, mosaic.shape)).clip(0)
+
+        capture = lab.edited(capture, lamp, edit)
+    reader = Reader(lab.profile, capture.lamps, None)
+    exact = reader.read(see(capture, Box(570, 380, 60, 60)).responses[None])
+    mean = cube(lab.picture(capture))[380:440, 570:630].mean(axis=(0, 1), dtype=float)
+    assert delta_e(mean, exact.values) < 0.5
