@@ -18,7 +18,12 @@ from station.workflows.bench import Bench, open_bench
 from station.workflows.board import Board, flat_fields, forget_boards, read_boards, shoot_boards
 from station.workflows.chart_shots import ChartShots
 from station.workflows.comparison import Comparison, compare
-from station.workflows.materials import carried_over, photograph_swatches, with_material
+from station.workflows.materials import (
+    carried_over,
+    photograph_swatches,
+    with_material,
+    without_material,
+)
 from station.workflows.operator import Operator, Place, Progress
 from station.workflows.profile import Details, Material, Method, Profile
 from station.workflows.read_reference import read_on_bench
@@ -135,10 +140,19 @@ def add_material(
     with open_bench(station, operator) as bench:
         active = station.require_profile(bench.identity) if swatches else station.booth_profile()
         pairs = photograph_swatches(bench, active, swatches) if swatches else None
-        profile = with_material(operator, active, name, library, pairs)
-        # It has seen no new chart, so it is as far from a person's acceptance as its parent was.
-        accepted = station.store.last_attended(active.identity)
-        return keep(station, profile, attended=accepted is not None and accepted.id == active.id)
+        return _retuned(station, active, with_material(operator, active, name, library, pairs))
+
+
+def remove_material(station: Station, operator: Operator, name: str) -> Version:
+    with open_bench(station, operator):
+        active = station.booth_profile()
+        return _retuned(station, active, without_material(operator, active, name))
+
+
+def _retuned(station: Station, parent: Profile, profile: Profile) -> Version:
+    """It has seen no new chart, so it is as far from a person's acceptance as its parent was."""
+    accepted = station.store.last_attended(parent.identity)
+    return keep(station, profile, attended=accepted is not None and accepted.id == parent.id)
 
 
 def _by_lamp(files: Mapping[str | None, Path], known: Sequence[str]) -> dict[str, Path]:

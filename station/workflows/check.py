@@ -41,6 +41,7 @@ def check_chart(bench: Bench, run: Run, profile: Profile, lamps: Sequence[str]) 
 
 def conclude(bench: Bench, run: Run, profile: Profile, moved: Drift) -> None:
     run.profile, run.drift_mean, run.drift_max = profile.id, moved.mean, moved.max
+    run.station, run.calibrated = str(profile.identity), profile.details.captured
     if excess := moved.excess(bench.settings.limits):
         run.reasons.append(f"Readings have drifted by {excess}: clean up, or calibrate again.")
     run.conclude("passed", "failed")

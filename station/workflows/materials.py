@@ -41,19 +41,29 @@ def require_material_name(name: str) -> str:
 def with_material(
     operator: Operator, active: Profile, name: str, library: Array | None, swatches: Pairs | None
 ) -> Profile:
-    """The next version of a profile. A library replaces the material's; swatches join its own."""
+    """The next version of a profile. Spectra and swatches join those that the material has."""
     name = require_material_name(name)
     name = next(
         (old for old in active.details.materials if old.casefold() == name.casefold()), name
     )
     material = active.materials.get(name, Material())
     if library is not None:
-        material = replace(material, library=library)
+        material = material.with_library(library)
     if swatches:
         earlier = material.swatches
         material = replace(material, swatches=earlier.joined(swatches) if earlier else swatches)
     profile = Profile(active.identity, active.details.model_copy(deep=True), dict(active.arrays))
     tune(operator, profile, name, material)
+    return profile
+
+
+def without_material(operator: Operator, active: Profile, name: str) -> Profile:
+    kept = active.materials
+    if kept.pop(active.material_name(name), None) is None:
+        raise InputError("The general estimator is the profile itself, and cannot be removed.")
+    profile = active.untuned()
+    for other, material in kept.items():
+        tune(operator, profile, other, material)
     return profile
 
 
@@ -81,11 +91,12 @@ def carried_over(operator: Operator, old: Profile, new: Profile) -> list[str]:
     """Tune a new calibration to the materials of the last. Returns notes on what was lost."""
     if old.details.materials and new.details.method != "default":
         return [f"Method {new.details.method} has no materials, so this version has none."]
-    notes, given = [], {name.casefold() for name in new.details.materials}
+    notes, given = [], {name.casefold(): name for name in new.details.materials}
     same_chart = old.details.reference.serial == new.details.reference.serial
     for name, material in old.materials.items():
         if name.casefold() in given:
-            continue
+            name = given[name.casefold()]
+            material = material.with_library(new.materials[name].library)
         if (swatches := material.swatches) and same_chart and old.pairs.lamps == new.pairs.lamps:
             # The chart, seen in both calibrations, tells how the swatches would look now.
             mix = np.linalg.lstsq(old.pairs.responses, new.pairs.responses)[0]

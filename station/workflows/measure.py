@@ -165,7 +165,7 @@ def terms_for(station: Station, capture: Capture, job: Job, *, binding: bool) ->
     _lamps(station, profile, capture.lamps, standard)
     reader = Reader(profile, capture.lamps, _material(profile, job, standard))
     notes = []
-    if not binding and (problem := objection(station, profile.id, profile.details.captured)):
+    if not binding and (problem := objection(station, profile.identity, profile.details.captured)):
         notes.append(problem)
     if profile.details.tile is None:
         notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
@@ -287,7 +287,7 @@ def _material(profile: Profile, job: Job, standard: Standard | None) -> str | No
 
 def _override(station: Station, profile: Profile, job: Job) -> str | None:
     """The override to put on record, if one is needed."""
-    if not (problem := objection(station, profile.id, profile.details.captured)):
+    if not (problem := objection(station, profile.identity, profile.details.captured)):
         return None
     if not (job.override and job.override.strip()):
         raise InputError(f"{problem} To go on all the same, give a reason with --override.")

@@ -1,7 +1,8 @@
 """A profile in use: the light it was made in, what it was trained on, and its estimators."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -100,6 +101,11 @@ class Material:
 
     library: Array = field(default_factory=lambda: np.empty((0, len(WAVELENGTHS))))
     swatches: Pairs | None = None
+
+    def with_library(self, more: Array) -> "Material":
+        """A spectrum given twice counts once."""
+        both = np.vstack([self.library, more]).astype(np.float32)  # as they are stored
+        return replace(self, library=np.unique(both, axis=0).astype(float))
 
 
 def describe(identity: Identity) -> str:
@@ -231,6 +237,12 @@ class Profile:
             responses=self.arrays[f"{prefix}responses"],
             reflectance=self.arrays[f"{prefix}reflectance"],
         )
+
+    def untuned(self) -> "Profile":
+        """A copy without the materials, not yet stored."""
+        tuned = re.compile(r"material\.|model\.[1-9]")
+        arrays = {name: array for name, array in self.arrays.items() if not tuned.match(name)}
+        return Profile(self.identity, self.details.model_copy(update={"materials": []}), arrays)
 
     # A profile is filled in through these, before it is stored.
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from profiles.store import Identity
 from station.errors import InputError
 from station.files import write_whole
 
@@ -27,6 +28,8 @@ class Run(BaseModel):
     reasons: list[str] = []
     notes: list[str] = []
     profile: str | None = None  # the one that was active when the run began
+    station: str = ""  # its camera and booth
+    calibrated: datetime | None = None  # when its chart was shot
     candidate: str | None = None
     drift_mean: float | None = None
     drift_max: float | None = None
@@ -72,11 +75,15 @@ class Runs:
             if run.booth == booth:
                 yield run
 
-    def last_check(self, booth: str, profile: str, since: datetime) -> Run | None:
-        """The last run that passed or failed this profile."""
-        for run in self.newest_first(booth):
-            if run.started < since:
+    def last_check(self, identity: Identity, captured: datetime) -> Run | None:
+        """The check that speaks for a calibration, whichever version of it is active.
+
+        A failure speaks against older calibrations too, so a rollback does not undo it.
+        """
+        for run in self.newest_first(identity.booth):
+            if run.started < captured:
                 break
-            if run.profile == profile and run.outcome in ("passed", "failed"):
+            passed = run.outcome == "passed" and run.calibrated == captured
+            if run.station == str(identity) and (passed or run.outcome == "failed"):
                 return run
         return None

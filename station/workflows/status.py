@@ -39,10 +39,10 @@ def status(station: Station) -> Status:
 
     version = active[-1]
     captured = datetime.fromisoformat(version.details["captured"])
-    check = station.runs.last_check(settings.booth, version.id, captured)
+    check = station.runs.last_check(version.identity, captured)
     proven = max(captured, check.started if check else captured)
     step: Step
-    if problem := objection(station, version.id, captured):
+    if problem := objection(station, version.identity, captured):
         step, advice = "calibrate", problem
     elif (datetime.now().astimezone() - proven).days >= 1:
         step, advice = "check", "Run the daily check."

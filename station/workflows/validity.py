@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from profiles.store import Identity
 from station.workflows.station import Station
 
 
@@ -9,11 +10,11 @@ def expires(station: Station, captured: datetime) -> datetime:
     return captured + timedelta(days=min(station.settings.limits.valid_days, 36500))
 
 
-def objection(station: Station, profile_id: str, captured: datetime) -> str | None:
+def objection(station: Station, identity: Identity, captured: datetime) -> str | None:
     """Why this profile may not give verdicts now, if it may not."""
     if datetime.now(UTC) > (end := expires(station, captured)):
         return f"The calibration expired on {end.astimezone():%Y-%m-%d at %H:%M}: calibrate again."
-    check = station.runs.last_check(station.settings.booth, profile_id, captured)
+    check = station.runs.last_check(identity, captured)
     if check and check.outcome == "failed":
         return (
             f"The calibration failed its check on {check.started.astimezone():%Y-%m-%d}: "

@@ -26,6 +26,7 @@ def test_a_day_from_an_empty_home(station):
     passed = station("--sim", "measure", "--standard", "navy", "--json").json
     assert len(passed["regions"][0]["reflectance"]) == 31
     station("--sim", "--sample", "navy-off-shade", "measure", "--standard", "navy", code=1)
+    assert len(station("log", "list").stdout.splitlines()) == 2 + 3
     assert station("--sim", "nightly", "--json").json["outcome"] == "promoted"
     assert station("--sim", "status", "--json").json["next_step"] == "measure"
 

@@ -11,7 +11,7 @@ from station.imaging.exposure import brightest_area, true_seconds
 from station.spectra.metrics import rmse_percent
 from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
 from station.workflows.bench import open_bench
-from station.workflows.calibrate import Plan, add_material, calibrate, propose
+from station.workflows.calibrate import Plan, add_material, calibrate, propose, remove_material
 from station.workflows.operator import FLAT_BOARD, Exposed, Place, SwitchLamp
 from station.workflows.shooting import bracket
 
@@ -147,6 +147,16 @@ def test_materials_help_and_outlive_a_calibration(sim, operator, read):
     assert mean_rmse() < 0.6 * mean_rmse(material="general")
     with pytest.raises(InputError, match="no material 'silk'"):
         read(sim, material="silk")
+
+
+def test_libraries_add_up_and_a_material_can_be_dropped(sim, operator, read):
+    dyes = dyed_spectra(40, 5)
+    for name, library in (("wool", dyes[:20]), ("silk", dyes[:30]), ("SILK", dyes[20:])):
+        add_material(sim.station, operator, name, library)
+    remove_material(sim.station, operator, "wool")
+    materials = sim.station.booth_profile().materials
+    assert {name: len(each.library) for name, each in materials.items()} == {"silk": 40}
+    assert read(sim)[0].regions[0].reading.material == "silk"
 
 
 def test_one_job_at_a_time(sim, operator, read):

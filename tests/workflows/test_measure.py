@@ -112,6 +112,7 @@ def test_an_expired_calibration_gives_verdicts_only_on_the_record(sim, navy, rea
 def test_a_failed_check_blocks_verdicts_until_one_passes(sim, navy, operator, read):
     sim.rig.age(0, 0.3)
     assert check(sim.station, operator).exit_code == 1
+    keep(sim.station, sim.station.booth_profile())  # a new version of the same calibration
     with pytest.raises(InputError, match="failed its check"):
         read(sim, standard="navy")
     sim.rig.age(0, 0)

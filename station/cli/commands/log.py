@@ -170,6 +170,6 @@ def _summary(measurement: "Measurement") -> dict[str, Any]:
 
 
 def _row(m: "Measurement") -> list[str | float]:
-    judged: list[str | float] = [worst.delta_e, worst.outcome] if (worst := m.worst) else []
+    judged: list[str | float] = [worst.delta_e, worst.outcome] if (worst := m.worst) else ["", ""]
     standard = m.standard.name if m.standard else ""
     return [m.id or "", local_time(m.time), m.lot or m.sample, standard, *judged]

@@ -1,7 +1,7 @@
 """`station materials`: tuning the active profile to what is measured."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import attended, opened
 from station.errors import InputError
+
+if TYPE_CHECKING:
+    from profiles.store import Version
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Tune the active profile to a material.")
@@ -30,7 +33,7 @@ def add(
     extend: Extend = False,
     as_json: AsJson = False,
 ) -> None:
-    """Add a material or change it, as a new version. Later calibrations keep it."""
+    """Add a material, or more spectra to one, as a new version. Later calibrations keep it."""
     from station.spectra.formats import read_set
     from station.workflows.calibrate import add_material
     from station.workflows.materials import read_library
@@ -41,10 +44,24 @@ def add(
     loose = read_set(swatches, scale=scale, condition=condition, extend=extend) if swatches else []
     with attended(context) as (station, operator):
         version = add_material(station, operator, name, spectra, loose)
+    _report(version, as_json)
+
+
+@group.command()
+def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    """Drop a material, as a new version. A rollback brings it back."""
+    from station.workflows.calibrate import remove_material
+
+    with attended(context) as (station, operator):
+        _report(remove_material(station, operator, name), as_json)
+
+
+def _report(version: "Version", as_json: bool) -> None:
+    materials = version.details["materials"]
     if as_json:
-        print_json({"id": version.id, "materials": version.details["materials"]})
+        print_json({"id": version.id, "materials": materials})
     else:
-        say(f"Profile {version.id} is now active, with {', '.join(version.details['materials'])}.")
+        say(f"Profile {version.id} is now active, with {', '.join(materials) or 'no material'}.")
 
 
 @group.command("list")
