@@ -89,7 +89,7 @@ class Estimator:
         if self.parts.inversion is None or not len(library):
             return 0.0
         gloss = self.parts.inversion.camera.gloss
-        return gloss if library.mean(axis=1).min() < gloss - _GLOSS_DOUBT else 0.0
+        return gloss if np.median(library, axis=1).min() < gloss - _GLOSS_DOUBT else 0.0
 
     def _blend(self, spectra: Array, responses: Array) -> Array:
         if share := self.parts.alwlr_share:
