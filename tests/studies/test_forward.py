@@ -21,7 +21,7 @@ def test_each_model_predicts_new_colours(model, given, make_pairs):
 
 def test_validation_takes_the_model_that_suits_the_camera(make_pairs):
     linear = make_pairs(50, dimensions=6)
-    curved = replace(make_pairs(50), responses=make_pairs(50).responses ** 3)
+    curved = replace(make_pairs(50), responses=make_pairs(50).responses ** [1, 2, 3])
     for pairs, best in (linear, "sensitivities"), (curved, "network"):
         assert predict_responses(pairs, pairs.reflectance, Given(spectral=True)).model == best
 
