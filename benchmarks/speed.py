@@ -14,9 +14,9 @@ import numpy as np
 import rawpy
 from threadpoolctl import threadpool_limits
 
-from benchmarks.cabinet_pairs import SHUTTERS
+from benchmarks import wide
+from benchmarks.cabinet_files import SHUTTERS, shoot
 from hardware_mocks.cabinet import Cabinet
-from hardware_mocks.nikon.nef import write_nef
 from hardware_mocks.scenario import Scenario
 from station.cli.output import print_table, say
 from station.imaging.box import Box
@@ -30,7 +30,8 @@ from station.workflows.calibrate import Plan, calibrate
 from station.workflows.capture import Capture, read_capture
 from station.workflows.home import Home
 from station.workflows.image import Output, image
-from station.workflows.measure import Job, evaluate
+from station.workflows.job import Job
+from station.workflows.measure import evaluate
 from station.workflows.operator import Operator
 from station.workflows.picture import Picture, compiled
 from station.workflows.readings import Reader, see
@@ -69,13 +70,10 @@ class Studio:
 
     def shoot(self, item, lamps=None, name=None):
         self.cabinet.place(item)
-        files = {lamp: self.folder / f"{name or item}-{lamp}.nef" for lamp in lamps or self.lamps}
-        for lamp, path in files.items():
-            self.cabinet.switch(lamp)
-            settings = {"shutter": SHUTTERS[lamp], "aperture": 8, "iso": 100}
-            mosaic = self.cabinet.expose(SHUTTERS[lamp])
-            path.write_bytes(write_nef(mosaic, **settings, model="D7000", serial="1"))
-        return files
+        return {
+            lamp: shoot(self.cabinet, lamp, self.folder / f"{name or item}-{lamp}.nef")
+            for lamp in lamps or self.lamps
+        }
 
 
 def lab_image(station, files):
@@ -216,7 +214,7 @@ def accuracy(folder):
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["speed", "accuracy"]
+    parts = sys.argv[1:] or ["speed", "accuracy", "wide"]
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1, "blas"):
         if "speed" in parts:
             print_table(["Work", "Lamps", "× rawpy.postprocess", "At most"], list(speed(scratch)))
@@ -224,3 +222,5 @@ if __name__ == "__main__":
             say("The fast path against the exact estimator: mean / 99th percentile.")
             header = ["Material", "Scored on", "Lamps", "ΔE", "RMSE %", "ΔE of a cube's mean"]
             print_table([*header, "ΔE at most"], list(accuracy(scratch)))
+    if "wide" in parts:
+        wide.main()

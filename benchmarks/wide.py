@@ -73,8 +73,8 @@ def tui(folder):
 
     async def visit(simulation):
         async with StationApp(simulation.station, simulation).run_test(size=(120, 40)) as pilot:
-            for key in "234567":
-                await pilot.press(key)
+            for number in range(2, 8):
+                await pilot.press(f"f{number}")
                 await pilot.app.workers.wait_for_complete()
 
     with simulate(Home(folder)) as simulation:

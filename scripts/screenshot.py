@@ -8,8 +8,9 @@ from tempfile import TemporaryDirectory
 from station.quality.tolerance import Tolerance
 from station.tui.app import StationApp
 from station.workflows.home import Home
-from station.workflows.measure import Job, add_standard
+from station.workflows.job import Job
 from station.workflows.simulation import SimulatedOperator, Simulation, simulate
+from station.workflows.standards import add_standard
 
 TARGET = Path(__file__).parents[1] / "docs" / "screenshot.svg"
 

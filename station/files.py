@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from station.errors import InputError
+
 
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
@@ -23,11 +25,17 @@ def staged(target: Path) -> Iterator[Path]:
         finally:
             os.close(folder)
     except OSError as error:
-        if str(error.filename) == str(stage):
+        if error.filename is None or str(error.filename) == str(stage):
             error.filename = str(target)
         raise
     finally:
         stage.unlink(missing_ok=True)
+
+
+def require_new(target: Path, replace: bool) -> None:
+    """For an export, whose name is easily that of a file that was imported."""
+    if target.exists() and not replace:
+        raise InputError(f"{target} exists: name another file, or give --replace.")
 
 
 def write_whole(target: Path, content: str | bytes) -> None:

@@ -37,6 +37,7 @@ MaterialName = Annotated[
 Placements = Annotated[
     int, typer.Option("--placements", min=1, max=20, help="Average this many placements.")
 ]
+Overwrite = Annotated[bool, typer.Option("--replace", help="Write over a file that exists.")]
 Override = Annotated[
     str | None,
     typer.Option(

@@ -1,12 +1,13 @@
 """The `station` command: global options, the list of commands, and exit codes."""
 
+import io
 import os
 import signal
 import sqlite3
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -14,8 +15,9 @@ from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from station.cli.output import print_json, warn
 from station.cli.session import Sim, opened
-from station.errors import BusyError, CancelledError, InputError
+from station.errors import BusyError, CancelledError, InputError, explain
 
+_STOPPED = 130
 # In the order of the help page.
 _FIRST = ["demo", "setup", "reference", "calibrate", "materials", "measure", "standards", "check"]
 
@@ -61,28 +63,34 @@ def root(
 def main() -> None:
     # The matrices are small, and BLAS threads only get in each other's way on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Unwind as for Ctrl-C, so that lamps go out and child processes end.
+    # Unwind as for Ctrl-C, so that child processes end and a night puts its lamps out.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)
-    # Every command has --json, so it may as well stand before the command's name.
-    arguments = sorted(sys.argv[1:], key=lambda word: word == "--json" and "--" not in sys.argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal without Δ still gets its result
     try:
-        sys.exit(app(arguments, "station", standalone_mode=False))
+        code = app(_arranged(sys.argv[1:]), "station", standalone_mode=False)
     except (DeviceError, BusyError) as error:
         _fail(str(error), 3)
-    except (InputError, StoreError, sqlite3.Error) as error:
-        _fail(str(error), 2)
-    except OSError as error:
-        where = f"Cannot use {error.filename}" if error.filename else "Cannot go on"
-        _fail(f"{where}: {error.strerror or error}.", 2)
+    except (InputError, StoreError, OSError, sqlite3.Error) as error:
+        _fail(explain(error), 2)
     except (CancelledError, typer.Abort):
-        _fail("Stopped.", 130)
+        code = _STOPPED
     except typer.TyperException as error:
         _fail(error.format_message(), 2)
+    if code == _STOPPED:
+        _fail("Stopped.", code)
+    sys.exit(code)
 
 
-def _fail(message: str, code: int) -> None:
+def _arranged(words: list[str]) -> list[str]:
+    """--sim belongs before the command and --json after it, but people type them anywhere."""
+    places = {} if "--" in words else {"--sim": -1, "--json": 1}
+    return sorted(words, key=lambda word: places.get(word, 0))
+
+
+def _fail(message: str, code: int) -> NoReturn:
     for line in message.splitlines() if message.startswith("Usage:") else [message]:
         warn(line)
     if "--json" in sys.argv:

@@ -78,7 +78,11 @@ class Person(Watcher):
         return self.confirm(f"{error} Try this step again?")
 
     def steer(self) -> Steer | None:
-        return _KEYS.get(_line()) if select.select([sys.stdin], [], [], 0)[0] else None
+        if not select.select([sys.stdin], [], [], 0)[0]:
+            return None
+        if not (steer := _KEYS.get(_line()[:1])):
+            warn("Press Enter to measure, or type b, f or q and then Enter.")
+        return steer
 
     def _answer(self, prompt: str) -> str:
         self._bar.stop()

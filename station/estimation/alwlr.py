@@ -17,6 +17,7 @@ from station.spectra.types import Array, Indices, Mask
 
 Space = Literal["lab", "rgb"]
 K_VALUES = tuple(hundredths / 100 for hundredths in (*range(8, 31, 2), 35, 40, 50, 70, 100))
+_MOST_SCORED = 200  # samples enough to choose k by, or the cost would grow as their square
 
 
 def polynomial(values: Array, order: int) -> Array:
@@ -65,18 +66,19 @@ class Alwlr:
         to_xyz = np.asarray(np.linalg.lstsq(self.responses, xyz(self.spectra))[0], float)
         return distances(self._place(responses, to_xyz), self._place(self.responses, to_xyz))
 
-    def left_out(self, labels: Indices, k_values: Sequence[float]) -> Array:
+    def left_out(self, labels: Indices, k_values: Sequence[float], every: int = 1) -> Array:
         """Cross-validation at one go, as (repeats, samples, k values, bands).
 
-        `labels` is (repeats, samples): each repeat's folds, numbered from 0.
+        `labels` is (repeats, samples): each repeat's folds, numbered from 0. Only `every`th sample
+        is estimated.
         """
         kept = labels[:, None] != np.arange(labels.max() + 1)[:, None]
         training = self.responses.T * kept[:, :, None]
         to_xyz = np.linalg.pinv(training @ self.responses, hermitian=True) @ training
         places = self._place(self.responses, to_xyz @ xyz(self.spectra))
         places = np.broadcast_to(places, (*kept.shape, places.shape[-1])).swapaxes(2, 3).copy()
-        estimates = []
-        for batch in batches(np.arange(labels.size), 4 * self._cost(k_values)):
+        tested, estimates = np.arange(labels.size).reshape(labels.shape)[:, ::every], []
+        for batch in batches(tested.ravel(), 4 * self._cost(k_values)):
             repeat, row = np.divmod(batch, labels.shape[1])
             fold = labels[repeat, row]
             offsets = places[repeat, fold] - places[repeat, fold, :, row][..., None]
@@ -84,7 +86,7 @@ class Alwlr:
             estimates.append(
                 self._regress(self.responses[row], apart, kept[repeat, fold], k_values)
             )
-        return np.concatenate(estimates).reshape(*labels.shape, len(k_values), -1)
+        return np.concatenate(estimates).reshape(*tested.shape, len(k_values), -1)
 
     def _place(self, responses: Array, to_xyz: Array) -> Array:
         return responses if self.space == "rgb" else xyz_to_lab(responses @ to_xyz, white_point())
@@ -128,6 +130,7 @@ def choose_k(
 ) -> float:
     """The k with the lowest mean RMSE in ten-fold cross-validation."""
     model = Alwlr(pairs.responses, pairs.reflectance, k_values[0], order, space)
-    estimates = model.left_out(folds(pairs)[None], k_values)[0]
-    errors = rmse_percent(estimates, pairs.reflectance[:, None]).mean(axis=0)
+    every = -(-len(pairs) // _MOST_SCORED)
+    estimates = model.left_out(folds(pairs)[None], k_values, every)[0]
+    errors = rmse_percent(estimates, pairs.reflectance[::every, None]).mean(axis=0)
     return k_values[int(errors.argmin())]

@@ -34,7 +34,8 @@ class Box(NamedTuple):
     @property
     def corners(self) -> Array:
         steps = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float)
-        return steps * (self.width - 1, self.height - 1) + (self.x, self.y)
+        corners: Array = steps * (self.width - 1, self.height - 1) + (self.x, self.y)
+        return corners
 
     def require_inside(self, size: tuple[int, int]) -> None:
         if min(self.width, self.height) < 4:
@@ -55,4 +56,5 @@ class Box(NamedTuple):
         """The centres of `count` × `count` equal blocks, row by row."""
         steps = (np.arange(count) + 0.5) / count
         x, y = np.meshgrid(self.x + steps * self.width, self.y + steps * self.height)
-        return np.column_stack([x.ravel(), y.ravel()]) - 0.5
+        centres: Array = np.column_stack([x.ravel(), y.ravel()]) - 0.5
+        return centres

@@ -1,7 +1,7 @@
 """What one frame, or two, can show to be wrong with the light or the scene."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ _STEADY_LEVEL, _STEADY_TINT, _STEADY_BANDS = 0.12, 0.003, 0.006
 _LEAST_LIGHT = 0.004
 _MOST_STRAY_LIGHT = 0.004
 _SAME_LAMP = 0.02
+_KELVINS = {"A": 2856, "TL84": 4000, "F11": 4000, "CWF": 4150, "F2": 4150, "D50": 5000, "D65": 6500}
 
 
 def tint(rgb: Array, reference: Array) -> float:
@@ -73,11 +74,11 @@ def require_distinct_lamps(whites: Mapping[str, Array]) -> None:
                 f"Lamps {first} and {second} give the same light: check that the lamps do switch."
             )
     warmth = {lamp.upper(): white[0] / white[2] for lamp, white in whites.items()}
-    for daylight in {"D50", "D55", "D65", "D75"} & set(warmth):
-        if any(warmth.get(warm, np.inf) < warmth[daylight] for warm in ("A", "TL84", "F11", "F2")):
+    for bluer, redder in permutations([lamp for lamp in warmth if lamp in _KELVINS], 2):
+        if _KELVINS[bluer] > 1.25 * _KELVINS[redder] and warmth[bluer] > warmth[redder]:
             raise FrameError(
-                f"The lamp lit as {daylight} is not the bluest, so it is the wrong lamp: "
-                "check each lamp's switch against its name."
+                f"The light of {bluer} is redder than that of {redder}, so one is the wrong lamp: "
+                "check each lamp's switch or file against its name."
             )
 
 

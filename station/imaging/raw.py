@@ -51,8 +51,8 @@ class Frame:
         x, y, width, height = box or Box(0, 0, *self.size)
         area = self.mosaic[y + y % 2 : (y + height) & ~1, x + x % 2 : (x + width) & ~1]
         planes: dict[int, Pixels] = {}
-        for (row, column), channel in np.ndenumerate(self.pattern):
-            black = self.black[row, column]
+        for row, column in np.ndindex(2, 2):
+            channel, black = int(self.pattern[row, column]), self.black[row, column]
             plane = area[row :: 2 * step, column :: 2 * step] - black
             plane *= (0.5 if channel == 1 else 1) / (self.limit - black)
             planes[channel] = planes[channel] + plane if channel in planes else plane
@@ -93,7 +93,11 @@ def decode(data: bytes, source: str = "The frame") -> Frame:
         # Left open: the mosaic is a view that keeps LibRaw's buffer alive, which saves a copy.
         raw = rawpy.imread(io.BytesIO(data))
         mosaic = raw.raw_image_visible
-        bayer = mosaic.ndim == 2 and raw.raw_pattern.shape == (2, 2) and raw.color_desc == b"RGBG"
+        bayer = (
+            mosaic.ndim == 2
+            and np.asarray(raw.raw_pattern).shape == (2, 2)
+            and raw.color_desc == b"RGBG"
+        )
     except rawpy.LibRawFileUnsupportedError:
         raise FrameError(
             f"{source} is not raw data that can be decoded: JPEG, PNG and TIFF pictures are not "

@@ -29,6 +29,8 @@ class Reading(Record):
     lamps: tuple[str, ...] = ()
     material: str | None = None
     profile: str | None = None
+    basis: str = ""  # a fingerprint of what the profile was trained on, and how
+    light: tuple[float, ...] = ()  # each lamp's white, as the logs of red and blue over green
     station: str = ""  # the camera and booth, or the instrument
     unfamiliar: bool = False
     fluorescent: bool = False

@@ -37,6 +37,13 @@ class Tolerance(Record):
             return delta_e_cmc(standard_lab, batch_lab, self.l, self.c)
         return (delta_e_2000 if self.formula == "de2000" else delta_e_ab)(standard_lab, batch_lab)
 
+    def most_per_delta_e_ab(self, colour: Array) -> float:
+        """What one ΔE*ab comes to in this formula, at this colour, in the worst direction."""
+        step, angles = 0.01, np.radians(np.arange(0, 180, 5))
+        in_plane = np.column_stack([0 * angles, np.cos(angles), np.sin(angles)])
+        directions = np.vstack([[1, 0, 0], in_plane])
+        return float(self.delta_e(colour, colour + step * directions).max() / step)
+
     def per_delta_e_ab(self, colour: Array) -> float:
         """What one ΔE*ab in an unknown direction comes to in this formula, at this colour."""
         step = 0.01

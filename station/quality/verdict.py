@@ -18,6 +18,7 @@ Outcome = Literal["pass", "marginal", "withheld", "fail"]  # from best to worst
 _DIFFERENCE_SHARE = 0.15  # of their difference
 _METAMERISM_SHARE = 0.4  # of their metamerism index: other dyes, which camera and eye see unalike
 _REFIT_SHARE = 0.15  # of the whole error, when the profile has been renewed in between
+_ANOTHER_LIGHT = 0.12
 
 
 class Verdict(Record):
@@ -49,10 +50,16 @@ def judge(standard: Standard, batch: Reading) -> Verdict:
     target_lab, batch_lab = tolerance.lab(target.values), tolerance.lab(batch.values)
     delta_e = float(tolerance.delta_e(target_lab, batch_lab))
     metameric = metamerism(target, batch, tolerance)
-    margin = _uncertainty(target, batch) * tolerance.per_delta_e_ab(target_lab)
-    if _errors_cancel(target, batch) and batch.source == "camera":
+    if _errors_cancel(target, batch):
+        margin = _uncertainty(target, batch) * tolerance.per_delta_e_ab(target_lab)
         index = max(metameric.indices.values()) if metameric else 0
-        margin += hypot(_DIFFERENCE_SHARE * delta_e, _METAMERISM_SHARE * index)
+        if batch.source == "camera":
+            margin += hypot(_DIFFERENCE_SHARE * delta_e, _METAMERISM_SHARE * index)
+        remedy = "measure with a white tile in view, under more lamps, or in more placements"
+    else:
+        # A camera errs in hue and chroma, which is where the formulas are strictest.
+        margin = _uncertainty(target, batch) * tolerance.most_per_delta_e_ab(target_lab)
+        remedy = "measure the physical standard as the batch was measured"
     notes = list(_notes(target, batch))
 
     outcome: Outcome = "marginal"
@@ -62,10 +69,9 @@ def judge(standard: Standard, batch: Reading) -> Verdict:
         outcome = "pass"
     elif delta_e - margin > tolerance.limit:
         outcome = "fail"
-    elif margin > tolerance.limit and not _errors_cancel(target, batch):
+    elif margin > tolerance.limit:
         notes.append(
-            "The uncertainty is wider than the tolerance, so no batch can pass: "
-            "measure the physical standard as the batch was measured."
+            f"The uncertainty is wider than the tolerance, so no batch can pass: {remedy}."
         )
 
     d_l, d_c, d_h = lch_differences(target_lab, batch_lab)
@@ -92,7 +98,13 @@ def _errors_cancel(target: Reading, batch: Reading) -> bool:
         lamps = set(reading.lamps)
         return reading.source, reading.station, reading.geometry, reading.material, lamps
 
-    return method(target) == method(batch)
+    return method(target) == method(batch) and _same_basis(target, batch)
+
+
+def _same_basis(target: Reading, batch: Reading) -> bool:
+    """Whether their profiles, if two, were trained on the same spectra in much the same light."""
+    moved = (abs(then - now) for then, now in zip(target.light, batch.light, strict=False))
+    return target.basis == batch.basis and max(moved, default=0) < _ANOTHER_LIGHT
 
 
 def _uncertainty(target: Reading, batch: Reading) -> float:
@@ -134,6 +146,8 @@ def _notes(target: Reading, batch: Reading) -> Iterator[str]:
             f"The batch is {how[batch.source]} and the standard {how[target.source]}, "
             "so the camera's whole error counts."
         )
+        if len(batch.lamps) == 1:
+            yield "Under one lamp, unusual dyes can mislead the camera unseen: use more lamps."
     elif batch.source == "camera":
         yield from _camera_notes(target, batch)
 
@@ -154,6 +168,13 @@ def _notes(target: Reading, batch: Reading) -> Iterator[str]:
 def _camera_notes(target: Reading, batch: Reading) -> Iterator[str]:
     if target.station != batch.station:
         yield f"The standard comes from another station ({target.station or 'not named'})."
+    elif (target.lamps, target.material) == (batch.lamps, batch.material) and not _same_basis(
+        target, batch
+    ):
+        yield (
+            "The chart, library, method or light has changed since the standard was measured, "
+            "so the camera's whole error counts: measure the standard again."
+        )
     elif target.profile != batch.profile:
         yield f"The standard was measured with another profile ({target.profile or 'not named'})."
     if target.lamps and set(target.lamps) != set(batch.lamps):

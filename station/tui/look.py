@@ -10,7 +10,7 @@ from textual.theme import Theme
 
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
-from station.errors import BusyError, InputError
+from station.errors import BusyError, InputError, explain
 from station.text import printable
 
 ACCENT, MUTED, FAINT = "#6cb6ff", "#9a9a9a", "#505050"
@@ -94,8 +94,7 @@ def ago(time: datetime) -> str:
 
 def sentence(error: Exception | str) -> str:
     if isinstance(error, OSError):
-        where = f"Cannot use {error.filename}" if error.filename else "Cannot go on"
-        return printable(f"{where}: {error.strerror or error}.")
+        return printable(explain(error))
     if not isinstance(error, str | InputError | DeviceError | StoreError | BusyError):
         return printable(f"Something unexpected went wrong ({type(error).__name__}: {error}).")
     text = str(error)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any, TextIO, TypeVar
 
@@ -117,9 +117,7 @@ class Bench:
         self._closing.callback(switch.close)
         return switch
 
-    def light(
-        self, lamp: str, *, warm_up: bool = False, settle: bool = True, assumed: bool = False
-    ) -> None:
+    def light(self, lamp: str, *, warm_up: bool = False, assumed: bool = False) -> None:
         """Light this lamp alone. `assumed`: if a hand must switch it, it is probably lit."""
         if lamp == self.lit:
             return
@@ -133,10 +131,17 @@ class Bench:
             self.lamps_off()
             self.ask(SwitchLamp(lamp, text=f"Switch on lamp {lamp} alone.", assumed=assumed))
         self.lit = lamp
-        if settle and not assumed:
+        if not assumed:
             self.wait(
                 lamps.warm_up_seconds if warm_up else lamps.settle_seconds, f"Warming up {lamp}"
             )
+
+    def rest(self) -> None:
+        """Leave the main lamp lit, to place the next sample by, if another was lit by us."""
+        main, switched = self.settings.lamps.names[0], self.settings.lamps.switched
+        if self.lit != main and {self.lit, main} <= set(switched) and self._switch:
+            with suppress(DeviceError):  # the job's own outcome matters more
+                self._switch.select(main)
 
     def lamps_off(self) -> None:
         """Put out every lamp that needs no hand."""
@@ -156,4 +161,8 @@ def open_bench(station: Station, operator: Operator) -> Iterator[Bench]:
             raise BusyError(
                 "The station is in use by another job: wait for it to end, and try again."
             ) from None
-        yield Bench(station, operator, closing)
+        bench = Bench(station, operator, closing)
+        try:
+            yield bench
+        finally:
+            bench.rest()

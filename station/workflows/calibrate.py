@@ -186,7 +186,7 @@ def _reference(bench: Bench, chart: Chart, plan: Plan) -> Reference:
     which = f"{chart.name} '{serial}'" if serial else chart.name
     raise InputError(
         f"Chart {which} has no finished reference: run station reference read, "
-        "or give its spectra with --reference FILE."
+        "or station reference import, or give its spectra with --reference FILE."
     )
 
 

@@ -72,8 +72,6 @@ def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Captur
         return frame
 
     frames = {lamp: bench.step(partial(under, lamp)) for lamp in lamps}
-    if len(lamps) > 1 and lamps[0] in bench.settings.lamps.switched:
-        bench.step(partial(bench.light, lamps[0], settle=False))  # to place the next sample by
     return _checked_together(Capture(profile, frames))
 
 

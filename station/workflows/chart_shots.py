@@ -74,7 +74,7 @@ def _reviewed(operator: Operator, frame: Frame, chart: Chart) -> Array:
     return found if reviewed is None else reviewed
 
 
-def _read(frame: Frame, chart: Chart, corners: Array, lamp: str) -> ChartFrame:
+def read_patches(frame: Frame, chart: Chart, corners: Array, lamp: str) -> ChartFrame:
     means = patch_means(frame, chart, corners)
     names = [f"Patch {patch}" for patch in chart.patches]
     checks.require_unclipped(means, names, lamp, "shade any glare, or use a shorter shutter time")
@@ -117,7 +117,7 @@ def shoot_chart(
 
         if patches(pair[1]).max() < 0.55:  # something brighter than the chart set the exposure
             pair = exposed_pair(bench, lamp, pair[1].shutter, patches)
-        training, fresh = (_read(frame, chart, place, lamp) for frame in pair)
+        training, fresh = (read_patches(frame, chart, place, lamp) for frame in pair)
         whites = {name: shot.white for name, shot in shots.training.items()}
         checks.require_distinct_lamps(whites | {lamp: training.white})
         shots.training[lamp], shots.fresh[lamp], corners = training, fresh, place
@@ -143,6 +143,6 @@ def read_chart_files(
         if read:
             require_same_camera(next(iter(read.values())).frame, frame, path)
         place = _reviewed(operator, frame, chart) if corners is None else corners
-        read[lamp] = _read(frame, chart, place, lamp)
+        read[lamp] = read_patches(frame, chart, place, lamp)
     checks.require_distinct_lamps({lamp: shot.white for lamp, shot in read.items()})
     return ChartShots(read, read)

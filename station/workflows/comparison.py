@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from station.errors import InputError
+from station.estimation.alwlr import polynomial
 from station.estimation.validation import cross_validate, folds
 from station.spectra.metrics import delta_e
 from station.spectra.samples import Pairs
@@ -91,6 +92,16 @@ def drift(profile: Profile, now: Pairs) -> Drift:
     estimator, then = profile.estimator(now.lamps), profile.pairs.under(now.lamps)
     moved = delta_e(estimator.reflectance(now.responses), estimator.reflectance(then.responses))
     return Drift(now.names, moved)
+
+
+def evenly_lit(profile: Profile, now: Pairs, cells: Array) -> Pairs:
+    """The responses without whatever change varies smoothly across the chart, as light does."""
+    then = profile.pairs.under(now.lamps).responses
+    weight = then.mean(axis=1, keepdims=True)  # dark patches are noisy, and dirt lightens them
+    change = np.log(np.maximum(now.responses, 1e-6) / np.maximum(then, 1e-6))
+    terms = polynomial(cells, 2)
+    field = terms @ np.linalg.lstsq(terms * weight, change * weight)[0]
+    return replace(now, responses=now.responses / np.exp(field))
 
 
 def drift_beyond_lamps(profile: Profile, now: Pairs) -> Drift:

@@ -16,7 +16,8 @@ from station.quality.standards import Standard
 from station.spectra.colorimetry import illuminant_name, weights
 from station.spectra.types import WAVELENGTHS
 from station.workflows.capture import Capture
-from station.workflows.measure import Job, photograph, terms_for
+from station.workflows.job import Job, terms_for
+from station.workflows.measure import photograph
 from station.workflows.operator import Operator, Progress
 from station.workflows.picture import Picture, compiled
 from station.workflows.station import Station

@@ -1,9 +1,7 @@
 """Measuring a sample, judging it against a standard, and logging the result."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,37 +11,17 @@ from station.quality.fastness import change_grade, staining_grade
 from station.quality.log import Measurement, RegionResult
 from station.quality.reading import Reading
 from station.quality.standards import Standard
-from station.quality.tolerance import Tolerance
 from station.quality.verdict import judge
-from station.spectra.types import Spectrum
 from station.workflows.bench import open_bench
-from station.workflows.capture import Capture, read_capture, shoot_sample, usual_lamps
+from station.workflows.capture import Capture, read_capture, shoot_sample
+from station.workflows.job import Job, lamps_for, override_for, standard_for, terms_for
 from station.workflows.operator import SAMPLE, Operator, Place
-from station.workflows.print_colours import Colours, split_colours
-from station.workflows.profile import GENERAL, Profile, describe
-from station.workflows.readings import Reader, Seen, see
-from station.workflows.station import SIMULATED_BOOTH, Station
-from station.workflows.validity import objection
+from station.workflows.print_colours import split_colours
+from station.workflows.readings import Seen, see
+from station.workflows.station import Station
 
 # A print's colour this near the standard, in ΔE*ab, is a shade of it and not another colour.
 _SAME_COLOUR = 5.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Job:
-    """What to measure, and what to make of it."""
-
-    regions: Sequence[Box] = ()  # by default, the middle fifth of the frame
-    colours: Colours | None = None  # split each region into this many
-    standard: str | None = None
-    lamps: Sequence[str] = ()  # by default the standard's, or else the usual ones
-    material: str | None = None
-    placements: int = 1
-    raw_files: Mapping[str | None, Path] = field(default_factory=dict)  # instead of the camera
-    grades: bool = False  # grey-scale grades of the second region against the first
-    lot: str = ""
-    sample: str = ""
-    override: str | None = None  # why a verdict is wanted from an expired or failed calibration
 
 
 def measure(station: Station, operator: Operator, job: Job) -> Measurement:
@@ -69,67 +47,9 @@ def measure_print(
     return logged
 
 
-def add_standard(
-    station: Station,
-    operator: Operator,
-    name: str,
-    job: Job,
-    tolerance: Tolerance,
-    *,
-    replace: bool = False,
-) -> Standard:
-    """Measure what lies in the cabinet, and keep it as a standard."""
-    if not replace and name in station.standards:
-        raise InputError(
-            f"There is a standard '{name}' already: choose another name, or give --replace."
-        )
-    captures = photograph(station, operator, job)
-    measurement = evaluate(station, captures, job, binding=True)
-    return keep_as_standard(
-        station, record(station, captures, measurement), name, tolerance, replace=replace
-    )
-
-
-def keep_as_standard(
-    station: Station,
-    measurement: Measurement,
-    name: str,
-    tolerance: Tolerance,
-    *,
-    replace: bool = False,
-) -> Standard:
-    if len(measurement.regions) != 1:
-        raise InputError("A standard is one colour: measure one region for it.")
-    reading, person = measurement.regions[0].reading, station.settings.person
-    standard = Standard(name=name, reading=reading, tolerance=tolerance, operator=person)
-    station.standards.add([standard], replace)
-    return standard
-
-
-def import_standards(
-    station: Station, spectra: Sequence[Spectrum], tolerance: Tolerance, *, replace: bool = False
-) -> list[Standard]:
-    """A standard for each spectrum that is not a batch of another."""
-    person = station.settings.person
-    standards = [
-        Standard(
-            name=each.name,
-            reading=Reading.from_spectrum(each),
-            tolerance=tolerance,
-            operator=person,
-        )
-        for each in spectra
-        if each.batch_of is None
-    ]
-    if not standards:
-        raise InputError("The file holds batches only: export their standards with them.")
-    station.standards.add(standards, replace)
-    return standards
-
-
 def photograph(station: Station, operator: Operator, job: Job) -> list[Capture]:
     """A capture for each placement."""
-    standard = _standard(station, job)
+    standard = standard_for(station, job)
     if job.raw_files:
         if job.placements > 1 or job.lamps:
             raise InputError("Raw files are one placement, and name their own lamps: LAMP=FILE.")
@@ -137,9 +57,9 @@ def photograph(station: Station, operator: Operator, job: Job) -> list[Capture]:
     with open_bench(station, operator) as bench:
         profile = station.require_profile(bench.identity)
         if standard:
-            _override(station, profile, job)
+            override_for(station, profile, job)
         profile.material_name(job.material)
-        lamps = _lamps(station, profile, job.lamps, standard)
+        lamps = lamps_for(station, profile, job.lamps, standard)
         captures = []
         for done in range(job.placements):
             text = f"Move or turn the sample for placement {done + 1} of {job.placements}."
@@ -147,29 +67,6 @@ def photograph(station: Station, operator: Operator, job: Job) -> list[Capture]:
             bench.ask(Place(SAMPLE, text=text, assumed=not done))
             captures.append(shoot_sample(bench, profile, lamps))
         return captures
-
-
-class Terms(NamedTuple):
-    """On which a capture is read."""
-
-    standard: Standard | None
-    reader: Reader
-    override: str | None
-    notes: list[str]
-
-
-def terms_for(station: Station, capture: Capture, job: Job, *, binding: bool) -> Terms:
-    """`binding`: something is decided by the result, so the calibration must be sound."""
-    profile, standard = capture.profile, _standard(station, job)
-    override = _override(station, profile, job) if binding else None
-    _lamps(station, profile, capture.lamps, standard)
-    reader = Reader(profile, capture.lamps, _material(profile, job, standard))
-    notes = []
-    if not binding and (problem := objection(station, profile.identity, profile.details.captured)):
-        notes.append(problem)
-    if profile.details.tile is None:
-        notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
-    return Terms(standard, reader, override, notes)
 
 
 def evaluate(
@@ -250,45 +147,3 @@ def _judged(parts: Sequence[RegionResult], standard: Standard) -> list[RegionRes
         else part
         for part, distance in zip(parts, distances, strict=True)
     ]
-
-
-def _standard(station: Station, job: Job) -> Standard | None:
-    if job.standard is None:
-        return None
-    standard = station.standards.get(job.standard)
-    if f"'{SIMULATED_BOOTH}'" in standard.reading.station and not station.simulated:
-        raise InputError(
-            f"Standard '{standard.name}' was measured in the simulator: measure the real one."
-        )
-    return standard
-
-
-def _lamps(
-    station: Station, profile: Profile, asked: Sequence[str], standard: Standard | None
-) -> tuple[str, ...]:
-    lamps = profile.lamps(profile.details.lamps if list(asked) == ["all"] else asked)
-    if not (standard and standard.reading.lamps):
-        return lamps or usual_lamps(station, profile)
-    own = profile.lamps(standard.reading.lamps)
-    if lamps and lamps != own:
-        raise InputError(
-            f"Standard '{standard.name}' was measured under {', '.join(own)}: "
-            f"measure the batch under those lamps, not {', '.join(lamps)}."
-        )
-    return own
-
-
-def _material(profile: Profile, job: Job, standard: Standard | None) -> str | None:
-    """A batch is estimated as its standard was, so that their errors cancel."""
-    if job.material is None and standard and standard.reading.station == describe(profile.identity):
-        return standard.reading.material or GENERAL
-    return job.material
-
-
-def _override(station: Station, profile: Profile, job: Job) -> str | None:
-    """The override to put on record, if one is needed."""
-    if not (problem := objection(station, profile.identity, profile.details.captured)):
-        return None
-    if not (job.override and job.override.strip()):
-        raise InputError(f"{problem} To go on all the same, give a reason with --override.")
-    return f"{job.override.strip()} ({problem})"

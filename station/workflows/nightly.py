@@ -1,25 +1,25 @@
 """Unattended recalibration. A candidate goes live only if nothing speaks against it."""
 
 import logging
-import os
-import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from profiles.store import Identity
-from station.errors import BusyError, CancelledError, FrameError, InputError
+from station.errors import BusyError, CancelledError, FrameError, InputError, explain
 from station.files import write_whole
+from station.imaging.charts import Chart
 from station.imaging.exposure import shutter_label
 from station.imaging.lighting import tile_level
 from station.imaging.matching import ChangedChartError
+from station.workflows.alarm import raise_alarm
 from station.workflows.bench import Bench, open_bench
 from station.workflows.calibrate import Candidate, assess, keep
 from station.workflows.chart_shots import ChartShots, shoot_chart
 from station.workflows.check import check_chart
-from station.workflows.comparison import drift_beyond_lamps, seen_by
+from station.workflows.comparison import drift_beyond_lamps, evenly_lit, seen_by
 from station.workflows.night_report import night_report
 from station.workflows.operator import Event, Exposed, Note, Operator, Place, Progress
 from station.workflows.profile import Profile
@@ -28,7 +28,6 @@ from station.workflows.station import Station
 from station.workflows.training import Recipe
 
 KEPT_VERSIONS = 30
-_HOOK_SECONDS = 60
 _BY = "nightly run"
 
 log = logging.getLogger(__name__)
@@ -57,15 +56,21 @@ class _NightWatch(Operator):
 def nightly(station: Station, watcher: Operator | None = None) -> Run:
     """Whatever goes wrong, the outcome is in the returned record. `watcher` is never asked."""
     run = Run(kind="nightly", booth=station.settings.booth)
+    report = station.runs.path(run, ".html")
     try:
+        station.runs.folder.mkdir(parents=True, exist_ok=True)
         with _logging_to(station.runs.path(run, ".log")):
             _attempt(station, _NightWatch(watcher or Operator()), run)
             log.info("%s %s", run.outcome, " ".join(run.reasons + run.notes))
         station.runs.save(run)
-        write_whole(station.runs.path(run, ".html"), night_report(run, station.runs))
-    finally:  # a full disk must be heard of too
-        if run.exit_code:
-            _raise_alarm(station, run)
+        write_whole(report, night_report(run, station.runs))
+    except OSError as error:  # a full disk must be heard of too
+        run.exit_code = run.exit_code if run.reasons else 2
+        run.reasons.append(f"This run's record is incomplete. {explain(error)}")
+    if run.exit_code and (failure := raise_alarm(station.settings.nightly, run, report)):
+        run.notes.append(failure)
+        with suppress(OSError):
+            station.runs.save(run)
     return run
 
 
@@ -81,7 +86,7 @@ def _attempt(station: Station, operator: Operator, run: Run) -> None:
         run.reasons.insert(0, str(error))
     except (InputError, StoreError, OSError, DeviceError, BusyError) as error:
         run.outcome, run.exit_code = "error", 3 if isinstance(error, DeviceError | BusyError) else 2
-        run.reasons.insert(0, str(error))
+        run.reasons.insert(0, explain(error))
     except (CancelledError, KeyboardInterrupt):
         run.outcome, run.exit_code = "error", 3
         run.reasons.insert(0, "The run was stopped before it ended.")
@@ -104,7 +109,8 @@ def _lights_out(bench: Bench, run: Run) -> None:
 def _recalibrate(bench: Bench, run: Run) -> None:
     station, identity = bench.station, bench.identity
     active = station.require_profile(identity)
-    details, run.profile = active.details, active.id
+    details = active.details
+    run.about(active.id, identity, details.captured)
     reachable = [lamp for lamp in details.lamps if lamp in bench.settings.lamps.switched]
     if reachable != details.lamps:
         lamps = reachable or details.lamps[:1]
@@ -119,7 +125,7 @@ def _recalibrate(bench: Bench, run: Run) -> None:
     accepted = station.store.last_attended(identity)
     anchor = Profile.load(station.store, accepted) if accepted else active
     # First, since a wrong lamp or a covered tile leaves nothing worth fitting.
-    crept = _against_accepted(bench, run, anchor, shots)
+    crept = _against_accepted(bench, run, anchor, chart, shots)
 
     flats = {lamp: active.lighting(lamp).flat for lamp in details.lamps}
     recipe = Recipe(
@@ -129,6 +135,7 @@ def _recalibrate(bench: Bench, run: Run) -> None:
         flats if details.flat == "board" else {},
         method=details.method,
         k=details.k,
+        described=details.reference,
     )
     candidate = assess(bench, identity, recipe, shots, active)
     run.reasons += [*candidate.reasons, *crept, *_against_active(run, candidate)]
@@ -137,16 +144,28 @@ def _recalibrate(bench: Bench, run: Run) -> None:
     _prune(station, identity)
 
 
-def _against_accepted(bench: Bench, run: Run, anchor: Profile, shots: ChartShots) -> list[str]:
+def _against_accepted(
+    bench: Bench, run: Run, anchor: Profile, chart: Chart, shots: ChartShots
+) -> list[str]:
     """Night-to-night tests alone would let slow wear in a little at a time."""
     for lamp, shot in shots.fresh.items():
         lighting = anchor.lighting(lamp)
         white = tile_level(shot.frame, lighting.tile, lamp) if lighting.tile else shot.white
         run.lamp_levels[lamp] = lighting.level(white, shot.frame.shutter)
-    moved = drift_beyond_lamps(anchor, seen_by(anchor, shots.fresh, lenient=True))
+    now = seen_by(anchor, shots.fresh, lenient=True)
+    moved = drift_beyond_lamps(anchor, now)
     run.drift_mean, run.drift_max = moved.mean, moved.max
     if not (excess := moved.excess(bench.settings.limits)):
         return []
+    if not drift_beyond_lamps(anchor, evenly_lit(anchor, now, chart.cells)).excess(
+        bench.settings.limits
+    ):
+        # A dirty chart leaves the active profile as good as it was. This does not.
+        run.calibration_holds = False
+        return [
+            f"The light now falls differently, which moves colours by {excess}: "
+            "look at the lamps, the tile and the camera's mount, and then calibrate."
+        ]
     return [
         f"Since profile {anchor.id}, the last that a person accepted, the chart has changed by "
         f"{excess}: clean it or read its reference again, and then calibrate."
@@ -177,29 +196,6 @@ def _prune(station: Station, identity: Identity) -> None:
         ]:
             if not version.active and version.id not in used:
                 station.store.remove(version.id)
-
-
-def _raise_alarm(station: Station, run: Run) -> None:
-    if not (command := station.settings.nightly.on_failure):
-        return
-    # In the environment, where a name from a file or a device cannot become part of the command.
-    facts = {
-        "STATION_OUTCOME": run.outcome,
-        "STATION_REASONS": " ".join(run.reasons).replace("\0", ""),
-        "STATION_REPORT": str(station.runs.path(run, ".html")),
-    }
-    try:
-        subprocess.run(
-            command,
-            env=os.environ | facts,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            timeout=_HOOK_SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError) as error:
-        run.notes.append(f"The on_failure command failed: {error}")
-        station.runs.save(run)
 
 
 @contextmanager

@@ -109,4 +109,4 @@ class Operator:
 
     def steer(self) -> Steer | None:
         """Polled while the instrument waits for its button; never blocks."""
-        return None
+        raise InputError("Reading a chart needs a person at the instrument, at a terminal.")

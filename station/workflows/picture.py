@@ -46,7 +46,7 @@ def compiled(home: Home, reader: Reader, operator: Operator) -> Lattice:
     profile = reader.profile
 
     def exact(responses: Array) -> Array:
-        batches, spectra = np.array_split(responses, len(responses) // 4000 + 1), []
+        batches, spectra = np.array_split(responses, len(responses) // 4000 + 1), list[Array]()
         for batch in batches:
             operator.checkpoint()
             operator.report(Progress("Compiling the estimator", len(spectra), len(batches)))
@@ -121,7 +121,7 @@ class Picture:
             values = lattice.apply(responses, guides)
             masked = np.count_nonzero(np.isnan(values[:, 0]))
             unusable = np.count_nonzero(np.isnan(responses).any(axis=0)) if masked else 0
-            return finish(values).reshape(len(rows), self.shape[1], -1), unusable, masked
+            return finish(values).reshape(len(rows), self.shape[1], -1), int(unusable), int(masked)
 
         self._unusable = self._masked = 0
         for strip, unusable, masked in in_threads(render, self._scene.strips):

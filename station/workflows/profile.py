@@ -19,7 +19,7 @@ from station.imaging.lighting import Lighting
 from station.imaging.raw import Frame
 from station.spectra.samples import Pairs
 from station.spectra.types import WAVELENGTHS, Array, Geometry
-from station.workflows.references import Reference
+from station.workflows.references import Reference, fingerprint
 from station.workflows.settings import MAX_LAMPS
 
 GENERAL = "general"  # the material of the chart alone
@@ -64,6 +64,7 @@ class ReferenceDetails(BaseModel):
     condition: str
     instrument: str
     gloss_removed: bool
+    fingerprint: str  # of its spectra as they were measured
 
 
 class Figures(BaseModel):
@@ -198,7 +199,7 @@ class Profile:
         """The spectra that it was trained on, gloss already taken out."""
         pairs = self.pairs
         return Reference(
-            **self.details.reference.model_dump(exclude={"gloss_removed"}),
+            **self.details.reference.model_dump(exclude={"gloss_removed", "fingerprint"}),
             chart=self.details.chart,
             patches=list(pairs.names),
             spectra=dict(zip(pairs.names, pairs.reflectance.tolist(), strict=True)),
@@ -215,6 +216,13 @@ class Profile:
             )
             for index, name in enumerate(self.details.materials, 1)
         }
+
+    def basis(self, material: str) -> str:
+        """Equal for two profiles whose systematic errors on this material are much the same."""
+        details, tuned = self.details, self.materials.get(material, Material())
+        how = details.reference.fingerprint, details.method, details.flat, not details.tile
+        swatches = tuned.swatches.reflectance.tobytes() if tuned.swatches else b""
+        return fingerprint(repr(how).encode() + tuned.library.tobytes() + swatches)
 
     def estimator(self, lamps: Sequence[str], material: str = GENERAL) -> Estimator:
         prefix = self._model_prefix(lamps, material)

@@ -59,6 +59,8 @@ class Reader:
     def __init__(self, profile: Profile, lamps: Sequence[str], material: str | None) -> None:
         self.profile, self.lamps = profile, tuple(lamps)
         self.material = profile.material_name(material)
+        # One lamp cannot show that a sample is of another material than the one assumed.
+        self._of_material = self.material != GENERAL and (material is not None or len(lamps) > 1)
         self.estimator: Estimator = profile.estimator(self.lamps, self.material)
 
     def unevenness(self, seen: Seen) -> float:
@@ -74,8 +76,8 @@ class Reader:
         count, details = len(placements), self.profile.details
         scatter = 1.65 * self._spread(placements) / np.sqrt(max(count - 1, 1))
         doubt = float(np.hypot(scatter, unevenness))
-        # What lies in the cabinet is seldom the chart's own paint.
-        bound = estimate.delta_e_90_other if self.material == GENERAL else estimate.delta_e_90
+        bound = estimate.delta_e_90 if self._of_material else estimate.delta_e_90_other
+        whites = np.log([self.profile.lighting(lamp).white for lamp in self.lamps])
         return Reading(
             reflectance=tuple(estimate.reflectance[0]),
             sigma=tuple(estimate.sigma[0]),
@@ -85,6 +87,8 @@ class Reader:
             lamps=self.lamps,
             material=None if self.material == GENERAL else self.material,
             profile=self.profile.id,
+            basis=self.profile.basis(self.material),
+            light=tuple((whites[:, [0, 2]] - whites[:, [1]]).round(3).ravel()),
             station=describe(self.profile.identity),
             unfamiliar=bool(estimate.unfamiliar[0]),
             fluorescent=bool(estimate.fluorescent[0]),

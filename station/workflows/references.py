@@ -15,6 +15,10 @@ from station.spectra.types import WAVELENGTHS, Array, Geometry, Spectrum
 SIMULATED_PREFIX = "SIM-"  # of the serials of simulated charts
 
 
+def fingerprint(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]
+
+
 class Reference(BaseModel):
     format: Literal[1] = 1
     serial: str
@@ -34,6 +38,10 @@ class Reference(BaseModel):
     @property
     def reflectance(self) -> Array:
         return np.array([self.spectra[patch] for patch in self.patches])
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.reflectance.tobytes())
 
     def as_spectra(self) -> list[Spectrum]:
         kinds = ((self.spectra, self.geometry), (self.with_specular, Geometry.SCI))
@@ -64,7 +72,7 @@ class References:
 
     def _path(self, serial: str, complete: bool) -> Path:
         # Hashed, so that no serial can leave the folder or collide with another.
-        stem = hashlib.sha256(serial.encode()).hexdigest()[:20]
+        stem = fingerprint(serial.encode())
         return self.folder / f"{stem}{'' if complete else '.partial'}.json"
 
     def save(self, reference: Reference) -> None:

@@ -30,6 +30,7 @@ class Run(BaseModel):
     profile: str | None = None  # the one that was active when the run began
     station: str = ""  # its camera and booth
     calibrated: datetime | None = None  # when its chart was shot
+    calibration_holds: bool | None = None  # where the run could tell
     candidate: str | None = None
     drift_mean: float | None = None
     drift_max: float | None = None
@@ -46,6 +47,9 @@ class Run(BaseModel):
             return f"{said} Profile {self.candidate} is now active."
         return f"{said} Profile {self.profile} stays active." if self.profile else said
 
+    def about(self, profile: str, identity: Identity, calibrated: datetime) -> None:
+        self.profile, self.station, self.calibrated = profile, str(identity), calibrated
+
     def conclude(self, good: Outcome, bad: Outcome) -> None:
         self.outcome, self.exit_code = (bad, 1) if self.reasons else (good, 0)
 
@@ -55,10 +59,10 @@ class Runs:
         self.folder = folder
 
     def path(self, run: Run, suffix: str) -> Path:
-        self.folder.mkdir(parents=True, exist_ok=True)
         return self.folder / f"{run.started:%Y%m%dT%H%M%S%f}-{run.kind}{suffix}"
 
     def save(self, run: Run) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
         write_whole(self.path(run, ".json"), run.model_dump_json(indent=1))
         for suffix, kept in (("json", KEPT_RECORDS), ("log", KEPT_REPORTS), ("html", KEPT_REPORTS)):
             for old in sorted(self.folder.glob(f"2*.{suffix}"))[:-kept]:
@@ -69,6 +73,7 @@ class Runs:
             try:
                 run = Run.model_validate_json(path.read_bytes())
             except ValidationError:
+                # It may have been a failed check, so it cannot be passed over.
                 raise InputError(
                     f"{path} is damaged or from a newer release: remove it, or upgrade the station."
                 ) from None
@@ -76,14 +81,14 @@ class Runs:
                 yield run
 
     def last_check(self, identity: Identity, captured: datetime) -> Run | None:
-        """The check that speaks for a calibration, whichever version of it is active.
+        """The run that speaks for a calibration, whichever version of it is active.
 
         A failure speaks against older calibrations too, so a rollback does not undo it.
         """
         for run in self.newest_first(identity.booth):
             if run.started < captured:
                 break
-            passed = run.outcome == "passed" and run.calibrated == captured
-            if run.station == str(identity) and (passed or run.outcome == "failed"):
+            passed = run.calibration_holds and run.calibrated == captured
+            if run.station == str(identity) and (passed or run.calibration_holds is False):
                 return run
         return None

@@ -1,8 +1,9 @@
 """The settings file."""
 
 import getpass
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -12,12 +13,21 @@ from station.files import write_whole
 from station.imaging.box import Box
 
 MAX_LAMPS = 5
-MAX_BYTES = 1_000_000
+MAX_BYTES = 100_000
 Tile = Literal["auto", "none"] | Box
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 # A name heads table columns (D65.r), and is typed in lists (D65,A) and pairs (A=file).
 LAMP_NAME = r"^\w[\w -]{0,30}$"
+# By pydantic's kind of error, or by setting.
+_WANTED = {
+    "model_type": "indented lines of key: value",
+    "dict_type": "indented lines of key: value",
+    "list_type": "a list in brackets, such as [one, two]",
+    "float_parsing": "a plain number, such as 5.6",
+    "nightly.time": "a time such as 03:00",
+    "lamps.names": "up to five short names of letters, digits, spaces and hyphens",
+}
 
 
 def parse_tile(text: str) -> Tile:
@@ -48,6 +58,11 @@ class InstrumentSettings(_Section):
     port: str
     timeout_seconds: Positive | None = None  # by default, what the model needs
 
+    @field_validator("model", mode="before")
+    @classmethod
+    def _as_on_its_label(cls, model: object) -> object:
+        return model.lower().replace("-", "") if isinstance(model, str) else model
+
 
 class LampSettings(_Section):
     names: list[Annotated[str, Field(pattern=LAMP_NAME)]] = Field(
@@ -69,6 +84,8 @@ class LampSettings(_Section):
             raise ValueError("two lamps have the same name")
         for lamp in {*self.lines, *self.commands} - set(self.names):
             raise ValueError(f"lamp {lamp} is not in names")
+        if (self.lines or self.commands) and "switch" not in self.model_fields_set:
+            raise ValueError(f"add switch: {'serial' if self.lines else 'command'}")
         if self.switch == "serial" and not (self.port and self.off_line):
             raise ValueError("a serial switch needs a port and an off_line")
         if self.switch == "command" and not self.off_command:
@@ -126,28 +143,52 @@ def validated(values: object, source: str) -> Settings:
         return Settings.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the top level"
+        names = [part for part in first["loc"] if isinstance(part, str)]
         problem = first["msg"].removeprefix("Value error, ")
         if first["type"] == "extra_forbidden":
-            problem = "there is no such setting"
-        raise InputError(f"Fix {where} in {source}: {problem}.") from None
+            known = [name for each in _Section.__subclasses__() for name in each.model_fields]
+            near = [name for name in get_close_matches(names[-1], known, 1) if name != names[-1]]
+            problem = f"there is no such setting{f'; it may be {near[0]}' if near else ' here'}"
+        elif wanted := _WANTED.get(first["type"]) or _WANTED.get(".".join(names)):
+            problem = f"give {wanted}, not {first['input']!a}"
+        raise InputError(
+            f"Fix {'.'.join(names) or 'the top level'} in {source}: {problem}."
+        ) from None
 
 
-def load_settings(path: Path) -> Settings:
-    """The defaults, where there is no file."""
+class _Loader(yaml.BaseLoader):
+    """Leaves every value as text, for the model to convert.
+
+    YAML's own guesses would turn the line OFF into false, the time 22:30 into 1350 and the serial
+    0123 into 83. It would also drop the first of two sections with one name.
+    """
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for key in (key for key in keys if keys.count(key) > 1):
+            raise yaml.YAMLError(f"{key} stands twice, so join the two")
+        return super().construct_mapping(node, deep)
+
+
+def load_settings(path: Path, only: str | None = None) -> Settings:
+    """The defaults, where there is no file. `only` reads one section, and passes over the rest."""
     if not path.exists():
         return Settings()
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over 1 MB, so it is no settings file.")
+        raise InputError(f"{path} is over 100 kB, so it is no settings file.")
     try:
-        # Every value as text, for the model to convert: YAML's own guesses would turn the
-        # line OFF into false, the time 22:30 into 1350 and the serial 0123 into 83.
-        return validated(yaml.load(path.read_bytes(), yaml.BaseLoader) or {}, str(path))
+        values = yaml.load(path.read_bytes(), _Loader) or {}
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}.") from None
+    if only and isinstance(values, dict):
+        values = {only: values.get(only, "")}
+    return validated(values, str(path))
 
 
 def save_settings(path: Path, settings: Settings) -> None:
+    """The file that was there is kept beside it, since its comments are not carried over."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists() and b"#" in (old := path.read_bytes()):
+        write_whole(path.with_suffix(".old.yaml"), old)
     values = settings.model_dump(mode="json")
     write_whole(path, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))

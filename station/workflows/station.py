@@ -98,8 +98,10 @@ class Station:
             return profile
         others = [describe(version.identity) for version in self.store.versions() if version.active]
         but = f", only for {' and '.join(others)}" if others else ""
+        remedy = "correct the booth's name or the camera, or " if others else ""
         raise InputError(
-            f"There is no active profile for {describe(identity)}{but}: run station calibrate."
+            f"There is no active profile for {describe(identity)}{but}: "
+            f"{remedy}run station calibrate."
         )
 
 

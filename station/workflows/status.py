@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from typing import Literal
 
 from profiles.store import Version
@@ -10,6 +11,7 @@ from station.workflows.station import Station
 from station.workflows.validity import expires, objection
 
 Step = Literal["reference", "calibrate", "check", "measure"]
+_CHECKED = ("passed", "failed")
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,16 @@ def status(station: Station) -> Status:
 
     version = active[-1]
     captured = datetime.fromisoformat(version.details["captured"])
-    check = station.runs.last_check(version.identity, captured)
-    proven = max(captured, check.started if check else captured)
+    since = list(
+        takewhile(lambda run: run.started > captured, station.runs.newest_first(settings.booth))
+    )
+    check = next((run for run in since if run.kind == "check" or run.outcome in _CHECKED), None)
+    proven = check.started if check else captured
     step: Step
     if problem := objection(station, version.identity, captured):
         step, advice = "calibrate", problem
+    elif since and since[0].exit_code:
+        step, advice = "check", "The last run went wrong: put that right, and run the check."
     elif (datetime.now().astimezone() - proven).days >= 1:
         step, advice = "check", "Run the daily check."
     else:

@@ -19,8 +19,8 @@ from station.imaging.charts import Chart, homography, project
 from station.imaging.flat import FlatField
 from station.imaging.glare import require_no_glare
 from station.imaging.lighting import Lighting
-from station.imaging.matching import check_fit
-from station.imaging.tile import find_tile
+from station.imaging.matching import ChangedChartError, check_fit
+from station.imaging.tile import find_tile, require_tile
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.samples import Pairs
 from station.spectra.types import Array, Geometry, Mask
@@ -57,6 +57,7 @@ class Recipe:
     method: Method = "default"
     k: float | None = None
     had_tile: bool = False
+    described: ReferenceDetails | None = None  # where the reference is an earlier profile's
 
 
 def fit_like(
@@ -102,18 +103,19 @@ def train(
     )
     if glossy:
         pairs = replace(pairs, reflectance=without_gloss(pairs))
-    require_no_glare(chart, pairs)
-    check_fit(chart, pairs.reflectance, pairs.responses, chart.cells)
+    _require_fit(chart, pairs)
 
     details = Details(
         captured=datetime.now(UTC),
         chart=chart.name,
-        reference=ReferenceDetails(
+        reference=recipe.described
+        or ReferenceDetails(
             serial=reference.serial,
             geometry=Geometry.SCE if glossy else reference.geometry,
             condition=reference.condition,
             instrument=reference.instrument,
             gloss_removed=glossy,
+            fingerprint=reference.fingerprint,
         ),
         optics=Optics.of(shots.main.frame),
         lamps=list(shots.lamps),
@@ -163,11 +165,14 @@ def tune(operator: Operator, profile: Profile, name: str, material: Material) ->
 
 
 def _tile(recipe: Recipe, shot: ChartFrame) -> Box | None:
-    if recipe.tile != "auto":
-        return None if recipe.tile == "none" else recipe.tile
+    if recipe.tile == "none":
+        return None
     chart = recipe.chart
     border = chart.corner_cells + np.sign(chart.corner_cells - 0.5)
     outline = project(homography(chart.corner_cells, shot.corners), border)
+    if recipe.tile != "auto":
+        require_tile(shot.frame, recipe.tile, shot.white, outline)
+        return recipe.tile
     tile = find_tile(shot.frame, shot.white, outline)
     if tile is None and recipe.had_tile:
         raise FrameError(
@@ -175,6 +180,21 @@ def _tile(recipe: Recipe, shot: ChartFrame) -> Box | None:
             "or say where it is with --tile X,Y,W,H, or do without with --tile none."
         )
     return tile
+
+
+def _require_fit(chart: Chart, pairs: Pairs) -> None:
+    """A grid or reference out of order looks like glare too, so that is ruled out first."""
+    try:
+        check_fit(chart, pairs.reflectance, pairs.responses, chart.cells)
+    except ChangedChartError:
+        require_no_glare(chart, pairs)
+        raise
+    except InputError as error:
+        raise InputError(
+            f"{error} If you placed the corners, they are the centres of patches "
+            f"{', '.join(chart.patches[each] for each in chart.corner_patches)}, in that order."
+        ) from None
+    require_no_glare(chart, pairs)
 
 
 def _evened(pairs: Pairs, shading: Shading) -> Pairs:

@@ -15,7 +15,7 @@ def objection(station: Station, identity: Identity, captured: datetime) -> str |
     if datetime.now(UTC) > (end := expires(station, captured)):
         return f"The calibration expired on {end.astimezone():%Y-%m-%d at %H:%M}: calibrate again."
     check = station.runs.last_check(identity, captured)
-    if check and check.outcome == "failed":
+    if check and not check.calibration_holds:
         return (
             f"The calibration failed its check on {check.started.astimezone():%Y-%m-%d}: "
             "clean the chart and check again, or calibrate."

@@ -45,6 +45,8 @@ def lab(tmp_path):
         cabinet.place(item)
         shoot(cabinet, "D65", tmp_path / f"{stem}.nef")
         shoot(cabinet, "A", tmp_path / f"{stem}-a.nef")
+    (tmp_path / "lot7").mkdir()
+    shoot(cabinet, "D65", tmp_path / "lot7" / "1.nef")
     cabinet.place("classic")
     photo = preview(read_frame(shoot(cabinet, "D65", tmp_path / "classic.nef")))
     cv2.imwrite(str(tmp_path / "photo.jpg"), photo[..., ::-1])
@@ -75,9 +77,12 @@ def lab(tmp_path):
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda page: page.name)
 def test_commands(page, lab, calibrated, station):
     version = Station.open().store.versions()[0].id
+    if page.name == "images.md":
+        station("--sim", "standards", "add", "navy")
     for line in commands(page):
         words = shlex.split(re.sub(r"\d{8}-\w{4}", version, line), comments=True)[1:]
         words = [word.replace("~", str(lab)) for word in words]
+        words = [each for word in words for each in (lab.glob(word) if "*" in word else [word])]
         code = 1 if "--fault" in words or "exits with 1" in line else 0
         station(*(words if "--sim" in words else ["--sim", *words]), cwd=lab, code=code)
 

@@ -1,5 +1,6 @@
 """The fixed commands, run as a script would run them."""
 
+import json
 import subprocess
 import sys
 
@@ -47,6 +48,7 @@ def test_a_real_raw_file_calibrates_and_measures(station, data):
     result = station("measure", "--raw", raw, "--region", "690,600,50,50", "--json").json
     dark_skin = read_spectra(reference)[0].on_grid()
     assert delta_e(np.array(result["regions"][0]["reflectance"]), dark_skin) < 4
+    assert station("check", "--raw", raw, "--json").json["drift_max"] < 0.1
     for file, cause in [
         (data / "raw" / "RAW_NIKON_D1.NEF", "no chart found"),
         (data / "photos" / "classic_d5600_indoor.jpg", "not linear"),
@@ -86,6 +88,7 @@ def test_init_changes_only_what_is_given(station):
 def test_references_and_standards_go_through_files(station, calibrated, tmp_path):
     file = tmp_path / "chart.cxf"
     station("reference", "export", "SIM-sg-1", file)
+    assert "--replace" in station("reference", "export", "SIM-sg-1", file, code=2).stderr
     assert "--condition" in station("reference", "import", file, code=2).stderr
     imported = station("reference", "import", file, "--condition", "SCE", "--json").json
     assert (imported["read"], imported["geometry"]) == (140, "SCE")
@@ -94,6 +97,14 @@ def test_references_and_standards_go_through_files(station, calibrated, tmp_path
     assert (changed["formula"], changed["limit"]) == ("de2000", 0.6)
     station("standards", "remove", "a1")
     assert len(station("standards", "list", "--json").json) == 139
+
+
+def test_a_stopped_command_still_prints_its_json():
+    command = [sys.executable, "-m", "station", "calibrate", "--json", "--sim"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stderr.readline()
+        run.terminate()
+        assert json.loads(run.communicate()[0])["exit_code"] == run.returncode == 130
 
 
 def test_help_imports_nothing_heavy():

@@ -14,7 +14,8 @@ from station.imaging.box import Box
 from station.quality.standards import Standard
 from station.spectra.metrics import delta_e
 from station.workflows.image import Output, captures_in, image
-from station.workflows.measure import Job, evaluate
+from station.workflows.job import Job
+from station.workflows.measure import evaluate
 from station.workflows.operator import Operator
 
 MIDDLE = Box(480, 320, 240, 160)

@@ -6,7 +6,8 @@ from station.imaging.box import Box
 from station.pixels.segments import segments
 from station.quality.standards import Standard
 from station.spectra.metrics import delta_e
-from station.workflows.measure import Job, evaluate, measure_print
+from station.workflows.job import Job
+from station.workflows.measure import evaluate, measure_print
 from station.workflows.operator import Operator
 from station.workflows.print_colours import parse_colours
 

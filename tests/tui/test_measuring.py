@@ -5,7 +5,8 @@ from station.imaging.box import Box
 from station.quality.tolerance import Tolerance
 from station.spectra.metrics import delta_e
 from station.tui.result.ab_plot import outline
-from station.workflows.runs import Run
+from station.workflows.check import check
+from station.workflows.simulation import SimulatedOperator
 
 ONE_LAMP = {"lamps": ("D65",)}
 
@@ -138,10 +139,8 @@ async def test_escape_stops_a_hung_camera_and_quitting_leaves_no_process(at, cab
 
 async def test_a_failed_check_needs_a_reason_before_a_standard_or_verdict(at, cabinet):
     station = cabinet.station
-    profile = station.booth_versions()[0].id
-    station.runs.save(
-        Run(kind="check", booth=station.settings.booth, profile=profile, outcome="failed")
-    )
+    cabinet.rig.age(0, 0.3)
+    assert check(station, SimulatedOperator()).outcome == "failed"
     async with at(cabinet, "f3") as user:
         await user.press("ctrl+n")
         await user.fills("New standard", name="navy")

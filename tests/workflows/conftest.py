@@ -5,7 +5,8 @@ import pytest
 import yaml
 
 from station.spectra.metrics import delta_e
-from station.workflows.measure import Job, measure
+from station.workflows.job import Job
+from station.workflows.measure import measure
 from station.workflows.simulation import SimulatedOperator, simulate
 
 

@@ -76,8 +76,14 @@ def test_a_classic_with_typed_corners_and_the_papers_method(start, operator):
     plan = Plan(chart="classic", board=False, corners=seen[0], method="alwlr")
     candidate, version = calibrate(sim.station, operator, plan)
     assert version.active and len(seen) == 1 and candidate.profile.details.method == "alwlr"
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="placed the corners"):
         propose(sim.station, operator, replace(plan, corners=np.roll(seen[0], 2, axis=0)))
+    for tile, cause in (
+        (Box(500, 300, 10, 10), "on the chart"),
+        (Box(20, 700, 30, 30), "no white"),
+    ):
+        with pytest.raises(FrameError, match=cause):
+            propose(sim.station, operator, replace(plan, tile=tile))
 
 
 @pytest.mark.parametrize(

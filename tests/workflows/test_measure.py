@@ -1,13 +1,18 @@
 import hashlib
 
+import numpy as np
 import pytest
 
 from station.errors import FrameError, InputError
 from station.imaging.box import Box
 from station.quality.tolerance import Tolerance
-from station.workflows.calibrate import keep
+from station.spectra.types import WAVELENGTHS, Spectrum
+from station.workflows.calibrate import Plan, add_material, calibrate, keep
 from station.workflows.check import check
-from station.workflows.measure import Job, add_standard, measure
+from station.workflows.job import Job
+from station.workflows.measure import measure
+from station.workflows.nightly import nightly
+from station.workflows.standards import add_standard, import_standards, set_tolerance
 from station.workflows.station import Station
 from station.workflows.status import status
 
@@ -132,3 +137,44 @@ def test_a_profile_with_parts_missing_is_refused(sim, read):
     keep(sim.station, profile)
     with pytest.raises(InputError, match="lacks parts"):
         read(sim)
+
+
+def test_errors_no_longer_cancel_after_another_reference(sim, navy, operator, read):
+    nightly(sim.station)
+    refitted = read(sim, standard="navy")[0]
+    calibrate(sim.station, operator, Plan(chart="classic"))
+    changed = read(sim, standard="navy")[0]
+    assert refitted.outcome == "pass" and changed.worst.margin > 2 * refitted.worst.margin
+    assert any("measure the standard again" in note for note in changed.all_notes)
+
+
+def test_one_lamp_fails_no_cloth_against_its_own_spectrum(sim, operator, read):
+    add_material(sim.station, operator, "paint", sim.station.booth_profile().pairs.reflectance)
+    names = ("grey", "teal", "cobalt", "silver", "khaki")
+    truth = [Spectrum(name, WAVELENGTHS, np.array(sim.rig.truth(name))) for name in names]
+    import_standards(sim.station, truth, Tolerance(limit=0.5))
+    assert "fail" not in [read(sim, n, standard=n, lamps=["D65"])[0].outcome for n in names]
+
+
+def test_importing_again_keeps_tolerances():
+    station = Station.open()
+    spectra = [Spectrum(name, WAVELENGTHS, np.full(31, 0.2)) for name in "ab"]
+    import_standards(station, spectra[:1], Tolerance())
+    set_tolerance(station, "a", Tolerance(limit=0.5))
+    assert [each.name for each in import_standards(station, spectra, Tolerance())] == ["b"]
+    darker = [Spectrum("A", WAVELENGTHS, np.full(31, 0.1))]
+    with pytest.raises(InputError, match="--replace"):
+        import_standards(station, darker, Tolerance())
+    import_standards(station, darker, Tolerance(formula="deab"), replace=True)
+    assert station.standards.get("a").tolerance == Tolerance(formula="deab", limit=0.5)
+
+
+def test_a_check_that_cannot_see_is_on_record(sim, operator):
+    sim.rig.add_fault("chart-missing")
+    with pytest.raises(FrameError):
+        check(sim.station, operator)
+    now = status(sim.station)
+    assert (now.last_check.outcome, now.next_step) == ("error", "check")
+    sim.rig.clear_faults()
+    check(sim.station, operator)
+    assert status(sim.station).next_step == "measure" and sim.rig.lit() == "D65"

@@ -4,14 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from hardware_mocks.faults import FAULTS
 from station.errors import CancelledError
 from station.workflows import nightly as nightly_module
+from station.workflows.calibrate import keep
 from station.workflows.home import Home
 from station.workflows.nightly import nightly
 from station.workflows.operator import Exposed
+from station.workflows.status import status
 from station.workflows.systemd import units
 
 # The night does not use the instrument.
@@ -99,3 +102,29 @@ def test_systemd_accepts_the_units(tmp_path):
     command = ["systemd-analyze", "verify", *(str(tmp_path / name) for name in files)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.returncode == 0 and "station-nightly" not in done.stderr
+
+
+def test_changed_light_blocks_verdicts_and_a_dirty_chart_does_not(sim):
+    sim.rig.add_fault("soiled-chart")
+    nightly(sim.station)
+    assert status(sim.station).next_step == "check"
+    sim.rig.clear_faults()
+    # As if the light had fallen otherwise when the board was shot.
+    profile = sim.station.booth_profile()
+    profile.arrays["flat"] = profile.arrays["flat"] * np.linspace(0.9, 1.1, 48)[:, None]
+    keep(sim.station, profile)
+    assert "falls differently" in " ".join(nightly(sim.station).reasons)
+    assert status(sim.station).next_step == "calibrate"
+
+
+def test_the_alarm_is_heard_despite_a_typo_or_a_disk_that_takes_nothing(station, home, tmp_path):
+    heard = tmp_path / "alarm"
+    hook = f"nightly:\n  on_failure: [sh, -c, 'echo $STATION_REASONS > {heard}']\n"
+    home.mkdir()
+    (home / "settings.yaml").write_text(hook + "limit: 3")
+    station("nightly", code=2)
+    assert "no such setting" in heard.read_text()
+    (home / "settings.yaml").write_text(hook)
+    (home / "runs").touch()
+    station("nightly", code=2)
+    assert "Cannot use" in heard.read_text()

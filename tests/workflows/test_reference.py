@@ -5,7 +5,7 @@ from drivers.errors import DeviceError
 from hardware_mocks.faults import FAULTS
 from station.errors import InputError
 from station.workflows.calibrate import Plan, propose
-from station.workflows.operator import Aim, NextPatch, Steer
+from station.workflows.operator import Aim, NextPatch, Operator, Steer
 from station.workflows.read_reference import read_reference
 
 
@@ -85,3 +85,9 @@ def test_instrument_faults(start, operator, fault):
             classic(sim, operator)
     else:
         assert classic(sim, operator).complete
+
+
+def test_nobody_cannot_read_a_chart(start, operator):
+    operator.steer = Operator().steer
+    with pytest.raises(InputError, match="needs a person"):
+        classic(start(), operator)

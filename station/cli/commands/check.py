@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from station.cli.arguments import RawFiles, labelled_files
 from station.cli.output import AsJson, print_json, say
 from station.cli.session import attended, opened
+from station.workflows.home import Home
 
 if TYPE_CHECKING:
     from station.workflows.runs import Run
@@ -21,13 +23,14 @@ def check(
         list[str] | None,
         typer.Option(metavar="STANDARD", help="A check tile, instead of the chart. Repeatable."),
     ] = None,
+    raw: RawFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """Test for drift. A failed check blocks verdicts until one passes, or you calibrate."""
     from station.workflows.check import check as run_check
 
     with attended(context) as (station, operator):
-        run = run_check(station, operator, tile or ())
+        run = run_check(station, operator, tile or (), labelled_files(raw))
     _finish(run, None, as_json)
 
 
@@ -35,8 +38,10 @@ def check(
 def nightly(context: typer.Context, as_json: AsJson = False) -> None:
     """Recalibrate unattended. The candidate goes live only if it passes every test."""
     from station.cli.terminal import operator_at_terminal
+    from station.workflows.alarm import alarm_on_bad_settings
     from station.workflows.nightly import nightly as run_nightly
 
+    alarm_on_bad_settings(Home.locate())
     with opened(context) as session, operator_at_terminal() as watcher:
         if session.simulation:
             session.simulation.calibrate_once(watcher)
@@ -54,7 +59,6 @@ def systemd(
 ) -> None:
     """Print the systemd service and timer for the nightly run."""
     from station.files import write_whole
-    from station.workflows.home import Home
     from station.workflows.settings import load_settings
     from station.workflows.systemd import units
 

@@ -52,7 +52,7 @@ def image(
     from station.imaging.box import Box
     from station.workflows.image import Output, captures_in, require_possible
     from station.workflows.image import image as run
-    from station.workflows.measure import Job
+    from station.workflows.job import Job
 
     output = Output(
         path=out,

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from station.cli.arguments import Overwrite
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.errors import InputError
-from station.files import write_whole
+from station.files import require_new, write_whole
 from station.quality.times import end_of, local_time, start_of
 from station.workflows.home import Home
 
@@ -30,6 +31,7 @@ class OutcomeChoice(StrEnum):
 
 
 _WORDS = "Words in the lot, sample, operator, standard, profile or override."
+Words = Annotated[list[str] | None, typer.Argument(metavar="[WORDS]", help=_WORDS)]
 Id = Annotated[int | None, typer.Argument(metavar="[ID]", help="Default: the latest.")]
 StandardName = Annotated[str | None, typer.Option(help="Only those judged against this standard.")]
 Outcome = Annotated[OutcomeChoice | None, typer.Option(case_sensitive=False)]
@@ -39,7 +41,7 @@ Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to and inclu
 
 @group.command("list")
 def list_measurements(
-    search: Annotated[str | None, typer.Argument(help=_WORDS)] = None,
+    search: Words = None,
     standard: StandardName = None,
     outcome: Outcome = None,
     since: Since = None,
@@ -74,16 +76,18 @@ def show(id: Id = None, as_json: AsJson = False) -> None:
 @group.command()
 def export(
     file: Annotated[Path, typer.Argument(help="A .csv table, or any spectral format by suffix.")],
-    search: Annotated[str | None, typer.Argument(help=_WORDS)] = None,
+    search: Words = None,
     standard: StandardName = None,
     outcome: Outcome = None,
     since: Since = None,
     until: Until = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the matching measurements to a file, newest first."""
     from station.quality.export import export as write
 
+    require_new(file, replace)
     count = write(_matching(search, standard, outcome, since, until), file)
     if as_json:
         print_json({"file": file, "regions": count})
@@ -141,14 +145,16 @@ def _log() -> "Log":
 
 
 def _matching(
-    text: str | None,
+    words: list[str] | None,
     standard: str | None,
     outcome: str | None,
     since: str | None,
     until: str | None,
 ) -> Iterator["Measurement"]:
     start, end = start_of(since) if since else None, end_of(until) if until else None
-    return _log().matching(text=text, standard=standard, outcome=outcome, since=start, until=end)
+    return _log().matching(
+        text=" ".join(words or ()), standard=standard, outcome=outcome, since=start, until=end
+    )
 
 
 def _chosen(id: int | None) -> "Measurement":

@@ -46,8 +46,9 @@ def measure(
     """Estimate the spectrum of what lies in the cabinet, and log it. Only a pass exits with 0."""
     from station.cli.measurement_view import measurement_json, print_measurement
     from station.imaging.box import Box
-    from station.workflows.measure import Job, measure_print
+    from station.workflows.job import Job
     from station.workflows.measure import measure as run
+    from station.workflows.measure import measure_print
     from station.workflows.print_colours import parse_colours
 
     job = Job(

@@ -152,6 +152,8 @@ def export(
 ) -> None:
     """Write a version as one file, for another machine or a backup."""
     store = _store()
+    if id and id.endswith(".profile") and not file:
+        file, id = Path(id), None
     version = _chosen(store, id)
     target = out or file or Path(f"{version.id}.profile")
     store.export(version.id, target)

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from station.cli.arguments import ChartName, Serial
+from station.cli.arguments import ChartName, Overwrite, Serial
 from station.cli.options import Condition, Extend, Repeats, Scale
 from station.cli.output import AsJson, print_json, print_table, say
 from station.cli.session import attended, opened
 from station.errors import InputError
+from station.files import require_new
 from station.workflows.home import Home
 
 if TYPE_CHECKING:
@@ -81,6 +82,7 @@ def list_references(as_json: AsJson = False) -> None:
 def export(
     serial: str,
     out: Annotated[Path, typer.Argument(help="Its ending picks the format.")],
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a reference to a spectral file."""
@@ -89,6 +91,7 @@ def export(
 
     if not (reference := References(Home.locate().references).get(serial)):
         raise InputError(f"There is no finished reference '{serial}': see station reference list.")
+    require_new(out, replace)
     write_spectra(out, reference.as_spectra())
     _report(reference, as_json)
 

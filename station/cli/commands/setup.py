@@ -117,4 +117,4 @@ def _instrument(text: str) -> dict[str, Any]:
     model, colon, port = text.partition(":")
     if not colon:
         raise InputError("Give the instrument as MODEL:PORT, such as cm2600d:/dev/ttyUSB0.")
-    return {"model": model.lower().replace("-", ""), "port": port}
+    return {"model": model, "port": port}

@@ -29,12 +29,15 @@ app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="The colours that batches are judged against.")
 app.add_typer(group, name="standards")
 
-Limit = Annotated[float, typer.Option("--tolerance", help="The largest ΔE that passes.")]
-FormulaName = Literal["cmc", "de2000", "deab"]
-Formula = Annotated[FormulaName, typer.Option(case_sensitive=False)]
-Ratio = Annotated[str, typer.Option("--lc", metavar="L:C", help="CMC's weights.")]
-Illuminant = Annotated[str, typer.Option(metavar="NAME")]
-Observer = Annotated[int, typer.Option(metavar="2|10")]
+# An option left out keeps its default or, where a standard is replaced, that standard's value.
+Limit = Annotated[float | None, typer.Option("--tolerance", help="The largest ΔE that passes: 1.")]
+Formula = Annotated[
+    Literal["cmc", "de2000", "deab"] | None,
+    typer.Option(case_sensitive=False, help="Default: cmc."),
+]
+Ratio = Annotated[str | None, typer.Option("--lc", metavar="L:C", help="CMC's weights: 2:1.")]
+Illuminant = Annotated[str | None, typer.Option(metavar="NAME", help="Default: D65.")]
+Observer = Annotated[int | None, typer.Option(metavar="2|10", help="Default: 10.")]
 Replace = Annotated[bool, typer.Option("--replace", help="The old one stays on record.")]
 
 
@@ -42,11 +45,11 @@ Replace = Annotated[bool, typer.Option("--replace", help="The old one stays on r
 def add(
     context: typer.Context,
     name: str,
-    tolerance: Limit = 1.0,
-    formula: Formula = "cmc",
-    lc: Ratio = "2:1",
-    illuminant: Illuminant = "D65",
-    observer: Observer = 10,
+    tolerance: Limit = None,
+    formula: Formula = None,
+    lc: Ratio = None,
+    illuminant: Illuminant = None,
+    observer: Observer = None,
     region: Annotated[str | None, typer.Option(metavar="X,Y,W,H")] = None,
     raw: RawFiles = None,
     lamps: Lamps = None,
@@ -58,7 +61,8 @@ def add(
 ) -> None:
     """Measure what lies in the cabinet, and keep it as a standard."""
     from station.imaging.box import Box
-    from station.workflows.measure import Job, add_standard
+    from station.workflows.job import Job
+    from station.workflows.standards import add_standard
 
     limits = _tolerance(tolerance, formula, lc, illuminant, observer)
     job = Job(
@@ -78,11 +82,11 @@ def add(
 @group.command("import")
 def import_file(
     file: Annotated[Path, typer.Argument(help="QTX, CxF, CGATS, CSV or xlsx.")],
-    tolerance: Limit = 1.0,
-    formula: Formula = "cmc",
-    lc: Ratio = "2:1",
-    illuminant: Illuminant = "D65",
-    observer: Observer = 10,
+    tolerance: Limit = None,
+    formula: Formula = None,
+    lc: Ratio = None,
+    illuminant: Illuminant = None,
+    observer: Observer = None,
     scale: Scale = None,
     condition: Condition = None,
     extend: Extend = False,
@@ -91,7 +95,7 @@ def import_file(
 ) -> None:
     """Make a standard of each spectrum in a file. A QTX file's batches are passed over."""
     from station.spectra.formats import read_set
-    from station.workflows.measure import import_standards
+    from station.workflows.standards import import_standards
     from station.workflows.station import Station
 
     limits = _tolerance(tolerance, formula, lc, illuminant, observer)
@@ -99,9 +103,12 @@ def import_file(
         file, scale=scale, condition=condition, extend=extend, mixed=True, notify=warn
     )
     standards = import_standards(Station.open(), spectra, limits, replace=replace)
-    _print(standards if as_json else standards[:20], as_json)
+    if as_json or standards:
+        _print(standards if as_json else standards[:20], as_json)
     if not as_json:
-        say(f"Imported {len(standards)} of the file's {len(spectra)} spectra as standards.")
+        batches = sum(each.batch_of is not None for each in spectra)
+        same = len(spectra) - batches - len(standards)
+        say(f"Standards imported: {len(standards)}. Here already: {same}. Batches left: {batches}.")
 
 
 @group.command("list")
@@ -114,26 +121,18 @@ def list_standards(as_json: AsJson = False) -> None:
 def change_tolerance(
     name: str,
     limit: Annotated[float, typer.Argument(help="The largest ΔE that passes.")],
-    formula: Annotated[FormulaName | None, typer.Option(case_sensitive=False)] = None,
-    lc: Annotated[str | None, typer.Option("--lc", metavar="L:C")] = None,
-    illuminant: Annotated[str | None, typer.Option(metavar="NAME")] = None,
-    observer: Annotated[int | None, typer.Option(metavar="2|10")] = None,
+    formula: Formula = None,
+    lc: Ratio = None,
+    illuminant: Illuminant = None,
+    observer: Observer = None,
     as_json: AsJson = False,
 ) -> None:
     """Change a standard's tolerance. What is not given stays as it is."""
+    from station.workflows.standards import set_tolerance
     from station.workflows.station import Station
-    from station.workflows.tolerances import set_tolerance
 
-    station = Station.open()
-    old = station.standards.get(name).tolerance
-    new = _tolerance(
-        limit,
-        formula or old.formula,
-        lc or f"{old.l}:{old.c}",
-        illuminant or old.illuminant,
-        observer or old.observer,
-    )
-    _print_one(set_tolerance(station, name, new), as_json)
+    new = _tolerance(limit, formula, lc, illuminant, observer)
+    _print_one(set_tolerance(Station.open(), name, new), as_json)
 
 
 @group.command()
@@ -152,15 +151,18 @@ def _standards() -> "Standards":
     return Standards(Home.locate().database)
 
 
-def _tolerance(limit: float, formula: str, lc: str, illuminant: str, observer: int) -> "Tolerance":
+def _tolerance(
+    limit: Limit, formula: Formula, lc: Ratio, illuminant: Illuminant, observer: Observer
+) -> "Tolerance":
     from pydantic import ValidationError
 
     from station.quality.tolerance import Tolerance
 
-    lightness, _, chroma = lc.partition(":")
-    values = {"limit": limit, "formula": formula, "l": lightness, "c": chroma}
+    values = {"limit": limit, "formula": formula, "illuminant": illuminant, "observer": observer}
+    if lc is not None:
+        values["l"], _, values["c"] = lc.partition(":")
     try:
-        return Tolerance.model_validate(values | {"illuminant": illuminant, "observer": observer})
+        return Tolerance.model_validate({k: v for k, v in values.items() if v is not None})
     except ValidationError as error:
         first = error.errors()[0]
         option = {"limit": "tolerance", "observer": "observer"}.get(str(first["loc"][0]), "lc")

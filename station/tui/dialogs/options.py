@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from station.errors import InputError
 from station.tui.dialogs.form import Field, Form, Values
-from station.workflows.measure import Job
+from station.workflows.job import Job
 from station.workflows.print_colours import parse_colours
 from station.workflows.profile import GENERAL, Details, lamp_subsets
 

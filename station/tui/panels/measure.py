@@ -29,7 +29,9 @@ from station.tui.result.view import ResultView
 from station.tui.widgets.basics import Line
 from station.tui.widgets.region_picker import RegionPicker
 from station.workflows.capture import Capture
-from station.workflows.measure import Job, evaluate, keep_as_standard, photograph, record
+from station.workflows.job import Job
+from station.workflows.measure import evaluate, photograph, record
+from station.workflows.standards import keep_as_standard
 
 _SETTLE_SECONDS = 0.15  # a held arrow key moves the region many times
 

@@ -29,8 +29,8 @@ from station.tui.panels.listing import Listing
 from station.tui.result.pages import chip, colour_table
 from station.tui.widgets.basics import Card
 from station.tui.widgets.plots import SpectrumPlot
-from station.workflows.measure import Job, add_standard, import_standards
-from station.workflows.tolerances import set_tolerance
+from station.workflows.job import Job
+from station.workflows.standards import add_standard, import_standards, set_tolerance
 
 _MOST_SHOWN = 300
 
@@ -146,7 +146,8 @@ average placements, measure it on F2 and press Ctrl+K there."""
         fields = [SOURCE_FIELD, *tolerance_fields(Tolerance()), REPLACE_FIELD, *READING_FIELDS]
         added, notes = await self.ask(Form("Import standards", fields, accept, "Import"))
         self.tell(" ".join([f"Standards imported: {len(added)}.", *notes]))
-        self._reload(added[0].name)
+        if added:
+            self._reload(added[0].name)
 
     @flow
     async def action_tolerance(self) -> None:
