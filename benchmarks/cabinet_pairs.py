@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from benchmarks.cabinet_files import SHUTTERS, nef
 from hardware_mocks.cabinet import Cabinet
-from hardware_mocks.nikon.nef import write_nef
 from hardware_mocks.scenario import Scenario
 from station.imaging.box import Box
 from station.imaging.charts import load_chart
@@ -12,8 +12,6 @@ from station.imaging.means import patch_means, region_means
 from station.imaging.raw import decode
 from station.spectra.samples import Pairs
 
-SHUTTERS = {"D65": 1 / 5, "A": 1 / 2.5, "TL84": 1 / 8}
-
 
 class Photographer:
     """Gives each capture twice: divided by the white tile, and as if there were no tile."""
@@ -21,7 +19,7 @@ class Photographer:
     def __init__(self, **scenario):
         self.cabinet = Cabinet(Scenario(**scenario))
         self.cabinet.place("flat-board")
-        self.flats = {lamp: from_board(self._frame(lamp)) for lamp in SHUTTERS}
+        self.flats = {lamp: from_board(decode(nef(self.cabinet, lamp))) for lamp in SHUTTERS}
 
     def chart(self, name="sg"):
         chart = load_chart(name)
@@ -43,16 +41,10 @@ class Photographer:
         spectra = [self.cabinet.reflectance(name) for name in names]
         return _pairs(names, np.concatenate(responses, axis=1), spectra)
 
-    def _frame(self, lamp):
-        self.cabinet.switch(lamp)
-        settings = {"shutter": SHUTTERS[lamp], "aperture": 8, "iso": 100}
-        mosaic = self.cabinet.expose(SHUTTERS[lamp])
-        return decode(write_nef(mosaic, **settings, model="D7000", serial="1"))
-
     def _capture(self, means, points):
         lamps = []
         for lamp, flat in self.flats.items():
-            frame = self._frame(lamp)
+            frame = decode(nef(self.cabinet, lamp))
             even = means(frame).rgb / flat.at(points)
             lamps.append([even / region_means(frame, [Box(*self.cabinet.tile_box)]).rgb, even])
         return np.concatenate(lamps, axis=2)
