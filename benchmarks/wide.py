@@ -32,7 +32,7 @@ DAILY = [
     "log list",
     "log list lot-12345",
     "log certificate --out page.html",
-    "log export log.csv",
+    "log export log.csv --replace",
 ]
 TABLES = [
     "convert library.csv library.qtx",

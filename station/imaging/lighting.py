@@ -15,7 +15,7 @@ from station.imaging.raw import Frame
 from station.spectra.types import Array
 
 _ANOTHER_LAMP = 0.15
-_LEVELS = (0.7, 1.5)
+FADED_LEVEL, _MOST_LEVEL = 0.7, 1.5
 # Shutter and iris change the level alone. More light of another colour comes from elsewhere.
 _ADDED_LEVEL, _ADDED_TINT = 1.05, 0.008
 _PLAIN_TILE = 0.04
@@ -58,7 +58,7 @@ class Lighting:
             problem = f"is dark under {self.lamp}: uncover it, and check that the lamp is lit"
         elif change > _ANOTHER_LAMP:
             problem = f"shows the wrong lamp or is covered: light {self.lamp} alone, and uncover it"
-        elif added or change > self.most_tint or not _LEVELS[0] < level < _LEVELS[1]:
+        elif added or change > self.most_tint or not FADED_LEVEL < level < _MOST_LEVEL:
             problem = (
                 f"has {level:.0%} of its calibrated level under {self.lamp}, and its colour is off "
                 f"by {change:.1%}: shut out room light, let the lamp warm up, or calibrate again"

@@ -10,10 +10,10 @@ from profiles.errors import StoreError
 from profiles.store import Identity, Version
 from station.errors import InputError
 from station.imaging.charts import Chart
-from station.imaging.glare import DARK_SURROUND
 from station.spectra.metrics import delta_e
 from station.spectra.types import Array, Spectrum
 from station.workflows import chart_shots
+from station.workflows.acceptance import caveats, over_limits
 from station.workflows.bench import Bench, open_bench
 from station.workflows.board import Board, flat_fields, forget_boards, read_boards, shoot_boards
 from station.workflows.chart_shots import ChartShots
@@ -25,10 +25,10 @@ from station.workflows.materials import (
     without_material,
 )
 from station.workflows.operator import Operator, Place, Progress
-from station.workflows.profile import Details, Material, Method, Profile
+from station.workflows.profile import Material, Method, Profile
 from station.workflows.read_reference import read_on_bench
 from station.workflows.references import Reference
-from station.workflows.settings import LAMP_NAME, MAX_LAMPS, Limits, Tile
+from station.workflows.settings import LAMP_NAME, MAX_LAMPS, Tile
 from station.workflows.station import Station, with_colours
 from station.workflows.training import Recipe, train
 
@@ -100,7 +100,7 @@ def assess(
     bench: Bench, identity: Identity, recipe: Recipe, shots: ChartShots, active: Profile | None
 ) -> Candidate:
     profile, left_out = train(bench.operator, identity, recipe, shots)
-    notes = _notes(profile)
+    notes = caveats(profile)
     comparison = None
     if active:
         notes += carried_over(bench.operator, active, profile)
@@ -110,7 +110,7 @@ def assess(
         except InputError as error:
             notes.append(f"Not compared with the active profile. {error}")
     errors = delta_e(left_out, profile.pairs.reflectance)
-    reasons = _over_limits(errors, profile, active, bench.settings.limits)
+    reasons = over_limits(errors, profile, active, bench.settings.limits)
     return Candidate(profile, recipe.chart, left_out, reasons, comparison, notes)
 
 
@@ -203,55 +203,3 @@ def _shoot(bench: Bench, chart: Chart, plan: Plan) -> tuple[ChartShots, dict[str
     )
     forget_boards(bench)
     return shots, boards
-
-
-def _over_limits(
-    errors: Array, profile: Profile, active: Profile | None, limits: Limits
-) -> list[str]:
-    limit = limits.calibration_delta_e or _usual_limit(profile.details, active, len(errors))
-    if errors.mean() <= limit:
-        return []
-    return [
-        f"Left-out patches miss by ΔE {errors.mean():.2f} on average, over the limit of "
-        f"{limit:.2g} (worst: {profile.pairs.names[errors.argmax()]}): clean the chart, shade any "
-        "glare and check that the reference is of this very chart, or set "
-        "limits.calibration_delta_e."
-    ]
-
-
-def _usual_limit(details: Details, active: Profile | None, patches: int) -> float:
-    """What a sound calibration of this kind stays under, here and anywhere."""
-    # Left out of a small chart, a colour has no neighbours, and errs more for that alone.
-    limit = (3.0 if len(details.lamps) == 1 else 2.0) * (1 if patches > 60 else 2)
-    if details.method != "default":
-        limit *= 1.5
-    if active and _kind(active.details) == _kind(details):
-        return min(limit, 2 * active.details.figures.delta_e + 0.4)
-    return limit
-
-
-def _kind(details: Details) -> object:
-    return (
-        details.reference,
-        details.lamps,
-        details.flat,
-        details.method,
-        details.k,
-        not details.tile,
-    )
-
-
-def _notes(profile: Profile) -> list[str]:
-    details, notes = profile.details, []
-    if details.tile is None:
-        notes.append(
-            "No white tile is in use, so a change in a lamp's level or colour, the wrong lamp "
-            "or glare cannot be seen in later frames."
-        )
-    elif profile.arrays["surround"].max() > DARK_SURROUND:
-        notes.append("The white tile has no black mount, so glare cannot be seen in later frames.")
-    if details.flat == "chart":
-        notes.append("Uneven light was fitted from the chart: measure only where the chart lay.")
-    if details.reference.gloss_removed:
-        notes.append("The reference counts the chart's gloss (SCI), which was taken out.")
-    return notes

@@ -15,7 +15,7 @@ from station.spectra.types import Array
 from station.workflows.chart_shots import ChartFrame, ChartShots
 from station.workflows.profile import Profile
 from station.workflows.settings import Limits
-from station.workflows.training import FOLDS, fit_like
+from station.workflows.training import FOLDS, GAIN_NOISE, fit_like
 
 # A new calibration takes in a lamp whose colour has moved this far. Beyond it, a person must look.
 RECALIBRATED_TINT = 0.1
@@ -68,7 +68,12 @@ def seen_by(profile: Profile, frames: Mapping[str, ChartFrame], *, lenient: bool
         lighting = profile.lighting(lamp)
         if lenient:
             lighting = replace(lighting, most_tint=RECALIBRATED_TINT)
-        responses.append(frames[lamp].responses(lighting.at_shutter(frames[lamp].frame.shutter)))
+        seen = frames[lamp].responses(lighting.at_shutter(frames[lamp].frame.shutter))
+        if lighting.tile is None:
+            # The gain error of one frame is no drift, and the profile's uncertainty allows for it.
+            gain = seen.sum() / profile.pairs.under([lamp]).responses.sum()
+            seen /= np.clip(gain, 1 - 3 * GAIN_NOISE, 1 + 3 * GAIN_NOISE)
+        responses.append(seen)
     return replace(profile.pairs.under(lamps), responses=np.hstack(responses))
 
 

@@ -11,15 +11,16 @@ from profiles.store import Identity
 from station.errors import BusyError, CancelledError, FrameError, InputError, explain
 from station.files import write_whole
 from station.imaging.charts import Chart
+from station.imaging.checks import tint
 from station.imaging.exposure import shutter_label
-from station.imaging.lighting import tile_level
+from station.imaging.lighting import FADED_LEVEL, tile_level
 from station.imaging.matching import ChangedChartError
 from station.workflows.alarm import raise_alarm
 from station.workflows.bench import Bench, open_bench
 from station.workflows.calibrate import Candidate, assess, keep
 from station.workflows.chart_shots import ChartShots, shoot_chart
 from station.workflows.check import check_chart
-from station.workflows.comparison import drift_beyond_lamps, evenly_lit, seen_by
+from station.workflows.comparison import RECALIBRATED_TINT, drift_beyond_lamps, evenly_lit, seen_by
 from station.workflows.night_report import night_report
 from station.workflows.operator import Event, Exposed, Note, Operator, Place, Progress
 from station.workflows.profile import Profile
@@ -151,15 +152,20 @@ def _against_accepted(
     for lamp, shot in shots.fresh.items():
         lighting = anchor.lighting(lamp)
         white = tile_level(shot.frame, lighting.tile, lamp) if lighting.tile else shot.white
-        run.lamp_levels[lamp] = lighting.level(white, shot.frame.shutter)
+        run.lamp_levels[lamp] = level = lighting.level(white, shot.frame.shutter)
+        if level < FADED_LEVEL or tint(white, lighting.white) > RECALIBRATED_TINT:
+            raise FrameError(
+                f"Lamp {lamp} is the wrong lamp, or has aged, or the tile is covered: it has "
+                f"{level:.0%} of the level that a person accepted, and its colour is off by "
+                f"{tint(white, lighting.white):.0%}; put that right, and then calibrate."
+            )
     now = seen_by(anchor, shots.fresh, lenient=True)
     moved = drift_beyond_lamps(anchor, now)
     run.drift_mean, run.drift_max = moved.mean, moved.max
     if not (excess := moved.excess(bench.settings.limits)):
         return []
-    if not drift_beyond_lamps(anchor, evenly_lit(anchor, now, chart.cells)).excess(
-        bench.settings.limits
-    ):
+    of_the_chart = drift_beyond_lamps(anchor, evenly_lit(anchor, now, chart.cells))
+    if not of_the_chart.excess(bench.settings.limits):
         # A dirty chart leaves the active profile as good as it was. This does not.
         run.calibration_holds = False
         return [
@@ -191,9 +197,8 @@ def _prune(station: Station, identity: Identity) -> None:
     nights = [version for version in station.store.versions(identity) if version.by == _BY]
     # Counted apart, so that a month of rejections cannot push out every version to roll back to.
     for rejected in (True, False):
-        for version in [each for each in nights if bool(each.rejected) == rejected][
-            :-KEPT_VERSIONS
-        ]:
+        alike = [each for each in nights if bool(each.rejected) == rejected]
+        for version in alike[:-KEPT_VERSIONS]:
             if not version.active and version.id not in used:
                 station.store.remove(version.id)
 

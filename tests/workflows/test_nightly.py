@@ -11,6 +11,7 @@ from hardware_mocks.faults import FAULTS
 from station.errors import CancelledError
 from station.workflows import nightly as nightly_module
 from station.workflows.calibrate import keep
+from station.workflows.check import check
 from station.workflows.home import Home
 from station.workflows.nightly import nightly
 from station.workflows.operator import Exposed
@@ -128,3 +129,12 @@ def test_the_alarm_is_heard_despite_a_typo_or_a_disk_that_takes_nothing(station,
     (home / "runs").touch()
     station("nightly", code=2)
     assert "Cannot use" in heard.read_text()
+
+
+def test_without_a_tile_gain_is_no_drift_but_another_lamp_is_refused(start, operator):
+    sim = start(tile=False, lamps=["D65"], gain_error=0.02)
+    sim.calibrate_once()
+    assert [check(sim.station, operator).outcome for _ in range(3)] == ["passed"] * 3
+    assert [nightly(sim.station).outcome for _ in range(2)] == ["promoted"] * 2
+    sim.rig.add_fault("wrong-lamp")
+    assert "wrong lamp" in nightly(sim.station).reasons[0]
