@@ -94,7 +94,9 @@ def shift_between(first: Frame, second: Frame, box: Box) -> float:
     bias = [cv2.getOptimalDFTSize(side) % 2 / 2 for side in window.shape[::-1]]
     # Unrelated noise reaches about 25 / side by chance.
     telling = strength > min(0.5, 40 / np.sqrt(edges[0].size))
-    return 2 * step * float(np.linalg.norm(np.subtract(shift, bias))) if telling else 0.0
+    # The centre of a weak peak, as on dark plain cloth, wanders by up to two cells.
+    cells = float(np.linalg.norm(np.subtract(shift, bias))) - 2.5 * max(1 - strength, 0) ** 2
+    return 2 * step * max(cells, 0) if telling else 0.0
 
 
 def _gross_shift(first: Frame, second: Frame) -> float:
