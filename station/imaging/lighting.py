@@ -1,6 +1,7 @@
 """One lamp as it was calibrated, and responses corrected to that state."""
 
 from dataclasses import dataclass, replace
+from math import isclose
 
 import numpy as np
 
@@ -19,6 +20,7 @@ FADED_LEVEL, _MOST_LEVEL = 0.7, 1.5
 # Shutter and iris change the level alone. More light of another colour comes from elsewhere.
 _ADDED_LEVEL, _ADDED_TINT = 1.05, 0.008
 _PLAIN_TILE = 0.04
+_SAME_SHUTTER = 0.08  # 1/60 and 1/64 are one time, but 1/45, a half stop, is not 1/40
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class Lighting:
     def white_in(self, frame: Frame) -> Array:
         """What this frame's responses are divided by. Refuses a frame in other light."""
         if self.tile is None:
-            if true_seconds(frame.shutter) != true_seconds(self.shutter):
+            if not isclose(frame.shutter, self.shutter, rel_tol=_SAME_SHUTTER):
                 raise FrameError(
                     f"The frame was shot at {shutter_label(frame.shutter)} s, and without a white "
                     f"tile it must have the calibration's {shutter_label(self.shutter)} s: "

@@ -1,0 +1,16 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from station.errors import FrameError
+from station.imaging.flat import even
+from station.imaging.lighting import Lighting
+
+
+def test_without_a_tile_a_half_stop_is_not_taken_for_the_nearest_third(frame_of):
+    frame = replace(frame_of(np.full((40, 60, 3), 4000.0)), shutter=1 / 40)
+    lighting = Lighting.of("D65", frame, even(frame.size), None, np.ones(3))
+    assert lighting.white_in(replace(frame, shutter=2 ** (-16 / 3))) is lighting.white
+    with pytest.raises(FrameError, match="shot at 1/45 s"):
+        lighting.white_in(replace(frame, shutter=1 / 45))
