@@ -16,11 +16,11 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from station.cli.output import print_table, say
-from station.estimation.network import train_network
 from station.spectra.colorimetry import lab, xyz
 from station.spectra.formats import read_pairs, read_set, read_spectra
 from station.spectra.samples import Pairs
 from station.studies.forward import brightest
+from station.studies.network import train_network
 from station.studies.network_sweep import paper_split, rms_percent
 
 DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -1,4 +1,6 @@
-"""Keeping users' text inert on a terminal."""
+"""Users' text in messages and on a terminal."""
+
+from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
@@ -6,3 +8,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+
+
+def first_few(names: Sequence[str], most: int = 6) -> str:
+    """The first names, and how many more there are."""
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")

@@ -7,7 +7,6 @@ import typer
 
 from station.cli.arguments import listed
 from station.cli.output import print_table, say
-from station.errors import InputError
 
 if TYPE_CHECKING:
     from station.spectra.samples import Pairs
@@ -46,20 +45,7 @@ def load_pairs(
     typed = listed(",".join(lamps or ()))
     if typed in ([], ["all"]):
         return pairs
-    spelling = {lamp.casefold(): lamp for lamp in pairs.lamps}
-    return pairs.under(list(dict.fromkeys(spelling.get(lamp.casefold(), lamp) for lamp in typed)))
-
-
-def check_target(target: Path | None, suffixes: tuple[str, ...], *sources: Path | str) -> None:
-    """Refuse now what could not be written, or would replace an input, after minutes of work."""
-    if target is None:
-        return
-    if target.suffix.lower() not in suffixes or target.is_dir():
-        raise InputError(f"Name a {suffixes[0]} file to write, not {target}.")
-    if not target.parent.is_dir():
-        raise InputError(f"There is no folder {target.parent} to write in: make it first.")
-    if any(target.resolve() == Path(source).resolve() for source in sources):
-        raise InputError(f"{target} is also an input: write to another file.")
+    return pairs.under(list(dict.fromkeys(map(pairs.lamp_named, typed))))
 
 
 def describe(source: str, pairs: "Pairs") -> str:

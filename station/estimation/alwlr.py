@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations_with_replacement
 from typing import Literal
 
 import numpy as np
 
 from station.estimation.batches import batches, in_batches
+from station.estimation.distances import distances
+from station.estimation.polynomial import polynomial
 from station.estimation.validation import folds
 from station.spectra.colorimetry import white_point, xyz, xyz_to_lab
 from station.spectra.metrics import rmse_percent
@@ -18,26 +19,6 @@ from station.spectra.types import Array, Indices, Mask
 Space = Literal["lab", "rgb"]
 K_VALUES = tuple(hundredths / 100 for hundredths in (*range(8, 31, 2), 35, 40, 50, 70, 100))
 _MOST_SCORED = 200  # samples enough to choose k by, or the cost would grow as their square
-
-
-def polynomial(values: Array, order: int) -> Array:
-    """Every product of the columns up to this order, starting with the constant."""
-    terms = [
-        values[:, list(factors)].prod(axis=1)
-        for degree in range(order + 1)
-        for factors in combinations_with_replacement(range(values.shape[1]), degree)
-    ]
-    return np.column_stack(terms)
-
-
-def squared_distances(points: Array, others: Array) -> Array:
-    """Euclidean, from each of `points` (rows) to each of `others` (columns)."""
-    squared: Array = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
-    return np.maximum(squared - 2 * points @ others.T, 0)
-
-
-def distances(points: Array, others: Array) -> Array:
-    return np.sqrt(squared_distances(points, others))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +106,10 @@ class Alwlr:
         return len(k_values) * sum(self._design[3].shape)
 
 
-def choose_k(
-    pairs: Pairs, *, order: int = 1, space: Space = "lab", k_values: Sequence[float] = K_VALUES
-) -> float:
+def choose_k(pairs: Pairs, *, order: int = 1, space: Space = "lab") -> float:
     """The k with the lowest mean RMSE in ten-fold cross-validation."""
-    model = Alwlr(pairs.responses, pairs.reflectance, k_values[0], order, space)
+    model = Alwlr(pairs.responses, pairs.reflectance, K_VALUES[0], order, space)
     every = -(-len(pairs) // _MOST_SCORED)
-    estimates = model.left_out(folds(pairs)[None], k_values, every)[0]
+    estimates = model.left_out(folds(pairs)[None], K_VALUES, every)[0]
     errors = rmse_percent(estimates, pairs.reflectance[::every, None]).mean(axis=0)
-    return k_values[int(errors.argmin())]
+    return K_VALUES[int(errors.argmin())]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from station.estimation.alwlr import distances
+from station.estimation.distances import distances
 from station.spectra.types import Array
 
 _CLEAR_OF_NOISE = 10  # a direction counts once its variance is this many times that of the noise

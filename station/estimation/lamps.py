@@ -12,8 +12,7 @@ def under_shared_lamps(pairs: Pairs, samples: Samples) -> tuple[Pairs, Samples]:
     both = pairs.lamps + samples.lamps
     if len(both) == 2 and ONLY_LAMP in both:
         return pairs, replace(samples, lamps=pairs.lamps)
-    spelling = {lamp.casefold(): lamp for lamp in pairs.lamps}
-    lamps = tuple(spelling.get(lamp.casefold(), lamp) for lamp in samples.lamps)
+    lamps = tuple(map(pairs.lamp_named, samples.lamps))
     if unknown := [lamp for lamp in lamps if lamp not in pairs.lamps]:
         named = "no named lamp" if unknown == [ONLY_LAMP] else f"lamp {', '.join(unknown)}"
         if len(unknown) == len(lamps) or len(lamps) - len(unknown) < len(pairs.lamps):

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from station.estimation.alwlr import squared_distances
+from station.estimation.distances import squared_distances
 from station.estimation.smoothness import smooth_covariance
 from station.estimation.validation import colour_groups
 from station.spectra.types import WAVELENGTHS, Array, Indices, Mask

@@ -9,7 +9,7 @@ from numpy.polynomial.legendre import legvander2d
 
 from station.errors import FrameError
 from station.imaging.box import Box
-from station.imaging.raw import Frame, shrink
+from station.imaging.raw import Frame, Pixels, shrink
 from station.spectra.types import Array, Mask
 
 GRID = 48
@@ -85,7 +85,7 @@ def from_board(frame: Frame) -> FlatField:
     return FlatField(frame.size, gain, outline)
 
 
-def _plain_area(level: np.ndarray) -> Mask:
+def _plain_area(level: Pixels) -> Mask:
     """The blocks joined to the frame's centre by steps too gentle to be an edge."""
     filled = np.zeros((GRID + 2, GRID + 2), np.uint8)
     step = (0.05,) * 3

@@ -18,8 +18,8 @@ from station.imaging.patch_names import (
 from station.imaging.reference_fit import ChangedChartError, check_fit
 from station.spectra.colorimetry import lab
 from station.spectra.formats.conditions import require_one
-from station.spectra.formats.source import listed
 from station.spectra.types import WAVELENGTHS, Array, Indices, Spectrum
+from station.text import first_few
 
 __all__ = ["ChangedChartError", "arrange", "check_fit", "suspect_reading"]
 
@@ -90,8 +90,9 @@ def _candidates(spectra: Sequence[Spectrum], chart: Chart, by_order: bool) -> li
         remedy += ", since the layout has no colours to confirm an order."
     else:
         remedy += ", or give --repeats order if they stand in the chart's order."
+    names = first_few([spectrum.name for spectrum in spectra], 3)
     raise InputError(
-        f"The reference's {len(spectra)} spectra ({listed([s.name for s in spectra], 3)}) are not "
+        f"The reference's {len(spectra)} spectra ({names}) are not "
         f"named as the {count} patches of the {chart.title}: {remedy}"
     )
 
@@ -120,14 +121,14 @@ def _require_each_once(
     repeated = [spectra[rows[0]].name for rows in groups if len(rows) > 1]
     if missing and repeated:
         raise InputError(
-            f"The reference repeats {listed(repeated)} and lacks {listed(missing)}: correct the "
-            "names, or give --repeats order if the spectra stand in the chart's order."
+            f"The reference repeats {first_few(repeated)} and lacks {first_few(missing)}: correct "
+            "the names, or give --repeats order if the spectra stand in the chart's order."
         )
     if missing:
-        raise InputError(f"The reference lacks patch {listed(missing)} of the {chart.title}.")
+        raise InputError(f"The reference lacks patch {first_few(missing)} of the {chart.title}.")
     if repeated and not averaging:
         raise InputError(
-            f"The reference repeats {listed(repeated)}: keep one reading of each patch, "
+            f"The reference repeats {first_few(repeated)}: keep one reading of each patch, "
             "or give --repeats average."
         )
 
@@ -157,5 +158,5 @@ def _require_nominal_colours(chart: Chart, reflectance: Array) -> None:
         )
         raise InputError(
             f"The reference does not have the colours of the {chart.title} at "
-            f"{listed([chart.patches[patch] for patch in wrong])}: {cause}."
+            f"{first_few([chart.patches[patch] for patch in wrong])}: {cause}."
         )

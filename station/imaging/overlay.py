@@ -5,17 +5,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from station.errors import InputError
 from station.files import write_whole
 from station.imaging.charts import Chart
-from station.imaging.finder.pyramid import Pixels, encoded, enlarge
+from station.imaging.finder.pyramid import Raster, encoded, enlarge
 from station.spectra.types import Array
 
-SUFFIXES = (".png", ".jpg", ".jpeg")
 LONGER_SIDE = 1600
 
 
-def draw_overlay(image: Pixels, chart: Chart, corners: Array) -> Pixels:
+def draw_overlay(image: Raster, chart: Chart, corners: Array) -> Raster:
     """8-bit RGB of a fixed size: the middle of each patch outlined, and the corners named."""
     scale = LONGER_SIDE / max(image.shape)
     canvas = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -32,14 +30,12 @@ def draw_overlay(image: Pixels, chart: Chart, corners: Array) -> Pixels:
     return canvas
 
 
-def save_overlay(path: Path, image: Pixels, chart: Chart, corners: Array) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"An overlay is a PNG or a JPEG: end {path} with .png or .jpg.")
+def save_overlay(path: Path, image: Raster, chart: Chart, corners: Array) -> None:
     canvas = draw_overlay(image, chart, corners)
     write_whole(path, cv2.imencode(path.suffix, canvas[..., ::-1])[1].tobytes())
 
 
-def _label(canvas: Pixels, text: str, centre: Array, size: float) -> None:
+def _label(canvas: Raster, text: str, centre: Array, size: float) -> None:
     width, height = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, size, 1)[0]
     x, y = round(centre[0] - width / 2), round(centre[1] + height / 2)
     cv2.rectangle(canvas, (x - 2, y + 2), (x + width + 2, y - height - 2), (0, 0, 0), cv2.FILLED)

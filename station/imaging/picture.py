@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from station.errors import InputError
-from station.imaging.finder.pyramid import Pixels, enlarge
+from station.imaging.finder.pyramid import Raster, enlarge
 from station.spectra.types import Array
 
 MAX_BYTES = 1 << 30
@@ -24,7 +24,7 @@ TIFF_SUFFIXES = (".tif", ".tiff")
 
 @dataclass(frozen=True)
 class Picture:
-    pixels: Pixels  # RGB, as the finder takes it
+    pixels: Raster  # RGB, as the finder takes it
     reduction: int = 1
 
     def to_file(self, points: Array) -> Array:
@@ -57,7 +57,7 @@ def _read_raw(data: bytes, path: Path) -> Picture:
     return Picture(raw.decode(data, str(path)).binned(2), reduction=2)
 
 
-def _read_photo(data: bytes, path: Path) -> Pixels:
+def _read_photo(data: bytes, path: Path) -> Raster:
     from PIL import Image
 
     try:
@@ -69,7 +69,7 @@ def _read_photo(data: bytes, path: Path) -> Pixels:
     return _decode(data)
 
 
-def _read_tiff(data: bytes, path: Path) -> Pixels:
+def _read_tiff(data: bytes, path: Path) -> Raster:
     import tifffile
 
     tifffile.logger().disabled = True
@@ -82,7 +82,7 @@ def _read_tiff(data: bytes, path: Path) -> Pixels:
     return _decode(data)
 
 
-def _decode(data: bytes) -> Pixels:
+def _decode(data: bytes) -> Raster:
     """Grey becomes colour, alpha is dropped, and the EXIF orientation is applied."""
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)

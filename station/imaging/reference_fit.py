@@ -10,8 +10,8 @@ import numpy as np
 from station.errors import InputError
 from station.imaging.charts import Chart
 from station.spectra.colorimetry import lab
-from station.spectra.formats.source import listed
 from station.spectra.types import WAVELENGTHS, Array
+from station.text import first_few
 
 # With fewer patches, the fit absorbs differences as small as those between editions.
 _MANY_PATCHES = 60
@@ -46,7 +46,7 @@ def check_fit(chart: Chart, reflectance: Array, responses: Array, positions: Arr
         whole = len(reflectance) == len(chart.patches)
         names = [chart.patches[row] if whole else f"sample {row + 1}" for row in wrong]
         raise ChangedChartError(
-            f"{opening} at {listed(names)}: look for swapped names, or for dirt or glare there."
+            f"{opening} at {first_few(names)}: look for swapped names, or for dirt or glare there."
         )
     noise = in_hue[~coloured].sum() / max(np.count_nonzero(~coloured), 1)
     limit = max(_ANOTHER_EDITION, _OVER_GREYS * noise)

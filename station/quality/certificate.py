@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from station.pages import render_page
 from station.quality.log import Measurement
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
 from station.spectra.types import WAVELENGTHS, Array
@@ -43,15 +43,8 @@ def certificate(measurement: Measurement) -> str:
     if measurement.standard:
         readings.append(measurement.standard.reading)
     peak = max((r.values + (r.sigma or 0)).max() for r in readings)
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=lambda value: f"{value:z.2f}" if isinstance(value, float) else value,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("certificate.html").render(
+    return render_page(
+        "quality/certificate.html",
         m=measurement,
         plot=_Plot(next((top for top in _AXIS_TOPS if top >= peak), peak)),
         inks=_INKS,

@@ -166,18 +166,17 @@ def _notes(target: Reading, batch: Reading) -> Iterator[str]:
 
 
 def _camera_notes(target: Reading, batch: Reading) -> Iterator[str]:
+    same_lamps = set(target.lamps) == set(batch.lamps)
     if target.station != batch.station:
         yield f"The standard comes from another station ({target.station or 'not named'})."
-    elif (target.lamps, target.material) == (batch.lamps, batch.material) and not _same_basis(
-        target, batch
-    ):
+    elif same_lamps and target.material == batch.material and not _same_basis(target, batch):
         yield (
             "The chart, library, method or light has changed since the standard was measured, "
             "so the camera's whole error counts: measure the standard again."
         )
     elif target.profile != batch.profile:
         yield f"The standard was measured with another profile ({target.profile or 'not named'})."
-    if target.lamps and set(target.lamps) != set(batch.lamps):
+    if target.lamps and not same_lamps:
         yield (
             f"The standard was measured under {', '.join(target.lamps)} "
             f"and the batch under {', '.join(batch.lamps)}."

@@ -60,6 +60,12 @@ def xyz_to_lab(tristimulus: Array, white: Array) -> Array:
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
 
 
+def lab_to_xyz(colour: Array, white: Array) -> Array:
+    f = (colour[..., :1] + 16) / 116 + colour[..., [1, 0, 2]] * [1 / 500, 0, -1 / 200]
+    tristimulus: Array = white * np.where(f**3 > _LAB_KNEE, f**3, (f - 4 / 29) * (108 / 841))
+    return tristimulus
+
+
 def lab(reflectance: Array, illuminant: str = "D65", observer: int = 2) -> Array:
     return xyz_to_lab(xyz(reflectance, illuminant, observer), white_point(illuminant, observer))
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from station.spectra.colorimetry import lab
+from station.spectra.difference import delta_e_ab
 from station.spectra.types import Array
 
 SCORING_ILLUMINANTS = ("D65", "D50", "A")
@@ -22,9 +23,6 @@ def gfc(estimated: Array, measured: Array) -> Array:
 
 def delta_e(estimated: Array, measured: Array) -> Array:
     """ΔE*ab for the 1931 observer, averaged over D65, D50 and A."""
-    each = [
-        np.linalg.norm(lab(estimated, name) - lab(measured, name), axis=-1)
-        for name in SCORING_ILLUMINANTS
-    ]
+    each = [delta_e_ab(lab(measured, name), lab(estimated, name)) for name in SCORING_ILLUMINANTS]
     mean: Array = np.mean(each, axis=0)
     return mean

@@ -28,6 +28,10 @@ class Samples:
             positions=None if self.positions is None else self.positions[rows],
         )
 
+    def lamp_named(self, typed: str) -> str:
+        """Their own spelling of a lamp's name, or `typed` if they have no such lamp."""
+        return next((lamp for lamp in self.lamps if lamp.casefold() == typed.casefold()), typed)
+
     def under(self, lamps: Sequence[str]) -> Self:
         """The same samples under these lamps alone, in this order."""
         if missing := [lamp for lamp in lamps if lamp not in self.lamps]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from station.errors import InputError
-from station.spectra.colorimetry import white_point
+from station.spectra.colorimetry import lab_to_xyz, white_point
 from station.spectra.formats import Scale, reading, source
 from station.spectra.formats.layout import has_wavelengths
 from station.spectra.formats.scale import HIGHEST, LOWEST
@@ -30,9 +30,7 @@ class Colours:
         """Tristimulus values with white at Y = 1, from XYZ or Lab."""
         white = white_point(illuminant, observer)
         if self.space == "Lab":
-            lightness, a, b = np.clip(self.values, -1e4, 1e4).T
-            f = (lightness[:, None] + 16) / 116 + np.column_stack([a / 500, 0 * a, -b / 200])
-            xyz = white * np.where(f > 6 / 29, f**3, (f - 4 / 29) * 108 / 841)
+            xyz = lab_to_xyz(np.clip(self.values, -1e4, 1e4), white)
         elif scale is None and self.values.max() <= HIGHEST:
             raise InputError(
                 "These XYZ values could have white at Y = 100 or at Y = 1: "
@@ -64,12 +62,9 @@ def read_colours(
 ) -> Colours:
     """The file's spectra if it has any, and otherwise its Lab or XYZ."""
     with source.naming(path):
-        tables = reading.read_tables(path, _is_colorimetric)
-        if len(tables) > 1:
-            raise InputError(f"it holds {len(tables)} tables; save the one to use by itself.")
-        for table in tables:
-            if found := _colour_columns(table):
-                return Colours(table.names, found[0], table.numbers(found[1]))
+        table = reading.read_table(path, _is_colorimetric)
+        if table and (found := _colour_columns(table)):
+            return Colours(table.names, found[0], table.numbers(found[1]))
     spectra = reading.read_set(path, scale=scale, condition=condition, extend=extend, notify=notify)
     return Colours([s.name for s in spectra], "spectra", np.array([s.on_grid() for s in spectra]))
 

@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from station.estimation.alwlr import Alwlr, choose_k, distances
+from station.estimation.alwlr import Alwlr, choose_k
 from station.estimation.batches import in_batches
-from station.estimation.network import train_committee
+from station.estimation.distances import distances
 from station.estimation.sensitivities import fit_sensitivities
 from station.estimation.validation import folds, splits
 from station.spectra.colorimetry import white_point, xyz, xyz_to_lab
+from station.spectra.metrics import rmse_percent
 from station.spectra.samples import Pairs
 from station.spectra.types import Array, Indices, Mask
 from station.studies.even_light import evened, shading_of
+from station.studies.network import train_committee
 from station.studies.trials import require_variety
 
 Forward = Callable[[Array], Array]
@@ -93,10 +95,10 @@ def _validate(pairs: Pairs, given: Given, models: list[str]) -> dict[str, float]
     errors = {name: np.empty(len(pairs)) for name in models}
     for kept, left_out in splits(folds(pairs)):
         training, tested = even_split(pairs, kept, left_out)
+        white = brightest(training)
         for name in models:
             predicted = np.maximum(MODELS[name](training, given)(given.of(tested.reflectance)), 0)
-            missed = (predicted - tested.responses) / brightest(training)
-            errors[name][left_out] = 100 * np.sqrt(np.mean(missed**2, axis=1))
+            errors[name][left_out] = rmse_percent(predicted / white, tested.responses / white)
     return {name: float(each.mean()) for name, each in errors.items()}
 
 

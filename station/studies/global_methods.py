@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from station.estimation.alwlr import distances
+from station.estimation.distances import distances
 from station.spectra.types import Array
 from station.studies.regression import closeness, expansions, regress, regress_locally
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from station.estimation.alwlr import distances
+from station.estimation.distances import distances
 from station.spectra.colorimetry import weights, white_point, xyz_to_lab
 from station.spectra.types import Array
 from station.studies.global_methods import ols

@@ -6,11 +6,11 @@ from functools import partial
 from station.errors import InputError
 from station.estimation.checks import require_trainable
 from station.estimation.estimator import fit
-from station.estimation.network import train_committee
 from station.estimation.validation import Predictor
 from station.spectra.samples import Pairs
 from station.studies.global_methods import amiri, ols, pca, pls, rls
 from station.studies.local_methods import kernel, liang, o_ae, sr_lla, zhang
+from station.studies.network import train_committee
 from station.studies.tuning import Fitted, tune
 
 Fit = Callable[[Pairs], Predictor]

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from station.estimation.network import train_network
 from station.estimation.validation import colour_groups
 from station.spectra.colorimetry import lab, xyz
 from station.spectra.samples import Pairs
 from station.spectra.types import Array
 from station.studies.forward import brightest, even_split
+from station.studies.network import train_network
 from station.studies.trials import Progress, require_variety
 from station.studies.workers import each_timed
 

@@ -4,23 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from station.estimation.alwlr import polynomial
 from station.estimation.batches import in_batches
+from station.estimation.polynomial import polynomial
 from station.spectra.types import Array, Indices
 
 # A ridge this small only settles what the data leave open, as a pseudo-inverse does.
 NO_RIDGE = 1e-10
+_ORDERS = (1, 2, 3)
 
 
-def expansions(
-    known: Array, query: Array, orders: Sequence[int] = (1, 2, 3)
-) -> Iterator[tuple[Array, Array]]:
+def expansions(known: Array, query: Array) -> Iterator[tuple[Array, Array]]:
     """Standardised polynomial terms of both sets, without the constant, for each order.
 
     Products stay within a lamp: across three, order 3 would have more terms than patches.
     """
     lamps = np.hsplit(np.vstack([known, query]), known.shape[1] // 3)
-    for order in orders:
+    for order in _ORDERS:
         terms = np.hstack([polynomial(lamp, order)[:, 1:] for lamp in lamps])
         terms -= terms[: len(known)].mean(axis=0)
         spread = terms[: len(known)].std(axis=0)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
+from station.pages import render_page
 from station.spectra.samples import Pairs
 from station.studies import figures
 from station.studies.network_sweep import Sweep
@@ -78,8 +78,6 @@ def _data_url(figure: Figure) -> str:
 
 
 def _page(title: str, subject: str, sections: list[_Section]) -> str:
-    pages = Environment(
-        loader=PackageLoader("station.studies", "."), autoescape=True, undefined=StrictUndefined
+    return render_page(
+        "studies/report.html", title=title, subject=subject, sections=sections, data_url=_data_url
     )
-    pages.filters["data_url"] = _data_url
-    return pages.get_template("report.html").render(title=title, subject=subject, sections=sections)

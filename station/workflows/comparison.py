@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from station.errors import InputError
-from station.estimation.alwlr import polynomial
+from station.estimation.polynomial import polynomial
 from station.estimation.validation import cross_validate, folds
 from station.spectra.metrics import delta_e
 from station.spectra.samples import Pairs

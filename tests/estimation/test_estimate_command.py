@@ -42,6 +42,15 @@ def test_it_writes_the_estimators_spectra_then_bounds_and_flags(station, booth, 
     np.testing.assert_allclose(spectra, expected.reflectance, atol=1e-5)
 
 
+def test_a_librarys_scale_is_not_taken_for_the_training_tables(station, booth, job, tmp_path):
+    (chart, cloth, command), library, out = job, booth.dyes(30), tmp_path / "out.csv"
+    path = write_table(tmp_path / "library.csv", range(30), BANDS, 100 * library)
+    station(*command, out, "--library", path, "--scale", "percent")
+    expected = fit(chart, library=library, scene_noise=SCENE_NOISE).predict(cloth)
+    spectra = [spectrum.values for spectrum in read_spectra(out)]
+    np.testing.assert_allclose(spectra, expected.reflectance, atol=1e-5)
+
+
 def test_a_library_without_the_charts_gloss_is_noticed(booth):
     matt, library = booth.chart(), np.vstack([booth.dyes(20), np.full(31, 0.015)])
     glossy = fit(replace(matt, reflectance=matt.reflectance + 0.04))

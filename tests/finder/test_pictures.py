@@ -78,7 +78,7 @@ def test_the_command_with_a_users_layout_and_an_overlay(station, home, tmp_path,
         assert drawn[y - 3 : y + 4, x - 3 : x + 4].min(axis=2).max() > 200
 
     refusal = station("find-chart", photo, "--chart", "mine", "--overlay", photo, code=2)
-    assert "replace the picture" in refusal.stderr
+    assert "also an input" in refusal.stderr
     assert np.array_equal(Image.open(photo), image)
 
 

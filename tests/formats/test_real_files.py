@@ -8,7 +8,7 @@ import pytest
 from station.errors import InputError
 from station.spectra.colorimetry import lab
 from station.spectra.formats import read_pairs, read_set, read_spectra, write_spectra
-from station.spectra.formats.reading import read_tables
+from station.spectra.formats.reading import read_table
 from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
 
 
@@ -71,5 +71,5 @@ def test_argyll_reads_ours_back(tmp_path, colours, tool, suffix, target):
     assert [spectrum.name for spectrum in back] == names
     assert np.array([s.values for s in back]) == pytest.approx(colours, abs=1e-6)
     if tool == "spec2cie":
-        (table,) = read_tables(tmp_path / "back.cie", bool)
+        table = read_table(tmp_path / "back.cie", bool)
         assert table.numbers(table.find("lab[lab]")) == pytest.approx(lab(colours, "D50"), abs=0.3)

@@ -110,5 +110,5 @@ def test_convert_writes_a_plain_spectra_table(station, tmp_path, colours):
     header, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     assert header == ["name", *map(str, range(380, 690, 10))]
     assert rows == [["x", *map(str, values)] for values in colours]
-    assert "file being read" in station("convert", source, source, code=2).stderr
+    assert "also an input" in station("convert", source, source, code=2).stderr
     assert ".qtx" in station("convert", source, tmp_path / "out.doc", code=2).stderr

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from station.cli.studying import check_target, load_pairs
+from station.cli.studying import load_pairs
+from station.cli.targets import check_target
 from station.errors import InputError
 from station.spectra.colorimetry import lab
 from station.spectra.formats import read_samples

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from station.errors import InputError
-from station.estimation import network
-from station.estimation.network import Network, train_network
+from station.studies import network
+from station.studies.network import Network, train_network
 
 
 def test_a_step_is_that_of_levenberg_marquardt_with_the_whole_jacobian():

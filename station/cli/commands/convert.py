@@ -7,7 +7,7 @@ import typer
 
 from station.cli.options import Scale
 from station.cli.output import AsJson, print_json, say, warn
-from station.errors import InputError
+from station.cli.targets import check_target
 
 app = typer.Typer()
 
@@ -26,9 +26,8 @@ def convert(
     """Convert a spectral file, keeping every spectrum and its condition."""
     from station.spectra.formats import read_spectra, write_spectra
 
+    check_target(target, (), source)
     spectra = read_spectra(source, scale=scale, notify=warn)
-    if target.exists() and target.samefile(source):
-        raise InputError(f"{target} is the file being read; give OUT another name.")
     write_spectra(target, spectra)
     if as_json:
         print_json({"file": target, "spectra": len(spectra)})

@@ -7,9 +7,10 @@ import typer
 
 from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, say, warn
-from station.cli.studying import check_target
+from station.cli.targets import check_target
 from station.errors import InputError
 from station.files import write_whole
+from station.text import first_few
 
 if TYPE_CHECKING:
     from station.estimation.validation import Predicted
@@ -55,7 +56,9 @@ def estimate(
     libraries = library or []
     check_target(out, (".csv", ""), train, source, *libraries)
     options: dict[str, Any] = {"scale": scale, "condition": condition, "extend": extend}
-    pairs, samples = under_shared_lamps(read_pairs(train, **options), read_samples(source))
+    # A library's scale says nothing of the table's, which it could shrink a hundredfold unseen.
+    pairs = read_pairs(train, **(options | {"scale": None} if libraries else options))
+    pairs, samples = under_shared_lamps(pairs, read_samples(source))
 
     result: Predicted
     if (method := method.strip().lower()) == "default":
@@ -92,8 +95,7 @@ def estimate(
     say(f"Wrote {len(samples)} {noun} to {out}, from responses under {', '.join(pairs.lamps)}.")
     for flag, names in flagged.items():
         if names:
-            some = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
-            warn(f"{len(names)} {_FLAGS[flag]}: {some}")
+            warn(f"{len(names)} {_FLAGS[flag]}: {first_few(names)}")
 
 
 def _columns(result: "Predicted") -> dict[str, list[float]]:

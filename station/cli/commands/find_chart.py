@@ -1,10 +1,12 @@
+"""`station find-chart`: where a chart lies in a picture."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from station.cli.output import AsJson, print_json, print_table, say
-from station.errors import InputError
+from station.cli.targets import check_target
 
 app = typer.Typer()
 
@@ -27,8 +29,7 @@ def find(
     from station.imaging.picture import load_picture
     from station.workflows.home import Home
 
-    if overlay and overlay.exists() and overlay.samefile(image):
-        raise InputError("The overlay would replace the picture itself: give it another name.")
+    check_target(overlay, (".png", ".jpg", ".jpeg"), image)
     layout = load_chart(chart, Home.locate().charts)
     picture = load_picture(image)
     found = find_chart(picture.pixels, layout)

@@ -1,4 +1,4 @@
-"""`station image`."""
+"""`station image`: a spectrum, or its colour, for every pixel of a capture."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -8,7 +8,7 @@ import typer
 from station.cli.arguments import Lamps, MaterialName, Override, RawFiles, listed, split_label
 from station.cli.output import AsJson, print_json, say, warn
 from station.cli.session import attended
-from station.errors import InputError
+from station.errors import InputError, explain
 
 if TYPE_CHECKING:
     from station.workflows.image import Written
@@ -82,8 +82,8 @@ def image(
                 if len(jobs) == 1:
                     raise
                 sources = [str(path) for path in job.raw_files.values()]
-                failed.append({"raw": sources, "error": str(error)})
-                warn(f"Skipped {', '.join(sources)}: {error}")
+                failed.append({"raw": sources, "error": explain(error)})
+                warn(f"Skipped {', '.join(sources)}: {explain(error)}")
     if as_json:
         print_json({"images": [_json(each) for each in written], "failed": failed})
     else:

@@ -10,6 +10,7 @@ import typer
 
 from station.cli.arguments import Overwrite
 from station.cli.output import AsJson, print_json, print_table, say, warn
+from station.cli.targets import HTML, check_target
 from station.errors import InputError
 from station.files import require_new, write_whole
 from station.quality.times import end_of, local_time, start_of
@@ -101,15 +102,12 @@ def certificate(
     out: Annotated[Path | None, typer.Option(help="Default: certificate-ID.html.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a one-page HTML certificate."""
+    """Write a one-page HTML certificate. Print it for a PDF."""
     from station.quality.certificate import certificate as render
 
     measurement = _chosen(id)
     out = out or Path(f"certificate-{measurement.id}.html")
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(
-            f"A certificate is HTML, so {out} should end in .html: print it for a PDF."
-        )
+    check_target(out, HTML)
     write_whole(out, render(measurement))
     if as_json:
         print_json({"id": measurement.id, "file": out})

@@ -7,7 +7,7 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from station.imaging.finder.pyramid import Pixels
+from station.imaging.finder.pyramid import Raster
 from station.spectra.types import Array
 
 # No one step suits a white patch in noise and a dark one in shade, so each is tried.
@@ -29,7 +29,7 @@ class Blobs:
     shapes: Array  # (n, 2, 2), each taking a unit square, turned somehow, to its blob
 
 
-def find_blobs(channels: Sequence[Pixels]) -> Blobs:
+def find_blobs(channels: Sequence[Raster]) -> Blobs:
     steps = reduce(cv2.max, (cv2.morphologyEx(c, cv2.MORPH_GRADIENT, KERNEL) for c in channels))
     # Specks of flatness are no patches, and tracing them would take most of the time.
     steps = cv2.morphologyEx(steps, cv2.MORPH_CLOSE, KERNEL)
@@ -55,9 +55,8 @@ def find_blobs(channels: Sequence[Pixels]) -> Blobs:
             # The same patch turns up again at a fainter step.
             column, row, core = round(x), round(y), int(area**0.5 / 4) + 1
             if not 0 < area_at[row, column] < 4 * area:
-                area_at[max(row - core, 0) : row + core, max(column - core, 0) : column + core] = (
-                    area
-                )
+                top, left = max(row - core, 0), max(column - core, 0)
+                area_at[top : row + core, left : column + core] = area
                 found.append((area, x, y, xx, xy, xy, yy))
     table = np.array(sorted(found, reverse=True)[:MAX_BLOBS]).reshape(-1, 7)
     # The edge itself took about a pixel and a half from each side.

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from station.imaging.charts import project
-from station.imaging.finder.pyramid import Pixels
+from station.imaging.finder.pyramid import Raster
 from station.spectra.types import Array, Mask
 
 # Sample points, in a patch's width from its centre and in pitches along the gaps around it.
@@ -20,11 +20,11 @@ GAPS = np.array(
 MIN_CONTRAST = 1.5  # in 8-bit steps
 
 
-def colours(image: Pixels, to_image: Array, cells: Array, patch_fraction: float) -> Array:
+def colours(image: Raster, to_image: Array, cells: Array, patch_fraction: float) -> Array:
     return np.asarray(_sample(image, to_image, cells, MIDDLE * patch_fraction).mean(axis=1))
 
 
-def framed(image: Pixels, to_image: Array, cells: Array, patch_fraction: float) -> Mask:
+def framed(image: Raster, to_image: Array, cells: Array, patch_fraction: float) -> Mask:
     """Which cells hold a patch: an even middle that stands out from three of its four gaps."""
     middle = _sample(image, to_image, cells, MIDDLE * patch_fraction)
     gaps = _sample(image, to_image, cells, GAPS).reshape(len(cells), 4, -1, 3)
@@ -33,7 +33,7 @@ def framed(image: Pixels, to_image: Array, cells: Array, patch_fraction: float) 
     return np.asarray(np.sort(contrast)[:, 1] > MIN_CONTRAST + 2.5 * unevenness)
 
 
-def _sample(image: Pixels, to_image: Array, cells: Array, offsets: Array) -> Array:
+def _sample(image: Raster, to_image: Array, cells: Array, offsets: Array) -> Array:
     with np.errstate(all="ignore"):  # A cell may lie on the horizon.
         points = project(to_image, cells[:, None] + offsets).astype(np.float32)
     return cv2.remap(image, points[..., 0], points[..., 1], cv2.INTER_LINEAR).astype(float)

@@ -6,14 +6,11 @@ from typing import Self
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from station.imaging.charts import homography, project
 from station.imaging.finder.blobs import Blobs
 from station.imaging.finder.pyramid import enlarge
-from station.spectra.types import Array
-
-Indices = NDArray[np.intp]
+from station.spectra.types import Array, Indices
 
 MAX_SEEDS = 24
 NEIGHBOURS = 16

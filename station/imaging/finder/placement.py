@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from station.imaging.charts import Chart, homography, project
 from station.imaging.finder import cells, colours
 from station.imaging.finder.lattice import Lattice
-from station.imaging.finder.pyramid import Pixels
+from station.imaging.finder.pyramid import Raster
 from station.imaging.finder.refusal import Nearness, NotTheChart
 from station.spectra.types import Array
 
@@ -15,7 +15,7 @@ MAX_CLIPPED = 0.75
 MIN_MARGIN = 2  # what the runner-up leaves unexplained, over what the best does
 
 
-def place(image: Pixels, lattice: Lattice, chart: Chart) -> Array:
+def place(image: Raster, lattice: Lattice, chart: Chart) -> Array:
     """The homography from the chart's cells to the picture."""
     if chart.lab is None:
         corners = _by_outline(lattice, chart)
@@ -24,7 +24,7 @@ def place(image: Pixels, lattice: Lattice, chart: Chart) -> Array:
     return homography(chart.corner_cells, project(lattice.to_image, corners))
 
 
-def _by_colour(image: Pixels, lattice: Lattice, chart: Chart, lab: Array) -> Array:
+def _by_colour(image: Raster, lattice: Lattice, chart: Chart, lab: Array) -> Array:
     """Try every shift, turn and mirror image that covers a good part of the lattice."""
     side = max(chart.rows, chart.columns)
     low, high = lattice.cells.min(axis=0), lattice.cells.max(axis=0)

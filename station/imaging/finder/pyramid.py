@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from station.spectra.types import Array
 
-Pixels = NDArray[Any]
+Raster = NDArray[Any]  # 8-bit as encoded, or linear floats
 
 # Longer sides, in pixels.
 FIRST_SIZE = 640
@@ -17,7 +17,7 @@ SMALLEST_SIZE = 200
 LARGEST_SIZE = 3200
 
 
-def levels(image: Pixels) -> Iterator[tuple[int, Pixels]]:
+def levels(image: Raster) -> Iterator[tuple[int, Raster]]:
     """Yield (reduction, picture), the size most likely to show a chart first."""
     linear = image.dtype != np.uint8
     halvings = {1: image.astype(np.float32, copy=False) if linear else image}
@@ -37,13 +37,13 @@ def enlarge(points: Array, factor: float) -> Array:
     return (points + 0.5) * factor - 0.5
 
 
-def _halved(image: Pixels) -> Pixels:
+def _halved(image: Raster) -> Raster:
     height, width = image.shape[0] // 2, image.shape[1] // 2
     even = image[: 2 * height, : 2 * width]
     return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def encoded(linear: Pixels, smoothed: Pixels) -> Pixels:
+def encoded(linear: Raster, smoothed: Raster) -> Raster:
     """Balance the channels, and take the square root, which also evens out shot noise."""
     white = np.max(smoothed, axis=(0, 1), initial=1e-12, where=np.isfinite(smoothed))
     balanced = cv2.transform(linear, np.diag(1 / np.maximum(white, white.max() / 16)))

@@ -13,7 +13,7 @@ from station.imaging.finder.blobs import Blobs, find_blobs
 from station.imaging.finder.corners import fit_corners
 from station.imaging.finder.lattice import Lattice, find_lattices, gather, nearest_cells
 from station.imaging.finder.placement import place
-from station.imaging.finder.pyramid import Pixels, enlarge, levels
+from station.imaging.finder.pyramid import Raster, enlarge, levels
 from station.imaging.finder.refusal import Nearness, NotTheChart
 from station.spectra.types import Array
 
@@ -34,7 +34,7 @@ OFF_COLOUR = 0.45  # a patch's misfit, over the spread of the chart's colours
 VISIBLE_LIGHTNESS = 45  # darker patches may merge with a black card
 
 
-def find_chart(image: Pixels, chart: Chart) -> Array:
+def find_chart(image: Raster, chart: Chart) -> Array:
     """The centres of the chart's corner patches, clockwise from A1, as (x, y).
 
     `image` is (height, width, 3) RGB: uint8 as encoded, or linear floats in any unit and balance.
@@ -68,7 +68,7 @@ def find_chart(image: Pixels, chart: Chart) -> Array:
     )
 
 
-def _attempts(image: Pixels, grey_too: Callable[[], bool]) -> Iterator[tuple[int, Pixels, Blobs]]:
+def _attempts(image: Raster, grey_too: Callable[[], bool]) -> Iterator[tuple[int, Raster, Blobs]]:
     """Every level in colour, and then the small ones in grey.
 
     Grey loses patches as dark as the card, but has less noise and none of JPEG's colour bleed.
@@ -83,7 +83,7 @@ def _attempts(image: Pixels, grey_too: Callable[[], bool]) -> Iterator[tuple[int
         yield reduction, level, find_blobs([grey])
 
 
-def _verified_corners(image: Pixels, blobs: Blobs, lattice: Lattice, chart: Chart) -> Array:
+def _verified_corners(image: Raster, blobs: Blobs, lattice: Lattice, chart: Chart) -> Array:
     allowed = chart.cells.astype(np.intp)
     # Refitted without whatever else happened to line up with the chart.
     own = gather(blobs, place(image, lattice, chart), lattice.area, allowed)
@@ -104,7 +104,7 @@ def _verified_corners(image: Pixels, blobs: Blobs, lattice: Lattice, chart: Char
     return fit.corners
 
 
-def _check_alone(image: Pixels, to_image: Array, chart: Chart) -> None:
+def _check_alone(image: Raster, to_image: Array, chart: Chart) -> None:
     """An SG holds a Classic's colours, and only the patches around them tell it apart."""
     grid = chart.cells.reshape(chart.rows, chart.columns, 2)
     for beyond in grid[0] - (0, 1), grid[-1] + (0, 1), grid[:, 0] - (1, 0), grid[:, -1] + (1, 0):
@@ -112,7 +112,7 @@ def _check_alone(image: Pixels, to_image: Array, chart: Chart) -> None:
             raise NotTheChart("the chart in view has more patches", Nearness.ITS_COLOURS)
 
 
-def _check_patches(image: Pixels, own: Lattice, chart: Chart) -> None:
+def _check_patches(image: Raster, own: Lattice, chart: Chart) -> None:
     hidden = ~cells.framed(image, own.to_image, chart.cells, chart.patch_fraction)
     hidden[own.cells @ (1, chart.columns)] = False
     off_colour = np.zeros_like(hidden)

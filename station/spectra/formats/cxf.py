@@ -155,7 +155,7 @@ def write(spectra: Sequence[Spectrum]) -> str:
     specifications: dict[str, str] = {}
     objects = []
     for number, spectrum in enumerate(spectra, 1):
-        even = evenly_spaced(spectrum, steps=(1, 2, 5, 10, 20))
+        even = evenly_spaced(spectrum, usual_step=True)
         key = specifications.setdefault(_measurement(even), f"cs{len(specifications) + 1}")
         objects.append("".join(_object(even, f"o{number}", key, now)))
     lines = [

@@ -6,6 +6,8 @@ import numpy as np
 
 from station.spectra.types import Array, Spectrum
 
+_USUAL_STEPS = (1, 2, 5, 10, 20)
+
 
 def resample(wavelengths: Array, rows: Array, target: Array) -> Array:
     """Many spectra at once. Beyond their range, the end values hold."""
@@ -16,11 +18,11 @@ def resample(wavelengths: Array, rows: Array, target: Array) -> Array:
     return resampled
 
 
-def evenly_spaced(spectrum: Spectrum, steps: tuple[int, ...] | None = None) -> Spectrum:
-    """At equal steps; with `steps`, at whole wavelengths and one of those steps."""
+def evenly_spaced(spectrum: Spectrum, *, usual_step: bool = False) -> Spectrum:
+    """At equal steps; with `usual_step`, at whole wavelengths and a step that QTX and CxF take."""
     nm = spectrum.wavelengths
     gaps = nm[1:] - nm[:-1]
-    allowed = steps is None or (gaps[0] in steps and nm[0] % 1 == 0)
+    allowed = not usual_step or (gaps[0] in _USUAL_STEPS and nm[0] % 1 == 0)
     if allowed and gaps.max() - gaps.min() < 0.01:
         return spectrum
     step = 1 if gaps.min() < 3 else 5

@@ -163,7 +163,7 @@ def _line(key: str, text: str) -> str:
 
 
 def _entry(prefix: str, spectrum: Spectrum, name: str, now: datetime) -> list[str]:
-    even = evenly_spaced(spectrum, steps=(1, 2, 5, 10, 20))
+    even = evenly_spaced(spectrum, usual_step=True)
     iso = spectrum.condition if re.fullmatch(r"M\d", spectrum.condition) else ""
     viewing = ["%R", _VIEWING.get(spectrum.geometry), _VIEWING.get(spectrum.condition, iso)]
     texts = {

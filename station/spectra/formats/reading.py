@@ -16,6 +16,7 @@ from station.spectra.formats.table import NO_SPECTRA, Table
 from station.spectra.formats.table_spectra import spectra_in
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import WAVELENGTHS, Spectrum
+from station.text import first_few
 
 Notify = Callable[[str], None]
 
@@ -43,7 +44,7 @@ def read_spectra(
             raise InputError(NO_SPECTRA)
         source.check_count(len(spectra))
     if left_out and notify:
-        notify(f"{path}: left out, for want of a spectrum: {source.listed(left_out)}.")
+        notify(f"{path}: left out, for want of a spectrum: {first_few(left_out)}.")
     return spectra
 
 
@@ -97,9 +98,12 @@ def read_samples(path: Path | str) -> Samples:
         return samples_in(_response_table(Path(path)))
 
 
-def read_tables(path: Path, is_header: IsHeader) -> list[Table]:
-    """The tables in a CSV, CGATS or .xlsx file, for reading other columns."""
-    return _tables(_content(path), is_header)
+def read_table(path: Path, is_header: IsHeader) -> Table | None:
+    """The one table in a CSV, CGATS or .xlsx file, for reading other columns than spectra."""
+    tables = _tables(_content(path), is_header)
+    if len(tables) > 1:
+        raise InputError(f"it holds {len(tables)} tables; save the one to use by itself.")
+    return tables[0] if tables else None
 
 
 def _content(path: Path) -> str | bytes:
@@ -120,12 +124,9 @@ def _tables(content: str | bytes, is_header: IsHeader) -> list[Table]:
 
 
 def _response_table(path: Path) -> Table:
-    tables = read_tables(path, has_responses)
-    if len(tables) > 1:
-        raise InputError(f"it holds {len(tables)} tables; save the one to use by itself.")
-    if not tables:
+    if (table := read_table(path, has_responses)) is None:
         raise InputError(NO_RESPONSES)
-    return tables[0]
+    return table
 
 
 def _covering(spectrum: Spectrum, extend: bool) -> Spectrum:

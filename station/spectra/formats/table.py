@@ -13,6 +13,8 @@ from station.spectra.formats.scale import Scale
 from station.spectra.formats.source import LineError
 from station.spectra.types import Array
 
+NO_SPECTRA = "it holds no spectra; export it again with the reflectance at each wavelength."
+
 _WAVELENGTH = re.compile(
     r"(?:spec(?:tral|trum)?|refl(?:ectance)?|r|wl|w|wavelength|lambda|λ|x|nm|pct|dec|[\s_.%@(\[])*"
     r"(\d{3,4}(?:[.,]\d+)?)(?:nm|r|[\s_%()\[\]])*",
@@ -128,6 +130,3 @@ class Table:
                 pairs = (map(numbers.number, (row[outer], row[columns[band]])) for row in self.rows)
                 if all(0.5 * own <= beyond <= 2 * own for beyond, own in pairs):
                     yield band, outer
-
-
-NO_SPECTRA = "it holds no spectra; export it again with the reflectance at each wavelength."
