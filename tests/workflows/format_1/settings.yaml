@@ -1,0 +1,4 @@
+booth: dye-house
+operator: tester
+limits:
+  valid_days: 36500
