@@ -17,8 +17,11 @@ _BLIND_STOPS = 6
 
 
 def true_seconds(label: float) -> float:
-    """What a shutter label stands for: 1/60 is 1/64, and 30 s is 32 s."""
-    return float(2 ** (round(3 * math.log2(label)) / 3))
+    """What a shutter label stands for: 1/60 is 1/64, and 30 s is 32 s.
+
+    A file that states no time has 0, and all such files are taken to have the same.
+    """
+    return float(2 ** (round(3 * math.log2(label or 1)) / 3))
 
 
 def shutter_label(seconds: float) -> str:

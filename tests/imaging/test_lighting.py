@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from station.errors import FrameError
+from station.imaging.box import Box
 from station.imaging.flat import even
 from station.imaging.lighting import Lighting
 
@@ -14,3 +15,11 @@ def test_without_a_tile_a_half_stop_is_not_taken_for_the_nearest_third(frame_of)
     assert lighting.white_in(replace(frame, shutter=2 ** (-16 / 3))) is lighting.white
     with pytest.raises(FrameError, match="shot at 1/45 s"):
         lighting.white_in(replace(frame, shutter=1 / 45))
+
+
+@pytest.mark.parametrize("tile", [None, Box(10, 10, 20, 20)])
+def test_a_file_need_not_state_its_shutter_time(frame_of, tile):
+    frame = frame_of(np.full((40, 60, 3), 4000.0))
+    lighting = Lighting.of("D65", frame, even(frame.size), tile, np.ones(3))
+    assert frame.shutter == 0
+    assert lighting.level(lighting.white_in(frame), frame.shutter) == 1
