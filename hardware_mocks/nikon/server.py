@@ -77,7 +77,7 @@ class NikonServer:
                     self._transact(link, content)
                 elif kind == Packet.OPEN_EVENTS:
                     _send(link, Packet.EVENTS_OPENED, b"")
-                else:
+                elif kind == Packet.OPEN_COMMANDS:
                     name = "Nikon\0".encode("utf-16-le")
                     greeting = struct.pack("<I16x", 1) + name + struct.pack("<I", 0x10000)
                     _send(link, Packet.COMMANDS_OPENED, greeting)

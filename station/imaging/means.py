@@ -27,10 +27,6 @@ class Means:
         shares = zip(CHANNELS, self.clipped[area], strict=True)
         return [channel for channel, share in shares if share > _MOST_CLIPPED]
 
-    @property
-    def any_clipped(self) -> bool:
-        return bool(np.any(self.clipped > _MOST_CLIPPED))
-
 
 def robust_mean(pixels: Pixels) -> Array:
     """The mean of (n, 3) pixels without dust, lint and hot pixels.
