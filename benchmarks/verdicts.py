@@ -1,4 +1,4 @@
-"""How often a camera-against-camera verdict is wrong, on real cloth spectra and a simulated camera.
+"""How often a verdict on a camera's batch is wrong, on real cloth spectra and a simulated camera.
 
 Batches lie 0.3 to 2 CMC(2:1) from their standards, around a limit of 1: the hardest to judge.
 """
@@ -76,25 +76,40 @@ def calibrated(cabinet, lamps, profile, random):
     return read
 
 
+def measured(spectra):
+    """Readings by a faultless instrument."""
+    return [Reading(reflectance=values, source="instrument") for values in spectra]
+
+
+def shares(standards, batches, read_standards, read_batches):
+    """Right, marginal, false pass and false fail."""
+    truths = np.where(distance(standards, batches) <= TOLERANCE.limit, "pass", "fail")
+    targets = [Standard(name="cloth", reading=reading) for reading in read_standards(standards)]
+    verdicts = map(judge, targets, read_batches(batches))
+    counts = Counter(
+        "right" if verdict.outcome == truth else verdict.outcome
+        for verdict, truth in zip(verdicts, truths, strict=True)
+    )
+    return [counts[name] / len(batches) for name in ("right", "marginal", "pass", "fail")]
+
+
 def main():
     cabinet, random = Cabinet(), np.random.default_rng(1)
     standards = np.repeat(np.vstack([load("cotton"), load("polyester")]), 2, axis=0)
     print(f"{len(standards)} pairs in each row")
-    print("Lamps  Batch       Profile  Right  Marginal  False pass  False fail")
+    print("Lamps  Standard    Batch       Profile  Right  Marginal  False pass  False fail")
     for lamps in [("D65", "A", "TL84"), ("D65",)]:
-        readers = {name: calibrated(cabinet, lamps, name, random) for name in ("same", "renewed")}
-        targets = [Standard(name="cloth", reading=r) for r in readers["same"](standards)]
-        for dyed, profile in [(same_dyes, "same"), (same_dyes, "renewed"), (other_dyes, "same")]:
-            batches = dyed(standards, random)
-            truths = np.where(distance(standards, batches) <= TOLERANCE.limit, "pass", "fail")
-            verdicts = map(judge, targets, readers[profile](batches))
-            counts = Counter(
-                "right" if verdict.outcome == truth else verdict.outcome
-                for verdict, truth in zip(verdicts, truths, strict=True)
-            )
-            shares = (counts[name] / len(batches) for name in ("right", "marginal", "pass", "fail"))
-            row = "{:<7}{:12}{:8}{:6.1%}{:10.1%}{:12.1%}{:12.1%}"
-            print(row.format(len(lamps), dyed.__name__, profile, *shares))
+        profiles = {name: calibrated(cabinet, lamps, name, random) for name in ("same", "renewed")}
+        sources = {"camera": profiles["same"], "instrument": measured}
+        for source, dyed, profile in [
+            ("camera", same_dyes, "same"),
+            ("camera", same_dyes, "renewed"),
+            ("camera", other_dyes, "same"),
+            ("instrument", same_dyes, "same"),
+        ]:
+            found = shares(standards, dyed(standards, random), sources[source], profiles[profile])
+            row = "{:<7}{:12}{:12}{:8}{:6.1%}{:10.1%}{:12.1%}{:12.1%}"
+            print(row.format(len(lamps), source, dyed.__name__, profile, *found))
 
 
 if __name__ == "__main__":
