@@ -25,10 +25,11 @@ MIDDLE = Box(480, 320, 240, 160)
 def teal(lab):
     reading = evaluate(lab.station, [lab.capture("teal", ["D65"])], Job()).regions[0].reading
     lab.station.standards.add([Standard(name="teal", reading=reading)], replace=True)
-    mosaic = lab.capture("teal", ["D65"]).main.mosaic.copy()
+    frame = lab.capture("teal", ["D65"]).main
+    mosaic = frame.mosaic.copy()
     mosaic[:4, :4] = 16000  # a clipped corner
     path, settings = lab.folder / "batch-D65.nef", {"shutter": 1 / 5, "aperture": 8, "iso": 100}
-    path.write_bytes(write_nef(mosaic, **settings, model="D7000", serial="1"))
+    path.write_bytes(write_nef(mosaic, **settings, model="D7000", serial=frame.camera_serial))
     return {"D65": path}, reading
 
 
