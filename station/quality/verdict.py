@@ -59,7 +59,7 @@ def judge(standard: Standard, batch: Reading) -> Verdict:
     else:
         # A camera errs in hue and chroma, which is where the formulas are strictest.
         margin = _uncertainty(target, batch) * tolerance.most_per_delta_e_ab(target_lab)
-        remedy = "measure the physical standard as the batch was measured"
+        remedy = "measure the physical standard as the batch was, or tune to its material"
     notes = list(_notes(target, batch))
 
     outcome: Outcome = "marginal"

@@ -48,7 +48,7 @@ def _probes(
 def _camera(bench: Bench, shoot: bool) -> str:
     camera = bench.connect_camera()
     power = "mains" if camera.battery_percent is None else f"battery {camera.battery_percent} %"
-    found = f"Nikon {camera.model} {camera.serial}, {power}, {camera.library}"
+    found = f"Nikon {camera.model} {camera.serial} ({camera.firmware}), {power}, {camera.library}"
     if not shoot:
         return found
     # Some faults show only in a frame: JPEG, an undecodable NEF, a cable that drops out.
@@ -64,7 +64,7 @@ def _instrument(bench: Bench, traffic: TextIO | None) -> str:
     instrument = bench.instrument(traffic)
     info = instrument.connect()
     state = "calibrated" if instrument.is_calibrated() else "will ask for its white plate"
-    return f"{info.model} {info.serial}, {state}"
+    return f"{info.model} {info.serial} ({info.firmware}), {state}"
 
 
 def _lamps(bench: Bench, shoot: bool) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from jinja2 import Environment, PackageLoader
-
+from station.pages import render_page
 from station.workflows.runs import Run, Runs
 
 _NIGHTS = 90
@@ -32,9 +31,13 @@ def night_report(run: Run, runs: Runs) -> str:
         ),
         _trend("Lamp level since that calibration", [night.lamp_levels for night in nights]),
     ]
-    pages = Environment(loader=PackageLoader("station.workflows", "."), autoescape=True)
-    return pages.get_template("night_report.html").render(
-        run=run, nights=nights, trends=trends, width=_WIDTH, height=_HEIGHT
+    return render_page(
+        "workflows/night_report.html",
+        run=run,
+        nights=nights,
+        trends=trends,
+        width=_WIDTH,
+        height=_HEIGHT,
     )
 
 
