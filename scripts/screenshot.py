@@ -18,7 +18,7 @@ TARGET = Path(__file__).parents[1] / "docs" / "screenshot.svg"
 async def judged_batch(simulation: Simulation) -> str:
     app = StationApp(simulation.station, simulation)
     app.desk.standard = "navy"
-    async with app.run_test(size=(140, 38)) as pilot:
+    async with app.run_test(size=(140, 42)) as pilot:
         for keys in ([], ["f2"], [*"24-0117", "enter"], ["enter"]):
             await pilot.press(*keys)
             await pilot.pause()
@@ -37,7 +37,7 @@ def main() -> None:
         simulation.sample = "navy-off-shade"
         svg = asyncio.run(judged_batch(simulation))
     # A picture in a README cannot fetch a font.
-    svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
     svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     TARGET.write_text(svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"), "utf-8")
 

@@ -81,6 +81,7 @@ class Jobs:
         self._turn = asyncio.Lock()
         self._thread: asyncio.Future[Any] | None = None
         self._gives_way = False
+        self._lamp: str | None = None
         self.operator: ScreenOperator | None = None
 
     @property
@@ -120,8 +121,10 @@ class Jobs:
     async def _attempt(self, title: str, work: Work[T], watch: Watch | None) -> T:
         inbox: asyncio.Queue[Event | Query[Any] | None] = asyncio.Queue()
         loop = asyncio.get_running_loop()
-        self.operator = ScreenOperator(lambda it: loop.call_soon_threadsafe(inbox.put_nowait, it))
-        self._thread = thread = asyncio.ensure_future(asyncio.to_thread(work, self.operator))
+        self.operator = operator = ScreenOperator(
+            lambda it: loop.call_soon_threadsafe(inbox.put_nowait, it), self._lamp
+        )
+        self._thread = thread = asyncio.ensure_future(asyncio.to_thread(work, operator))
         thread.add_done_callback(lambda _: inbox.put_nowait(None))
         try:
             self._activity.show(Progress(title))
@@ -139,7 +142,7 @@ class Jobs:
         finally:
             await self.finish()
             stopped = isinstance(thread.exception(), CancelledError) and not self._gives_way
-            self.operator = None
+            self.operator, self._lamp = None, operator.lamp
             if self._app.is_running:
                 self._activity.rest(f"Stopped: {title.lower()}." if stopped else "")
                 self._app.refresh_bindings()

@@ -39,13 +39,26 @@ _MARKS = {
 }
 # Refusals are worded for the command line, and here the same things are keys and fields.
 _REWORDED = {
-    r"run `?station calibrate`?": "calibrate (F5)",
-    r"run `?station reference read`?.*": "read or import it (F4).",
+    r"run station calibrate": "calibrate (F5)",
+    r"run station reference read.*": "read or import it (F4).",
     r"with station init, or bring (.*) with station reference import": r"in Set-up, or import \1",
+    r"with station standards add": "on Standards (F3)",
+    r"with station materials add": "on Profiles (F6)",
+    r"(with|use) `station profiles activate( ID)?`": r"\1 Ctrl+A on Profiles (F6)",
+    r"`station standards list` shows": "Standards (F3) shows",
+    r"`station profiles list` shows": "Profiles (F6) shows",
     r"give a reason with --override": "measure again, and give a reason",
     r"(replace it with|give) --replace": "tick “Replace”",
+    r"with --tile X,Y,W,H, (.*) --tile none": r"under tile in the settings, \1 tile: none",
+    r"leave out --method": "calibrate again (F5)",
     r"an off_(line|command)": r"a \1 for all off",
-    r"--(scale|condition|extend|repeats)\b": r"the field “\1”",
+    r"give --extend": "tick “Extend”",
+    r"give --scale percent or --scale": "set “Scale” to percent or",
+    r"give --scale": "set “Scale” to",
+    r"give --repeats": "set “Repeats” to",
+    r"as in --condition": "by setting “Condition” to",
+    r"--condition": "“Condition”",
+    r"--extend": "“Extend”",
 }
 
 

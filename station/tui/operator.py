@@ -17,7 +17,16 @@ from station.imaging.raw import Frame
 from station.spectra.types import Array
 from station.tui.dialogs.corners import CornerReview
 from station.tui.dialogs.question import confirmation, instruction, retry_offer
-from station.workflows.operator import SAMPLE, Event, NextPatch, Operator, Place, Request, Steer
+from station.workflows.operator import (
+    SAMPLE,
+    Event,
+    NextPatch,
+    Operator,
+    Place,
+    Request,
+    Steer,
+    SwitchLamp,
+)
 
 T = TypeVar("T")
 
@@ -31,8 +40,9 @@ class Query(Generic[T]):
 
 
 class ScreenOperator(Operator):
-    def __init__(self, send: Callable[[Event | Query[Any]], object]) -> None:
+    def __init__(self, send: Callable[[Event | Query[Any]], object], lamp: str | None) -> None:
         self._send = send
+        self.lamp = lamp  # that was last switched on by hand, if that is known
         self.stopping = Flag()
         self.steers: deque[Steer] = deque()
         self.reads_on = False  # takes every patch without waiting for a key
@@ -48,8 +58,13 @@ class ScreenOperator(Operator):
             raise CancelledError
 
     def ask(self, request: Request) -> None:
-        # Between samples the chart is not in the cabinet, whatever a script may assume.
-        if not request.assumed or (isinstance(request, Place) and request.item != SAMPLE):
+        # Between jobs the chart is taken out and any lamp is left on, whatever a script may assume.
+        in_doubt = isinstance(request, Place) and request.item != SAMPLE
+        if isinstance(request, SwitchLamp) and (request.lamp != self.lamp or not request.assumed):
+            self.lamp = None  # should they stop instead
+            self._require(partial(instruction, request.text))
+            self.lamp = request.lamp
+        elif in_doubt or not request.assumed:
             self._require(partial(instruction, request.text))
 
     def confirm(self, question: str) -> bool:

@@ -44,6 +44,9 @@ class User:
     async def sees(self, text):
         await self.until(lambda: text in self.text)
 
+    async def is_told(self, text):
+        await self.until(lambda: any(text in each.message for each in self.app._notifications))
+
     async def rests(self):
         await self.pilot.pause()
         await self.until(lambda: all(worker.is_finished for worker in self.app.workers))

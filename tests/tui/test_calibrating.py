@@ -88,7 +88,7 @@ async def test_the_daily_check_shows_at_home_and_in_the_drift_plot(at, cabinet):
         await user.does("enter")
         assert "Last check ✓ passed" in user.text
         await user.does("f6")
-        assert "• check" in user.text
+        assert "● check" in user.text
 
 
 async def test_a_reference_is_read_redone_queried_stopped_and_resumed(at, new_cabinet):
@@ -138,7 +138,7 @@ async def test_a_reference_is_imported_and_replaces_another_only_when_confirmed(
     async with at(cabinet, "f4") as user:
         await user.press("ctrl+o")
         await user.fills("Import", file=tmp_path / "sg.cxf")
-        await user.sees("“condition”")
+        await user.sees("“Condition”")
         await user.fills("Import", condition="SCE")
         await user.answers("Make a new one?", "enter")
         await user.rests()

@@ -6,7 +6,9 @@ from station.quality.tolerance import Tolerance
 from station.spectra.metrics import delta_e
 from station.tui.result.ab_plot import outline
 from station.workflows.check import check
+from station.workflows.job import Job
 from station.workflows.simulation import SimulatedOperator
+from station.workflows.standards import add_standard
 
 ONE_LAMP = {"lamps": ("D65",)}
 
@@ -95,6 +97,21 @@ async def test_a_print_is_split_and_placements_are_averaged(at, cabinet):
         assert f"L* {newest(cabinet).regions[1].reading.lab()[0]:.2f}" in user.text
 
 
+async def test_a_hand_is_asked_for_the_lamp_unless_it_was_the_last_one_lit(at, cabinet):
+    cabinet.station.settings.lamps.switch = "operator"
+    async with at(cabinet, "f2") as user:
+        for lamps, asked in ((("D65", "A"), ["D65", "A"]), (("D65",), ["D65"]), (("D65",), [])):
+            await choose(user, lamps=lamps)
+            await user.press("enter")
+            for lamp in asked:
+                await user.sees(f"Switch on lamp {lamp} alone")
+                cabinet.rig.switch(lamp)
+                await user.press("enter")
+            await user.rests()
+            assert newest(cabinet).lamps == lamps
+    assert len(cabinet.station.log.search()) == 3
+
+
 async def test_an_unplugged_camera_is_a_sentence_and_retry_goes_on(at, cabinet):
     async with at(cabinet, "f2") as user:
         await choose(user, **ONE_LAMP)
@@ -154,6 +171,51 @@ async def test_a_failed_check_needs_a_reason_before_a_standard_or_verdict(at, ca
         await user.rests()
         assert "PASS · against navy · OVERRIDE" in user.text
         assert newest(cabinet).override.startswith("truck waiting")
+
+
+async def test_a_result_goes_when_its_standard_or_profile_changes(at, cabinet, tmp_path):
+    station, library = cabinet.station, tmp_path / "dyes.csv"
+    add_standard(station, SimulatedOperator(), "navy", Job(**ONE_LAMP), Tolerance())
+    rows = [[name, *cabinet.rig.truth(name)] for name in cabinet.rig.swatches]
+    header = ["name", *range(400, 701, 10)]
+    library.write_text("\n".join(",".join(map(str, row)) for row in [header, *rows]))
+    async with at(cabinet, "f3") as user:
+        await user.does("enter")
+        await user.does("enter")
+        await user.does("f3")
+        await user.does("f2")
+        assert "PASS" in user.text
+        await user.does("f3")
+        await user.press("ctrl+t")
+        await user.fills("Tolerance", limit="0.01")
+        await user.rests()
+        await user.does("f2")
+        assert "PASS" not in user.text
+
+        await user.does("enter")
+        assert "logged as" in user.text
+        await user.does("f6")
+        await user.press("ctrl+n")
+        await user.fills("Add a material", name="cotton", file=library)
+        await user.rests()
+        assert list(station.booth_profile().details.materials) == ["cotton"]
+        await user.does("f2")
+        assert "logged as" not in user.text
+
+
+async def test_the_check_on_a_tile_waits_until_it_lies_there(at, cabinet):
+    async with at(cabinet, "f1") as user:
+        await user.does("ctrl+e")
+        assert "no check tile yet" in user.text
+        for name in ("cloth", "blue tile"):
+            add_standard(cabinet.station, SimulatedOperator(), name, Job(**ONE_LAMP), Tolerance())
+        for sample, outcome in (("navy", "✓ passed"), ("navy-off-shade", "✗ failed")):
+            cabinet.sample = sample
+            await user.press("ctrl+e")
+            await user.fills("Check on tiles")
+            await user.answers("Lay check tile blue tile", "enter")
+            await user.rests()
+            assert f"Last check {outcome}" in user.text
 
 
 @pytest.mark.parametrize("formula", ["cmc", "de2000", "deab"])

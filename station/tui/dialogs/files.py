@@ -6,8 +6,6 @@ from typing import Any
 from textual.app import App
 
 from station.errors import CancelledError, InputError
-from station.spectra.formats import read_set
-from station.spectra.types import Spectrum
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.question import confirmation
 
@@ -24,18 +22,15 @@ READING_FIELDS = [
 ]
 
 
-def read_source(values: Values, *, mixed: bool = False) -> tuple[list[Spectrum], list[str]]:
-    """The file's spectra, and notes on what was left out."""
-    notes: list[str] = []
-    spectra = read_set(
-        _path(values["file"]),
-        scale=values["scale"] or None,
-        condition=values["condition"] or None,
-        extend=values["extend"],
-        mixed=mixed,
-        notify=notes.append,
-    )
-    return spectra, notes
+def source(values: Values, notes: list[str]) -> dict[str, Any]:
+    """The arguments with which to read the file. `notes` gets what was left out."""
+    return {
+        "path": _path(values["file"]),
+        "scale": values["scale"] or None,
+        "condition": values["condition"] or None,
+        "extend": values["extend"],
+        "notify": notes.append,
+    }
 
 
 async def ask_target(

@@ -7,6 +7,7 @@ from textual.app import App
 
 from station.errors import CancelledError, InputError
 from station.tui.dialogs.form import Field, Form, Values
+from station.tui.look import sentence
 from station.workflows.station import Station
 from station.workflows.status import status
 
@@ -22,7 +23,7 @@ async def ask_override(app: App[Any], station: Station) -> str | None:
             raise InputError("Give a reason, or press Esc.")
         return str(values["reason"])
 
-    intro = f"{now.advice} To go on all the same, give a reason, which goes on record."
+    intro = f"{sentence(now.advice)} To go on all the same, give a reason, which goes on record."
     form = Form("Override", [Field("reason", "Reason")], accept, "Go on", intro)
     if not (reason := await app.push_screen_wait(form)):
         raise CancelledError

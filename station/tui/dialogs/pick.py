@@ -27,9 +27,9 @@ class Pick(ModalScreen[str | None]):
         Binding("down", "step('cursor_down')"),
     ]
 
-    def __init__(self, title: str, labels: Mapping[str, str]) -> None:
+    def __init__(self, title: str, labels: Mapping[str, str], first: str | None = None) -> None:
         super().__init__()
-        self._heading, self._labels = title, labels
+        self._heading, self._labels, self._first = title, labels, first
         self._shown: list[str] = []
         self._list = OptionList(compact=True)
         self._list.can_focus = False
@@ -53,7 +53,7 @@ class Pick(ModalScreen[str | None]):
 
     def _narrow(self, typed: str) -> None:
         matches = [key for key, label in self._labels.items() if typed in folded(label)]
-        matches.sort(key=lambda key: bool(typed) and folded(key) != typed)
+        matches.sort(key=lambda key: folded(key) != typed if typed else key != self._first)
         self._shown = list(islice(matches, _MOST_SHOWN))
         self._list.set_options(plain(self._labels[key]) for key in self._shown)
         self._list.highlighted = 0 if self._shown else None

@@ -106,7 +106,8 @@ def _booth_form(
         Field("aperture", "Aperture, f/", f"{draft.camera.aperture:g}"),
         Field("operator", "Operator", draft.operator or "", "by default, the login name"),
     ]
-    return Form("Set-up 1 of 3: camera and booth", fields, accept, "Next", camera)
+    intro = f"{camera} Put commas between the lamps, as in D65, A, TL84."
+    return Form("Set-up 1 of 3: camera and booth", fields, accept, "Next", intro)
 
 
 def _port_fields(port: str | None, ports: dict[str, str]) -> list[Field]:

@@ -1,6 +1,6 @@
 """The forms that name a standard and give its tolerance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
@@ -10,7 +10,7 @@ from station.spectra.colorimetry import REPORTED_ILLUMINANTS
 from station.tui.dialogs.form import Field, Form, Values
 from station.workflows.station import Station
 
-REPLACE_FIELD = Field("replace", "Replace", False, "a standard of the same name")
+REPLACE_FIELD = Field("replace", "Replace", False, "the old one, whose tolerance stays")
 
 
 @dataclass(frozen=True)
@@ -20,24 +20,37 @@ class NewStandard:
     replace: bool
 
 
-def tolerance_fields(now: Tolerance) -> list[Field]:
+def tolerance_fields(now: Tolerance | None = None) -> list[Field]:
+    """Without `now` they start unset, so that a standard that is replaced keeps its own."""
+    shown = now or Tolerance()
     formulas = {"cmc": "CMC(l:c)", "de2000": "CIEDE2000", "deab": "ΔE*ab"}
-    illuminants = {name: name for name in (*REPORTED_ILLUMINANTS, now.illuminant)}
-    return [
-        Field("limit", "Tolerance, ΔE", f"{now.limit:g}"),
-        Field("formula", "Formula", now.formula, choices=formulas),
-        Field("ratio", "CMC l:c", f"{now.l:g}:{now.c:g}"),
-        Field("illuminant", "Illuminant", now.illuminant, choices=illuminants),
-        Field("observer", "Observer", now.observer, choices={10: "10°", 2: "2°"}),
+    illuminants = {name: name for name in (*REPORTED_ILLUMINANTS, shown.illuminant)}
+    fields = [
+        Field("limit", "Tolerance, ΔE", f"{shown.limit:g}"),
+        Field("formula", "Formula", shown.formula, choices=formulas),
+        Field("ratio", "CMC l:c", f"{shown.l:g}:{shown.c:g}"),
+        Field("illuminant", "Illuminant", shown.illuminant, choices=illuminants),
+        Field("observer", "Observer", shown.observer, choices={10: "10°", 2: "2°"}),
     ]
+    return fields if now else list(map(_unset, fields))
+
+
+def _unset(field: Field) -> Field:
+    hint = f"{field.choices[field.value] if field.choices else field.value}, by default"
+    return replace(
+        field, value="", hint=hint, choices=field.choices and {"": hint, **field.choices}
+    )
 
 
 def tolerance_from(values: Values) -> Tolerance:
-    lightness, _, chroma = values["ratio"].replace(",", ".").partition(":")
-    typed = {"limit": values["limit"].replace(",", "."), "l": lightness, "c": chroma}
-    chosen = {key: values[key] for key in ("formula", "illuminant", "observer")}
+    """Only what was filled in is set."""
+    given = {key: values[key] for key in ("formula", "illuminant", "observer") if values[key]}
+    if values["limit"]:
+        given["limit"] = values["limit"].replace(",", ".")
+    if values["ratio"]:
+        given["l"], _, given["c"] = values["ratio"].replace(",", ".").partition(":")
     try:
-        return Tolerance.model_validate(typed | chosen)
+        return Tolerance.model_validate(given)
     except ValidationError as error:
         if error.errors()[0]["loc"] == ("limit",):
             raise InputError("Give the tolerance as a number above 0, such as 1.0.") from None
@@ -52,5 +65,5 @@ def new_standard_form(station: Station, submit: str, intro: str) -> Form[NewStan
             raise InputError(f"There is a standard '{name}' already: rename, or tick “Replace”.")
         return NewStandard(name, tolerance_from(values), values["replace"])
 
-    fields = [Field("name", "Name"), *tolerance_fields(Tolerance()), REPLACE_FIELD]
+    fields = [Field("name", "Name"), *tolerance_fields(), REPLACE_FIELD]
     return Form("New standard", fields, accept, submit, intro)

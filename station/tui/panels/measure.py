@@ -32,6 +32,8 @@ from station.workflows.capture import Capture
 from station.workflows.job import Job
 from station.workflows.measure import evaluate, photograph, record
 from station.workflows.standards import keep_as_standard
+from station.workflows.station import Station
+from station.workflows.status import status
 
 _SETTLE_SECONDS = 0.15  # a held arrow key moves the region many times
 
@@ -90,6 +92,15 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         if standard != self._judged_by and not acting(self):
             self._judged_by = standard
             self._forget()
+        self._drop_if_outdated()
+
+    @latest
+    async def _drop_if_outdated(self) -> None:
+        """A result must not outlive its standard, its profile or the calibration's good name."""
+        if shown := self.result.measurement:
+            outdated = await to_thread(_outdated, self.station, shown)
+            if outdated and not acting(self):
+                self._forget()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self.result.measurement
@@ -120,6 +131,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
     def _forget(self) -> None:
         self._captures = []
         self.result.clear()
+        self.picker.border_title = "Picture" if self.picker.pixels is None else "Earlier picture"
         ready = "Lay the sample in the middle of the cabinet, and press Enter."
         hint = "Type or scan a lot id first, if there is one."
         self.result.banner.say(lines(plain(ready, "bold"), plain(hint, MUTED)))
@@ -127,6 +139,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
     @flow
     async def action_measure(self, logged: bool = True) -> None:
         self.take_focus()
+        self.app.clear_notifications()  # they would cover the result's notes
         self._judged_by, self._override = self.desk.standard, None
         self._forget()
         job = self._job
@@ -141,6 +154,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
             raise
         frame = captures[0].main
         self.picker.show(await to_thread(preview, frame), frame.size)
+        self.picker.border_title = "Picture"
         # A lot id scanned meanwhile is the next sample's, so these frames cannot be used again.
         self._captures = captures if self._job.lot == job.lot else []
         job = replace(job, regions=tuple(self.picker.boxes))
@@ -185,7 +199,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         standards = await to_thread(self.station.standards.list)
         labels = {"": "No standard: just measure"}
         labels |= {each.name: f"{each.name}   {each.tolerance}" for each in standards}
-        chosen = await self.ask(Pick("Judge against", labels)) or None
+        chosen = await self.ask(Pick("Judge against", labels, self._judged_by)) or None
         if chosen != self._judged_by:
             self.desk.standard = self._judged_by = chosen
             self._forget()
@@ -233,3 +247,12 @@ again from the same frames, and is logged only when you press Ctrl+S."""
             message.stop()
         self.result.clear()
         self.result.banner.say(plain(f"✗ No result. {message.sentence}"), problem=True)
+
+
+def _outdated(station: Station, shown: Measurement) -> bool:
+    check = status(station).last_check
+    return bool(
+        shown.profile not in {version.id for version in station.booth_versions()}
+        or (shown.standard and shown.standard not in station.standards.list())
+        or (check and check.exit_code and check.started > shown.time)
+    )

@@ -2,7 +2,7 @@
 
 from asyncio import to_thread
 from contextlib import suppress
-from itertools import islice
+from functools import partial
 from typing import ClassVar
 
 from pydantic import ValidationError
@@ -16,17 +16,18 @@ from station.errors import InputError
 from station.quality.times import local_time
 from station.tui.desk import Desk
 from station.tui.dialogs.comparison import ComparisonScreen
+from station.tui.dialogs.material import material_form
 from station.tui.dialogs.pick import Pick
 from station.tui.jobs import Failed, flow, latest
 from station.tui.look import MUTED, facts, marked, plain
 from station.tui.panels.listing import Listing
 from station.tui.widgets.basics import Card
 from station.tui.widgets.drift import DriftPlot
+from station.workflows.calibrate import add_material
 from station.workflows.profile import Details
 from station.workflows.profile_diff import compare
 
 _MOST_SHOWN = 300
-_MOST_RUNS = 180
 
 
 class ProfilesPanel(Listing):
@@ -34,11 +35,13 @@ class ProfilesPanel(Listing):
     HELP = """\
 Each calibration is a version, and each camera and booth has one that is active. Roll back
 returns to the one that was active before. The plot shows the drift that the checks and nightly
-runs found in that booth; day 0 is today."""
+runs found in that booth; day 0 is today. Add material tunes the active profile to a file
+of spectra, as a new version."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+d", "compare", "Compare", priority=True, id="profiles.compare"),
         Binding("ctrl+a", "activate", "Activate", priority=True, id="profiles.activate"),
         Binding("ctrl+r", "roll_back", "Roll back", id="profiles.rollback"),
+        Binding("ctrl+n", "material", "Add material", id="profiles.material"),
     ]
 
     def __init__(self, desk: Desk) -> None:
@@ -60,7 +63,7 @@ runs found in that booth; day 0 is today."""
         return self.shown[self.rows.cursor_row]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("compare", "activate", "roll_back"):
+        if action in ("compare", "activate", "roll_back", "material"):
             return bool(self.shown)
         return super().check_action(action, parameters)
 
@@ -92,8 +95,7 @@ runs found in that booth; day 0 is today."""
         else:
             self.details.update(plain("None to show. F5 calibrates.", MUTED))
         if booth != self._plotted:
-            runs = await to_thread(list, islice(self.station.runs.newest_first(booth), _MOST_RUNS))
-            self.drift.show(runs, self.station.settings.limits.drift_mean)
+            await self.drift.show(self.station, booth)
             self._plotted = booth
 
     @flow
@@ -129,8 +131,14 @@ runs found in that booth; day 0 is today."""
         )
         self._announce(await to_thread(store.rollback, identity, by=self.station.settings.person))
 
-    def _announce(self, version: Version) -> None:
-        self.tell(f"Profile {version.id} is now active.")
+    @flow
+    async def action_material(self) -> None:
+        name, library, notes = await self.ask(material_form())
+        work = partial(add_material, self.station, name=name, library=library)
+        self._announce(await self.job(f"Tuning to {name}", work), *notes)
+
+    def _announce(self, version: Version, *notes: str) -> None:
+        self.tell(" ".join([f"Profile {version.id} is now active.", *notes]))
         self.enter()
 
 

@@ -15,16 +15,17 @@ from textual.widgets import Static
 
 from station.imaging.charts import Chart, chart_names
 from station.spectra.colorimetry import swatch
+from station.spectra.formats import read_set
 from station.spectra.types import Array
 from station.tui.desk import Desk
-from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, read_source
+from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.jobs import flow, latest
 from station.tui.look import MUTED, lines, marked, plain
 from station.tui.panels.base import Go, Panel
 from station.tui.widgets.basics import Rows
 from station.tui.widgets.chart_map import ChartMap
-from station.tui.widgets.plots import SpectrumPlot
+from station.tui.widgets.spectrum import SpectrumPlot
 from station.workflows.operator import Event, NextPatch, Steer
 from station.workflows.read_reference import read_reference, reference_from_spectra
 from station.workflows.references import Reference
@@ -77,9 +78,15 @@ presses the instrument's button, and Read all takes the remaining patches."""
     async def load(self) -> None:
         if self.waiting:
             return
-        how = "Enter reads it with the instrument, and Ctrl+O imports its spectra."
-        self.lead.update(lines(plain("Calibrating needs the chart's own spectra.", "bold"), how))
         self.stored = (await to_thread(self.station.references.all))[::-1]
+        head = "Calibrating needs the chart's own spectra."
+        how = "Enter reads it with the instrument, and Ctrl+O imports its spectra."
+        if any(not each.complete for each in self.stored):
+            head, how = "A reading is unfinished.", "Enter goes on where it left off."
+        elif self.stored:
+            head = "The reference is ready, and F5 calibrates with it."
+            how = "For another chart, Enter reads it and Ctrl+O imports its spectra."
+        self.lead.update(lines(plain(head, "bold"), how))
         self.rows.fill(map(_row, self.stored))
         self.on_data_table_row_highlighted()
 
@@ -197,7 +204,7 @@ presses the instrument's button, and Read all takes the remaining patches."""
     @flow
     async def action_import(self) -> None:
         def accept(values: Values) -> Reference:
-            spectra, _ = read_source(values)  # a patch that is left out is refused below
+            spectra = read_set(**source(values, []))  # a patch that is left out is refused below
             return reference_from_spectra(spectra, *self._chart(values), values["repeats"] or None)
 
         repeats = Field("repeats", "Repeats", choices=_REPEATS)

@@ -11,9 +11,9 @@ from textual.containers import Container
 
 from station.quality.standards import Standard
 from station.quality.times import local_time
-from station.quality.tolerance import Tolerance
+from station.spectra.formats import read_set
 from station.tui.desk import Desk
-from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, read_source
+from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
 from station.tui.dialogs.form import Form, Values
 from station.tui.dialogs.override import ask_override
 from station.tui.dialogs.standard import (
@@ -28,7 +28,7 @@ from station.tui.panels.base import Go
 from station.tui.panels.listing import Listing
 from station.tui.result.pages import chip, colour_table
 from station.tui.widgets.basics import Card
-from station.tui.widgets.plots import SpectrumPlot
+from station.tui.widgets.spectrum import SpectrumPlot
 from station.workflows.job import Job
 from station.workflows.standards import add_standard, import_standards, set_tolerance
 
@@ -137,15 +137,15 @@ average placements, measure it on F2 and press Ctrl+K there."""
     @flow
     async def action_import(self) -> None:
         def accept(values: Values) -> tuple[list[Standard], list[str]]:
-            tolerance = tolerance_from(values)
-            spectra, notes = read_source(values, mixed=True)
-            return import_standards(
-                self.station, spectra, tolerance, replace=values["replace"]
-            ), notes
+            tolerance, notes = tolerance_from(values), list[str]()
+            spectra = read_set(**source(values, notes), mixed=True)
+            added = import_standards(self.station, spectra, tolerance, replace=values["replace"])
+            return added, notes
 
-        fields = [SOURCE_FIELD, *tolerance_fields(Tolerance()), REPLACE_FIELD, *READING_FIELDS]
+        fields = [SOURCE_FIELD, *tolerance_fields(), REPLACE_FIELD, *READING_FIELDS]
         added, notes = await self.ask(Form("Import standards", fields, accept, "Import"))
-        self.tell(" ".join([f"Standards imported: {len(added)}.", *notes]))
+        said = f"New or changed standards: {len(added)}." if added else "All were here already."
+        self.tell(" ".join([said, *notes]))
         if added:
             self._reload(added[0].name)
 

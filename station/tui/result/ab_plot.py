@@ -9,7 +9,7 @@ from station.quality.standards import Standard
 from station.quality.tolerance import Tolerance
 from station.spectra.types import Array
 from station.tui.look import DOUBT, GOOD, MUTED
-from station.tui.widgets.plots import Plot
+from station.tui.widgets.plot import Plot, round_up
 
 
 def outline(tolerance: Tolerance, lab: Array) -> Array:
@@ -24,27 +24,21 @@ def outline(tolerance: Tolerance, lab: Array) -> Array:
 class AbPlot(Plot):
     def __init__(self) -> None:
         super().__init__("da* → redder, db* ↑ yellower", "ab")
-        self._reach = 1.0
 
     def show(self, standard: Standard, regions: Sequence[RegionResult], chosen: int) -> None:
-        self.clear()
         edge = outline(standard.tolerance, standard.tolerance.lab(standard.reading.values))
+        batches = {n: (r.verdict.da, r.verdict.db) for n, r in enumerate(regions) if r.verdict}
+        reach = round_up(np.abs([*edge, *batches.values()]).max())
+        ticks = np.array([-reach, 0, reach])
+        self.begin(ticks, ticks)
         self.curve(edge[:, 0], edge[:, 1], GOOD)
-        self.scatter([0], [0], marker="+", marker_style=DOUBT)
-        reaches = [np.abs(edge).max()]
-        for index in sorted(range(len(regions)), key=lambda index: index == chosen):
-            if verdict := regions[index].verdict:
-                mark, style = ("●", "bold #ffffff") if index == chosen else ("○", MUTED)
-                self.scatter([verdict.da], [verdict.db], marker=mark, marker_style=style)
-                reaches += [abs(verdict.da), abs(verdict.db)]
+        self.mark(0, 0, "+", DOUBT)
+        for index in sorted(batches, key=lambda index: index == chosen):
+            sign, style = ("●", "bold #ffffff") if index == chosen else ("○", MUTED)
+            self.mark(*batches[index], sign, style)
         self.border_subtitle = "+ standard  ● batch  ── limit at dL* 0"
-        self._reach = 1.2 * max(reaches)
-        self.on_resize()
 
-    def on_resize(self) -> None:
+    def spacing(self, columns: int, rows: int) -> tuple[int, int]:
         """Both axes get one scale. A cell is about twice as high as it is wide."""
-        width = max(self.size.width - self.margin_left - 2, 1)
-        height = 2 * max(self.size.height - self.margin_bottom - 2, 1)
-        unit = self._reach / min(width, height)
-        self.set_xlimits(-unit * width, unit * width)
-        self.set_ylimits(-unit * height, unit * height)
+        rows = min(columns // 2, rows)
+        return 2 * rows, rows

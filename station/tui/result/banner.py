@@ -6,8 +6,11 @@ from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
 from station.quality.log import Measurement, RegionResult
+from station.quality.reading import Reading
+from station.quality.times import local_time
+from station.quality.verdict import Verdict
 from station.spectra.colorimetry import lab_to_lch, swatch
-from station.tui.look import lines, plain
+from station.tui.look import FAINT, MUTED, lines, plain
 from station.tui.result.pages import telling_region
 
 _LETTERS = {
@@ -28,11 +31,34 @@ _LETTERS = {
     "W": ("█   █", "█ ▄ █", "█▀ ▀█"),
 }
 _SWATCH_WIDTH = 12
+_TO_LIMIT = 12  # cells of the gauge, which ends at twice the limit
 
 
 def _large(word: str) -> Text:
     rows = zip(*(_LETTERS[letter] for letter in word.upper()), strict=True)
     return lines(*(" ".join(row) for row in rows))
+
+
+def _gauge(verdict: Verdict, limit: float) -> Text:
+    """Where ΔE and its margin lie against the limit."""
+    last = 2 * _TO_LIMIT
+    low, at, high = (
+        min(round((verdict.delta_e + side * verdict.margin) / limit * _TO_LIMIT), last)
+        for side in (-1, 0, 1)
+    )
+    bar = [Text("━") if low <= cell <= high else Text("─", FAINT) for cell in range(last + 1)]
+    bar[_TO_LIMIT], bar[at] = Text("┃"), Text("▶" if at == last else "●")
+    sides = f"{'within':^{_TO_LIMIT}}╻{'over':^{_TO_LIMIT}}"
+    scale = (
+        "0".ljust(_TO_LIMIT - 2) + f"{limit:g}".center(5) + f"{2 * limit:g}".rjust(_TO_LIMIT - 2)
+    )
+    return lines(plain(sides, MUTED), Text().join(bar), plain(scale, MUTED))
+
+
+def _swatches(rows: int, *readings: Reading) -> Text:
+    """Edge to edge, as samples are compared."""
+    row = Text.assemble(*((" " * _SWATCH_WIDTH, f"on {swatch(each.values)}") for each in readings))
+    return lines(*[row] * rows)
 
 
 class Banner(HorizontalGroup):
@@ -41,10 +67,10 @@ class Banner(HorizontalGroup):
     def __init__(self) -> None:
         super().__init__()
         self.word, self.detail = Static(classes="word"), Static(classes="detail")
+        self.gauge, self.swatches = Static(classes="gauge"), Static(classes="swatches")
 
     def compose(self) -> ComposeResult:
-        yield self.word
-        yield self.detail
+        yield from (self.word, self.detail, self.gauge, self.swatches)
 
     def say(self, text: Text, *, problem: bool = False) -> None:
         self.set_classes("-problem" if problem else "-waiting")
@@ -52,7 +78,7 @@ class Banner(HorizontalGroup):
         self.detail.update(text)
 
     def show(self, measurement: Measurement, region: RegionResult, observer: int) -> None:
-        self.set_classes(f"-{measurement.outcome or 'colour'}")
+        self.set_classes(f"-judged -{measurement.outcome}" if measurement.outcome else "")
         standard, worst = measurement.standard, measurement.worst
         names = [measurement.outcome and measurement.outcome.upper(), measurement.sample]
         names += [measurement.lot and f"lot {measurement.lot}"]
@@ -60,12 +86,15 @@ class Banner(HorizontalGroup):
         names += [measurement.override and "OVERRIDE"]
         self.border_title = plain(" · ".join(filter(None, names)))
         logged = f"logged as no. {measurement.id}" if measurement.id else "NOT LOGGED: ^s logs it"
-        self.border_subtitle = logged
+        self.border_subtitle = f"{local_time(measurement.time)} · {logged}"
         if standard and worst:
             tolerance = standard.tolerance
-            label = telling_region(measurement).label
-            which = f"Region {label}: " if len(measurement.regions) > 1 else ""
+            telling = telling_region(measurement)
+            which = f"Region {telling.label}: " if len(measurement.regions) > 1 else ""
             self.word.update(_large(worst.outcome))
+            self.gauge.update("" if worst.outcome == "withheld" else _gauge(worst, tolerance.limit))
+            labels = plain(f"{'standard':^{_SWATCH_WIDTH}}{'batch':^{_SWATCH_WIDTH}}", MUTED)
+            self.swatches.update(lines(_swatches(2, standard.reading, telling.reading), labels))
             detail = [
                 plain(
                     f"ΔE {worst.delta_e:.2f} ± {worst.margin:.2f}, limit {tolerance.limit:g} "
@@ -79,9 +108,7 @@ class Banner(HorizontalGroup):
             reading = region.reading
             lab = reading.lab("D65", observer)
             _, chroma, hue = lab_to_lch(lab)
-            self.word.update(
-                lines(*[Text(" " * _SWATCH_WIDTH, f"on {swatch(reading.values)}")] * 3)
-            )
+            self.word.update(_swatches(3, reading))
             grades = [f"{kind} {grade.label}" for kind, grade in measurement.grades.items()]
             detail = [
                 plain("L* {:z.2f}  a* {:z.2f}  b* {:z.2f}".format(*lab), "bold"),

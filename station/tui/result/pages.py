@@ -16,7 +16,7 @@ from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
 from station.tui.look import MUTED, facts, figures, marked, plain, sentence
 from station.tui.result.ab_plot import AbPlot
 from station.tui.widgets.basics import Card
-from station.tui.widgets.plots import SpectrumPlot
+from station.tui.widgets.spectrum import SpectrumPlot
 
 
 def warnings(measurement: Measurement) -> list[str]:

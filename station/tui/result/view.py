@@ -53,7 +53,7 @@ class ResultView(Vertical):
         return self.measurement is not None and not (action == "turn" and all_in_view)
 
     def on_resize(self) -> None:
-        self.refresh_bindings()
+        self.call_after_refresh(self.refresh_bindings)  # once the screen has its new classes
 
     def clear(self) -> None:
         """The layout stays, so that the picture does not jump under the mouse."""

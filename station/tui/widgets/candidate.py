@@ -12,8 +12,8 @@ from station.imaging.exposure import shutter_label
 from station.tui.look import DOUBT, figures, lines, marked, plain, sentence
 from station.tui.widgets.basics import Card
 from station.tui.widgets.chart_map import ChartMap
-from station.tui.widgets.plots import SpectrumPlot
 from station.tui.widgets.region_picker import ARROWS
+from station.tui.widgets.spectrum import SpectrumPlot
 from station.workflows.calibrate import Candidate
 
 _HEAT = Gradient.from_colors("#1d2b3a", "#3d6a8a", "#f0b849", "#ff7066")
@@ -59,7 +59,7 @@ class CandidateView(Vertical):
         said += [plain(f"! {sentence(note)}", DOUBT) for note in candidate.notes]
         times = ", ".join(f"{lamp} {shutter_label(t)} s" for lamp, t in details.shutters.items())
         self.summary.border_title = (
-            "Not in use" if candidate.reasons else "Not in use until accepted"
+            "Not in use: Ctrl+X goes back" if candidate.reasons else "Press Ctrl+S to accept it"
         )
         self.summary.border_subtitle = plain(times)
         self.summary.update(lines(*said))

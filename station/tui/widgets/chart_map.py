@@ -67,7 +67,7 @@ class ChartMap(Widget, can_focus=True):
     def _grid(self, chart: Chart) -> tuple[int, int, range, range]:
         """A cell's size, and the rows and columns in view: those around the cursor."""
         across, down = max(self.size.width - _GUTTER, 3), max(self.size.height - 1, 1)
-        height = min(max(down // chart.rows, 1), 5)
+        height = min(max(down // chart.rows, 1), 8)
         width = min(max(across // chart.columns, 3), 2 * height + 3)
         row, column = divmod(self.cursor or 0, chart.columns)
         rows = _window(row, down // height, chart.rows)
