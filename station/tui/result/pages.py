@@ -39,7 +39,8 @@ def colour_table(reading: Reading, observer: int) -> Table:
     for illuminant in REPORTED_ILLUMINANTS:
         lab = reading.lab(illuminant, observer)
         _, chroma, hue = lab_to_lch(lab)
-        table.add_row(illuminant, *(f"{value:z.2f}" for value in (*lab, chroma)), f"{hue:.1f}")
+        angle = f"{hue:.1f}" if round(chroma, 2) else "-"  # a neutral has none
+        table.add_row(illuminant, *(f"{value:z.2f}" for value in (*lab, chroma)), angle)
     return table
 
 
