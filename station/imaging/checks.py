@@ -85,33 +85,29 @@ def require_distinct_lamps(whites: Mapping[str, Array]) -> None:
 def shift_between(first: Frame, second: Frame, box: Box) -> float:
     """How many sensor pixels the scene in the box has moved; 0 if it has nothing to tell by."""
     step = max(1, max(box.width, box.height) // 1000)
-    edges = [_edges(frame.cells(box, step)) for frame in (first, second)]
-    if min(edges[0].shape) < 16:
-        return 0.0
-    window = cv2.createHanningWindow(edges[0].shape[::-1], cv2.CV_32F)
-    shift, strength = cv2.phaseCorrelate(edges[0], edges[1], window)
-    # OpenCV pads for its transform, and is half a pixel off where the padded side is odd.
-    bias = [cv2.getOptimalDFTSize(side) % 2 / 2 for side in window.shape[::-1]]
-    # Unrelated noise reaches about 25 / side by chance.
-    telling = strength > min(0.5, 40 / np.sqrt(edges[0].size))
-    # The centre of a weak peak, as on dark plain cloth, wanders by up to two cells.
-    cells = float(np.linalg.norm(np.subtract(shift, bias))) - 2.5 * max(1 - strength, 0) ** 2
-    return 2 * step * max(cells, 0) if telling else 0.0
+    return 2 * step * _offset(first.cells(box, step), second.cells(box, step))
 
 
 def _gross_shift(first: Frame, second: Frame) -> float:
     """A push that also turned the sample, which spoils the fine correlation. Needs its outline."""
-    columns, reach = 150, 15
+    columns = 150
     rows = round(columns * first.size[1] / first.size[0])
-    before, after = (_edges(shrink(frame.overview, columns, rows)) for frame in (first, second))
-    middle = before[reach:-reach, reach:-reach]
-    if min(middle.shape) < 16 or not middle.std():
+    before, after = (shrink(frame.overview, columns, rows) for frame in (first, second))
+    return _offset(before, after) * first.size[0] / columns
+
+
+def _offset(before: Pixels, after: Pixels) -> float:
+    """How far apart two pictures match best, if that is clearly better than as they lie."""
+    reach = min(before.shape[:2]) // 7
+    if reach < 3:
         return 0.0
-    match = cv2.matchTemplate(after, middle, cv2.TM_CCOEFF_NORMED)
+    middle = _edges(before)[reach:-reach, reach:-reach]
+    match = cv2.matchTemplate(_edges(after), middle, cv2.TM_CCOEFF_NORMED)
     _, best, _, (x, y) = cv2.minMaxLoc(match)
-    if best < 0.4 or best - match[reach, reach] < 0.1:
+    # Noise alone, or a weave that repeats, gains up to about 8 / side by chance.
+    if best - match[reach, reach] < 0.01 + 12 / np.sqrt(middle.size):
         return 0.0
-    return float(np.hypot(x - reach, y - reach)) * first.size[0] / columns
+    return float(np.hypot(x - reach, y - reach))
 
 
 def _edges(cells: Pixels) -> Pixels:

@@ -11,7 +11,7 @@ from profiles.store import Identity, Version
 from station.errors import InputError
 from station.imaging.charts import Chart
 from station.spectra.metrics import delta_e
-from station.spectra.types import Array, Spectrum
+from station.spectra.types import Array
 from station.workflows import chart_shots
 from station.workflows.acceptance import caveats, over_limits
 from station.workflows.bench import Bench, open_bench
@@ -20,9 +20,6 @@ from station.workflows.chart_shots import ChartShots
 from station.workflows.comparison import Comparison, compare
 from station.workflows.materials import (
     carried_over,
-    photograph_swatches,
-    with_material,
-    without_material,
 )
 from station.workflows.operator import Operator, Place, Progress
 from station.workflows.profile import Material, Method, Profile
@@ -127,32 +124,6 @@ def keep(
     details = profile.details.model_dump(mode="json")
     version = station.store.add(profile.identity, details, profile.arrays, by=by, rejected=rejected)
     return version if rejected else station.store.activate(version.id, by=by, attended=attended)
-
-
-def add_material(
-    station: Station,
-    operator: Operator,
-    name: str,
-    library: Array | None,
-    swatches: Sequence[Spectrum] = (),
-) -> Version:
-    """Make the next version of the active profile, tuned to a material as well."""
-    with open_bench(station, operator) as bench:
-        active = station.require_profile(bench.identity) if swatches else station.booth_profile()
-        pairs = photograph_swatches(bench, active, swatches) if swatches else None
-        return _retuned(station, active, with_material(operator, active, name, library, pairs))
-
-
-def remove_material(station: Station, operator: Operator, name: str) -> Version:
-    with open_bench(station, operator):
-        active = station.booth_profile()
-        return _retuned(station, active, without_material(operator, active, name))
-
-
-def _retuned(station: Station, parent: Profile, profile: Profile) -> Version:
-    """It has seen no new chart, so it is as far from a person's acceptance as its parent was."""
-    accepted = station.store.last_attended(parent.identity)
-    return keep(station, profile, attended=accepted is not None and accepted.id == parent.id)
 
 
 def _by_lamp(files: Mapping[str | None, Path], known: Sequence[str]) -> dict[str, Path]:

@@ -33,7 +33,7 @@ from station.workflows.training import GAIN_NOISE
 _LATTICE_FORMAT = 1
 _EXAMPLES = 30_000
 _MOST_SHIFT = 1.5  # in sensor pixels
-_SHIFT_WINDOWS = (800, 400, 200)  # sides whose Fourier transforms need no padding
+_SHIFT_WINDOWS = (800, 400, 200)
 # The picture's colours are sampled in blocks, large enough to be nearly free of noise.
 _BLOCK, _BLOCK_ROWS, _MOST_COLOURS = 16, 48, 600
 _COLOUR_STEPS = (0.02, 0.035, 0.06)

@@ -11,8 +11,9 @@ from station.imaging.exposure import brightest_area, true_seconds
 from station.spectra.metrics import rmse_percent
 from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
 from station.workflows.bench import open_bench
-from station.workflows.calibrate import Plan, add_material, calibrate, propose, remove_material
+from station.workflows.calibrate import Plan, calibrate, propose
 from station.workflows.operator import FLAT_BOARD, Exposed, Place, SwitchLamp
+from station.workflows.retune import add_material, remove_material
 from station.workflows.shooting import bracket
 
 

@@ -7,11 +7,12 @@ from station.errors import FrameError, InputError
 from station.imaging.box import Box
 from station.quality.tolerance import Tolerance
 from station.spectra.types import WAVELENGTHS, Spectrum
-from station.workflows.calibrate import Plan, add_material, calibrate, keep
+from station.workflows.calibrate import Plan, calibrate, keep
 from station.workflows.check import check
 from station.workflows.job import Job
 from station.workflows.measure import measure
 from station.workflows.nightly import nightly
+from station.workflows.retune import add_material
 from station.workflows.standards import add_standard, import_standards, set_tolerance
 from station.workflows.station import Station
 from station.workflows.status import status

@@ -23,9 +23,9 @@ from station.tui.look import MUTED, facts, marked, plain
 from station.tui.panels.listing import Listing
 from station.tui.widgets.basics import Card
 from station.tui.widgets.drift import DriftPlot
-from station.workflows.calibrate import add_material
 from station.workflows.profile import Details
 from station.workflows.profile_diff import compare
+from station.workflows.retune import add_material
 
 _MOST_SHOWN = 300
 
