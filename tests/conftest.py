@@ -60,7 +60,8 @@ def calibrated_template(tmp_path_factory):
 
     with FileLock(shared / "calibrated.lock"):
         if not (shared / "calibrated").exists():
-            with simulate(Home(shared / "calibrating")) as simulation:
+            (scenario := shared / "seeded.yaml").write_text("seed: 2")
+            with simulate(Home(shared / "calibrating"), scenario=scenario) as simulation:
                 simulation.calibrate_once()
             (shared / "calibrating").rename(shared / "calibrated")
     return shared / "calibrated"

@@ -104,8 +104,9 @@ def _offset(before: Pixels, after: Pixels) -> float:
     middle = _edges(before)[reach:-reach, reach:-reach]
     match = cv2.matchTemplate(_edges(after), middle, cv2.TM_CCOEFF_NORMED)
     _, best, _, (x, y) = cv2.minMaxLoc(match)
-    # Noise alone, or a weave that repeats, gains up to about 8 / side by chance.
-    if best - match[reach, reach] < 0.01 + 12 / np.sqrt(middle.size):
+    # Noise alone gains up to about 8 / side by chance, and less the better the two match.
+    chance = 12 * np.sqrt(max(1 - best**2, 0) / middle.size)
+    if best - match[reach, reach] < 0.01 + chance:
         return 0.0
     return float(np.hypot(x - reach, y - reach))
 
