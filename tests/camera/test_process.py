@@ -6,18 +6,22 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 
-def workers(parent="self"):
+def workers(parent=None):
     """The process ids of a process's camera children."""
-    tasks = Path(f"/proc/{parent}/task").glob("*/children")
-    children = [int(pid) for task in tasks for pid in task.read_text().split()]
-    return [
-        pid for pid in children if b"camera.worker" in Path(f"/proc/{pid}/cmdline").read_bytes()
-    ]
+    # By parent id: the lists by thread can miss a child that is passing from an ending thread.
+    mark, found = f"\nPPid:\t{parent or os.getpid()}\n".encode(), []
+    for process in (each for each in Path("/proc").iterdir() if each.name.isdigit()):
+        with suppress(FileNotFoundError, ProcessLookupError):  # others' processes come and go
+            ours = mark in (process / "status").read_bytes()
+            if ours and b"camera.worker" in (process / "cmdline").read_bytes():
+                found.append(int(process.name))
+    return found
 
 
 def test_closing_leaves_no_process(bench):
