@@ -1,6 +1,5 @@
 """The flat board's frames, from the camera or from raw files."""
 
-import hashlib
 import time
 from collections.abc import Mapping
 from functools import partial
@@ -20,6 +19,7 @@ from station.workflows.bench import Bench
 from station.workflows.chart_shots import DIMMEST_WHITE, ChartShots
 from station.workflows.operator import FLAT_BOARD, Place, Progress
 from station.workflows.profile import Optics
+from station.workflows.references import fingerprint
 from station.workflows.shooting import FIRST_SHUTTER, StrayLight, exposed_pair
 
 _DRAFT_SECONDS = 3600
@@ -108,7 +108,7 @@ def flat_fields(boards: Mapping[str, Board], shots: ChartShots) -> dict[str, Fla
 
 
 def _draft(bench: Bench) -> Path:
-    key = hashlib.sha256(repr((bench.identity, bench.settings.lamps.names)).encode()).hexdigest()
+    key = fingerprint(repr((bench.identity, bench.settings.lamps.names)).encode())
     return bench.station.home.root / f".board-{key[:12]}.json"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -77,7 +78,6 @@ class Reader:
         scatter = 1.65 * self._spread(placements) / np.sqrt(max(count - 1, 1))
         doubt = float(np.hypot(scatter, unevenness))
         bound = estimate.delta_e_90 if self._of_material else estimate.delta_e_90_other
-        whites = np.log([self.profile.lighting(lamp).white for lamp in self.lamps])
         return Reading(
             reflectance=tuple(estimate.reflectance[0]),
             sigma=tuple(estimate.sigma[0]),
@@ -87,16 +87,29 @@ class Reader:
             lamps=self.lamps,
             material=None if self.material == GENERAL else self.material,
             profile=self.profile.id,
-            basis=self.profile.basis(self.material),
-            light=tuple((whites[:, [0, 2]] - whites[:, [1]]).round(3).ravel()),
+            basis=self._basis,
+            light=self._light,
             station=describe(self.profile.identity),
             unfamiliar=bool(estimate.unfamiliar[0]),
             fluorescent=bool(estimate.fluorescent[0]),
         )
 
+    @cached_property
+    def _basis(self) -> str:
+        return self.profile.basis(self.material)
+
+    @cached_property
+    def _light(self) -> tuple[float, ...]:
+        whites = np.log([self.profile.lighting(lamp).white for lamp in self.lamps])
+        return tuple((whites[:, [0, 2]] - whites[:, [1]]).round(3).ravel())
+
+    def _apart(self, centre: Array, others: Array) -> Array:
+        """The ΔE of each of these responses from the centre's."""
+        spectra = self.estimator.reflectance(np.vstack([centre, others]))
+        return delta_e(spectra[1:], spectra[0])
+
     def _spread(self, responses: Array) -> float:
-        spectra = self.estimator.reflectance(np.vstack([responses.mean(axis=0), responses]))
-        return float(np.sqrt(np.mean(delta_e(spectra[1:], spectra[0]) ** 2)))
+        return float(np.sqrt(np.mean(self._apart(responses.mean(axis=0), responses) ** 2)))
 
     def _noise(self, responses: Array, placements: int) -> float:
         """The 90 % bound on the ΔE between two readings, by passing their noise through the fit."""
@@ -109,5 +122,4 @@ class Reader:
         )
         # The other reading, the standard, may be of one placement only.
         noisy = responses * (1 + errors * np.sqrt(1 + 1 / placements))
-        spectra = self.estimator.reflectance(np.vstack([responses, noisy]))
-        return float(np.quantile(delta_e(spectra[1:], spectra[0]), 0.9))
+        return float(np.quantile(self._apart(responses, noisy), 0.9))

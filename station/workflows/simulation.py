@@ -1,6 +1,5 @@
 """The one place where the station is wired to the simulated cabinet."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from hardware_mocks.scenario import Scenario
 from station.errors import InputError
 from station.workflows.home import Home
 from station.workflows.operator import SAMPLE, Aim, Event, Operator, Place, Request, Steer
-from station.workflows.references import SIMULATED_PREFIX
+from station.workflows.references import SIMULATED_PREFIX, fingerprint
 from station.workflows.settings import load_settings, validated
 from station.workflows.station import SIMULATED_BOOTH, Station
 
@@ -115,7 +114,7 @@ def _wiring(rig: Rig) -> dict[str, object]:
 def _chart_serial(scenario: Scenario, chart: str) -> str:
     """A scenario with other spectra is another chart, which needs its own reference."""
     table: Path | None = getattr(scenario, chart)
-    which = hashlib.sha256(table.read_bytes()).hexdigest()[:6] if table else "1"
+    which = fingerprint(table.read_bytes())[:6] if table else "1"
     return f"{SIMULATED_PREFIX}{chart}-{which}"
 
 
