@@ -177,8 +177,10 @@ def libraries():
 
 def alwlr_by_loop(responses, spectra, k, tested):
     """The paper's equations as they stand: one pseudo-inverse for each sample."""
-    to_xyz = np.linalg.lstsq(responses, xyz(spectra))[0]
-    known, colours = (xyz_to_lab(each @ to_xyz, white_point()) for each in (responses, tested))
+    to_xyz = np.linalg.lstsq(responses, xyz(spectra, observer=2))[0]
+    known, colours = (
+        xyz_to_lab(each @ to_xyz, white_point(observer=2)) for each in (responses, tested)
+    )
     design = np.column_stack([np.ones(len(responses)), responses]).T
     estimates = []
     for sample, colour in zip(tested, colours, strict=True):

@@ -5,10 +5,11 @@ import numpy as np
 from benchmarks.cabinet_files import SHUTTERS, nef
 from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.scenario import Scenario
+from station.charts.layout import load_chart
+from station.charts.patches import patch_means
 from station.imaging.box import Box
-from station.imaging.charts import load_chart
 from station.imaging.flat import from_board
-from station.imaging.means import patch_means, region_means
+from station.imaging.means import region_means
 from station.imaging.raw import decode
 from station.spectra.samples import Pairs
 

@@ -15,10 +15,10 @@ import cv2
 import numpy as np
 
 from benchmarks.photo_variations import FINDABLE, UNUSABLE, any_three, layout, read_photos
+from station.charts.finder import cells, find_chart
+from station.charts.layout import homography
 from station.cli.output import print_table
 from station.errors import FrameError
-from station.imaging.charts import homography
-from station.imaging.finder import cells, find_chart
 
 ROOT = Path(__file__).parents[1]
 PHOTOS = ROOT.parent / "shared" / "data" / "photos"

@@ -60,8 +60,14 @@ def dyed_cloth():
 
 
 TASKS = {
-    "XYZ to RGB": lambda pairs, white: (xyz(pairs.reflectance), pairs.responses / white),
-    "Lab to RGB": lambda pairs, white: (lab(pairs.reflectance), pairs.responses / white),
+    "XYZ to RGB": lambda pairs, white: (
+        xyz(pairs.reflectance, observer=2),
+        pairs.responses / white,
+    ),
+    "Lab to RGB": lambda pairs, white: (
+        lab(pairs.reflectance, observer=2),
+        pairs.responses / white,
+    ),
     "RGB to spectra": lambda pairs, white: (pairs.responses / white, pairs.reflectance),
 }
 

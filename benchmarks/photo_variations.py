@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from station.imaging.charts import UNIT_SQUARE, homography, load_chart, project
+from station.charts.layout import UNIT_SQUARE, homography, load_chart, project
 
 layout = cache(load_chart)
 

@@ -2,7 +2,7 @@
 
 
 class StoreError(Exception):
-    """A request that the store cannot meet: exit code 2."""
+    """A request that the store cannot meet."""
 
 
 class DamagedError(StoreError):

@@ -41,7 +41,7 @@ def read_history(folder: Path) -> list[Activation]:
     except ValueError:
         raise DamagedError(
             f"{path} is damaged, so the active profile is not known: "
-            "choose one with `station profiles activate ID`."
+            "activate the one to use."
         ) from None
     return [Activation(**e | {"time": datetime.fromisoformat(e["time"])}) for e in entries]
 

@@ -264,7 +264,7 @@ class Store:
             if _known_active_id(home) == id.strip().lower():
                 return home
         raise StoreError(
-            f"'{id}' is not an active profile: to go back to it, use `station profiles activate`."
+            f"'{id}' is not an active profile: to go back to it, activate it."
         )
 
     def _folder(self, version: Version) -> Path:
@@ -277,7 +277,7 @@ class Store:
         id = typed.strip().lower()
         if ID_PATTERN.fullmatch(id) and (folder := self._find(id)):
             return folder
-        raise StoreError(f"There is no profile '{typed}': `station profiles list` shows the ids.")
+        raise StoreError(f"There is no profile '{typed}': look in the list of profiles.")
 
 
 def _active_id(home: Path) -> str | None:

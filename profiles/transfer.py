@@ -50,7 +50,7 @@ def read_bundle(path: Path) -> tuple[Version, bytes]:
             cause = f" ({error})" if type(error) is ValueError else ""
             raise StoreError(
                 f"{path} is damaged or is not an exported profile{cause}: "
-                "make it again with `station profiles export`."
+                "export it again."
             ) from error
     return version, arrays
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from station.errors import InputError
+from station.errors import InputError, Option
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def staged(target: Path) -> Iterator[Path]:
 def require_new(target: Path, replace: bool) -> None:
     """For an export, whose name is easily that of a file that was imported."""
     if target.exists() and not replace:
-        raise InputError(f"{target} exists: name another file, or give --replace.")
+        raise InputError(f"{target} exists: name another file, or ", Option("replace"), ".")
 
 
 def write_whole(target: Path, content: str | bytes) -> None:

@@ -2,8 +2,8 @@
 
 from drivers.spectro.base import (
     InstrumentInfo,
+    InstrumentReading,
     NotCalibrated,
-    Reading,
     ReadingLost,
     Spectrophotometer,
 )
@@ -14,8 +14,8 @@ from drivers.spectro.spectrolino import Spectrolino
 __all__ = [
     "MODELS",
     "InstrumentInfo",
+    "InstrumentReading",
     "NotCalibrated",
-    "Reading",
     "ReadingLost",
     "Spectrophotometer",
 ]

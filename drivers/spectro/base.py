@@ -26,7 +26,7 @@ class InstrumentInfo:
 
 
 @dataclass(frozen=True)
-class Reading:
+class InstrumentReading:
     wavelengths: tuple[float, ...]
     spectra: dict[str, tuple[float, ...]]  # fractions, by geometry: "SCI", "SCE" or "45/0"
     uv: str  # "UV included", "UV excluded", or "" when unknown
@@ -116,13 +116,13 @@ class Spectrophotometer(ABC):
         """With the aperture on the instrument's own white plate."""
         self._command(self._calibrate_white)
 
-    def measure(self) -> Reading:
+    def measure(self) -> InstrumentReading:
         return self._command(self._measure)
 
-    def poll_button(self, seconds: float) -> Reading | None:
+    def poll_button(self, seconds: float) -> InstrumentReading | None:
         """Wait for the operator to press the instrument's button; None if they have not yet."""
 
-        def poll() -> Reading | None:
+        def poll() -> InstrumentReading | None:
             if not self._armed:
                 self._arm()
                 self._armed = True
@@ -151,14 +151,14 @@ class Spectrophotometer(ABC):
     def _calibrate_white(self) -> None: ...
 
     @abstractmethod
-    def _measure(self) -> Reading: ...
+    def _measure(self) -> InstrumentReading: ...
 
     @abstractmethod
     def _arm(self) -> None:
         """Enable the button, and forget earlier presses."""
 
     @abstractmethod
-    def _await_press(self, seconds: float) -> Reading | None: ...
+    def _await_press(self, seconds: float) -> InstrumentReading | None: ...
 
     def _command(self, action: Callable[[], T]) -> T:
         self._armed = False

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from drivers.spectro.base import Garbled, NotCalibrated, Reading
+from drivers.spectro.base import Garbled, InstrumentReading, NotCalibrated
 from drivers.spectro.minolta import ERRORS, Minolta, Reply
 
 SCI_AND_SCE = 1
@@ -52,13 +52,13 @@ class CM2600d(Minolta):
             "keep it on the plate and calibrate again"
         )
 
-    def _measure(self) -> Reading:
+    def _measure(self) -> InstrumentReading:
         return self._confirmed(self._scaled(self._trigger()))
 
     def _arm(self) -> None:
         self._ask("SWE")
 
-    def _await_press(self, seconds: float) -> Reading | None:
+    def _await_press(self, seconds: float) -> InstrumentReading | None:
         if not self._line.wait(seconds):
             return None
         self._armed = False
@@ -79,7 +79,7 @@ class CM2600d(Minolta):
             raise self._garbled(",".join(replies["SCI"].fields))
         return points.pop()
 
-    def _scaled(self, replies: dict[str, Reply]) -> Reading:
+    def _scaled(self, replies: dict[str, Reply]) -> InstrumentReading:
         scale = 100.0 if self._is_decimal(replies) else self._integer_scale
         if scale is None or self._scale_in_doubt:
             self._scale_in_doubt = True
@@ -89,7 +89,7 @@ class CM2600d(Minolta):
             )
         return self._reading(replies, scale)
 
-    def _confirmed(self, reading: Reading) -> Reading:
+    def _confirmed(self, reading: InstrumentReading) -> InstrumentReading:
         """A reading cannot be fetched twice. A damaged digit shows as a spike: see if it recurs."""
         if any(map(_has_spike, reading.spectra.values())):
             again = self._scaled(self._trigger())

@@ -3,7 +3,7 @@
 from drivers.errors import DeviceError
 from drivers.line import LostContact
 from drivers.spectro import base
-from drivers.spectro.base import Reading
+from drivers.spectro.base import InstrumentReading
 from drivers.spectro.minolta import ERRORS, Minolta, Reply
 
 SCI_AND_SCE = 3
@@ -44,7 +44,7 @@ class CM700d(Minolta):
         status = self._status()
         return status[2] in self.calibrated_states and not status[7]  # "recalibration advised"
 
-    def _measure(self) -> Reading:
+    def _measure(self) -> InstrumentReading:
         self._status(charged=True)
         started = self._ask("MES,1")
         self._status()  # answers once the measurement is over
@@ -54,7 +54,7 @@ class CM700d(Minolta):
         self._before_press = self._fetch_twice(lambda: self._button_data(*self.errors))
         self._ask("SWS,1")
 
-    def _await_press(self, seconds: float) -> Reading | None:
+    def _await_press(self, seconds: float) -> InstrumentReading | None:
         def pressed() -> bool | None:
             def look() -> list[str]:
                 return self._button_data("ER10", *self.busy_codes)
@@ -72,7 +72,7 @@ class CM700d(Minolta):
     def _button_data(self, *expected: str) -> list[str]:
         return self._ask("RDR,1", len(self.wavelengths), expected=expected).fields
 
-    def _fetch(self, command: str, *earlier: Reply) -> Reading:
+    def _fetch(self, command: str, *earlier: Reply) -> InstrumentReading:
         def fetch() -> dict[str, Reply]:
             return {
                 geometry: self._ask(f"{command},{index}", len(self.wavelengths))

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 from drivers.errors import DeviceError
 from drivers.line import PassingFault
 from drivers.spectro import base
-from drivers.spectro.base import InstrumentInfo, Meaning, Reading, Spectrophotometer
+from drivers.spectro.base import InstrumentInfo, InstrumentReading, Meaning, Spectrophotometer
 
 REPLY = re.compile(r"(OK|ER)[0-9]{2} *(,[ -~]*)?")
 NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
@@ -120,7 +120,9 @@ class Minolta(Spectrophotometer):
         self._status(charged=True)
         self._ask("CAL")
 
-    def _reading(self, replies: Mapping[str, Reply], full_scale: float, *earlier: Reply) -> Reading:
+    def _reading(
+        self, replies: Mapping[str, Reply], full_scale: float, *earlier: Reply
+    ) -> InstrumentReading:
         spectra = {
             geometry: self._spectrum(value / full_scale for value in self._numbers(reply.fields))
             for geometry, reply in replies.items()
@@ -130,4 +132,4 @@ class Minolta(Spectrophotometer):
             for status, _ in (*earlier, *replies.values())
             for warning in WARNINGS.get(status, (f"The instrument gave warning {status}.",))
         )
-        return Reading(self.wavelengths, spectra, "UV included", tuple(warnings))
+        return InstrumentReading(self.wavelengths, spectra, "UV included", tuple(warnings))

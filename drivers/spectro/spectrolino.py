@@ -7,7 +7,7 @@ from typing import Any
 from drivers.errors import DeviceError
 from drivers.line import PassingFault
 from drivers.spectro import base
-from drivers.spectro.base import InstrumentInfo, Meaning, Reading, Spectrophotometer
+from drivers.spectro.base import InstrumentInfo, InstrumentReading, Meaning, Spectrophotometer
 
 REPLY = re.compile(r":((?:[0-9A-F]{2})+)")
 BAUDS = (9600, 19200, 57600, 2400, 1200, 600, 300)
@@ -136,7 +136,7 @@ class Spectrolino(Spectrophotometer):
         self._news()
         self._calibrated = True
 
-    def _measure(self) -> Reading:
+    def _measure(self) -> InstrumentReading:
         self._heed_news()
         self._run(MEASURE, 0x00)
         self._heed_news()
@@ -146,7 +146,7 @@ class Spectrolino(Spectrophotometer):
         self._heed_news()
         self._set(BUTTON_ON)
 
-    def _await_press(self, seconds: float) -> Reading | None:
+    def _await_press(self, seconds: float) -> InstrumentReading | None:
         # A press is announced only once, but its spectrum can be asked for again.
         with self._press_at_stake(base.Garbled):
             if not self._poll(lambda: self._heed_news() or None, seconds):
@@ -154,7 +154,7 @@ class Spectrolino(Spectrophotometer):
         with self._press_at_stake():
             return self._retry(self._collect)
 
-    def _collect(self) -> Reading:
+    def _collect(self) -> InstrumentReading:
         self._armed = False
         self._set(BUTTON_OFF)
         return self._fetch()
@@ -173,7 +173,7 @@ class Spectrolino(Spectrophotometer):
             raise self._fault(words, kind)
         return news == NEW_READING
 
-    def _fetch(self) -> Reading:
+    def _fetch(self) -> InstrumentReading:
         def fetch() -> tuple[Any, ...]:
             return self._ask(GET_SPECTRUM, "B90900", f"{len(self.wavelengths)}fxBBxH")
 
@@ -183,7 +183,7 @@ class Spectrolino(Spectrophotometer):
             self._calibrated = False
             raise self._fault("reads relative to paper white; calibrate it", base.NotCalibrated)
         polarised = ("The polarising filter is fitted, so dark colours read darker.",)
-        return Reading(
+        return InstrumentReading(
             self.wavelengths,
             {"45/0": self._spectrum(values)},
             UV_BY_FILTER.get(filter_code, ""),

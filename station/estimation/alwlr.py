@@ -44,7 +44,9 @@ class Alwlr:
 
     def apart(self, responses: Array) -> Array:
         """The distance from each of these (rows) to each training sample (columns)."""
-        to_xyz = np.asarray(np.linalg.lstsq(self.responses, xyz(self.spectra))[0], float)
+        to_xyz = np.asarray(
+            np.linalg.lstsq(self.responses, xyz(self.spectra, observer=2))[0], float
+        )
         return distances(self._place(responses, to_xyz), self._place(self.responses, to_xyz))
 
     def left_out(self, labels: Indices, k_values: Sequence[float], every: int = 1) -> Array:
@@ -56,7 +58,7 @@ class Alwlr:
         kept = labels[:, None] != np.arange(labels.max() + 1)[:, None]
         training = self.responses.T * kept[:, :, None]
         to_xyz = np.linalg.pinv(training @ self.responses, hermitian=True) @ training
-        places = self._place(self.responses, to_xyz @ xyz(self.spectra))
+        places = self._place(self.responses, to_xyz @ xyz(self.spectra, observer=2))
         places = np.broadcast_to(places, (*kept.shape, places.shape[-1])).swapaxes(2, 3).copy()
         tested, estimates = np.arange(labels.size).reshape(labels.shape)[:, ::every], []
         for batch in batches(tested.ravel(), 4 * self._cost(k_values)):
@@ -70,7 +72,11 @@ class Alwlr:
         return np.concatenate(estimates).reshape(*tested.shape, len(k_values), -1)
 
     def _place(self, responses: Array, to_xyz: Array) -> Array:
-        return responses if self.space == "rgb" else xyz_to_lab(responses @ to_xyz, white_point())
+        return (
+            responses
+            if self.space == "rgb"
+            else xyz_to_lab(responses @ to_xyz, white_point(observer=2))
+        )
 
     def _regress(
         self, responses: Array, apart: Array, usable: Mask | np.bool_, k_values: Sequence[float]

@@ -15,14 +15,14 @@ from station.estimation.inversion import Inversion
 from station.estimation.prior import Prior
 from station.estimation.sensitivities import Sensitivities
 from station.estimation.shading import Shading
-from station.estimation.training import Parts, train_default, train_published
+from station.estimation.training import FittedModel, train_default, train_published
 from station.estimation.uncertainty import (
     RMS_TO_90,
-    Calibration,
-    Doubt,
-    doubt_by_distance,
-    doubt_of,
+    ErrorScale,
+    Uncertainty,
+    distance_uncertainty,
     joined,
+    posterior_uncertainty,
 )
 from station.spectra.metrics import delta_e
 from station.spectra.samples import Pairs, Samples
@@ -32,8 +32,10 @@ SCENE_NOISE = 0.0025  # for `fit`, where samples are photographed in the chart's
 _GLOSS_DOUBT = 0.005
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
+    """The spectra of m samples, and how far each can be trusted."""
+
     reflectance: Array  # (m, 31)
     sigma: Array  # (m, 31): standard deviation at each wavelength
     delta_e_90: Array  # (m,): holds for 90 % of samples of the material trained on
@@ -41,27 +43,38 @@ class Estimate:
     unfamiliar: Mask
     fluorescent: Mask
 
+    def __repr__(self) -> str:
+        return f"<Estimate: {len(self.reflectance)} spectra>"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Estimator:
+    """Turns responses under these lamps into spectra. `fit` makes one."""
+
     lamps: tuple[str, ...]
-    parts: Parts
+    model: FittedModel
+
+    def __repr__(self) -> str:
+        return f"<Estimator under {', '.join(self.lamps)}>"
 
     def reflectance(self, responses: Array) -> Array:
         """Spectra alone, from evenly lit responses. It is continuous in them."""
-        inversion = self.parts.inversion
+        inversion = self.model.inversion
         if inversion is None:
-            return self.parts.alwlr.reflectance(responses)
+            return self.model.alwlr.reflectance(responses)
         return self._blend(inversion.reflectance(responses), responses)
 
     def predict(self, samples: Samples) -> Estimate:
         samples = samples.under(self.lamps)
         require_numbers(samples)
-        alwlr, _, inversion, shading, calibration = self.parts
+        alwlr, _, inversion, shading, error_scale = self.model
         responses = shading.evened(samples) if shading else samples.responses
         shifted = None
         if inversion is None:
-            spectra, doubt = alwlr.reflectance(responses), doubt_by_distance(alwlr, responses)
+            spectra, uncertainty = (
+                alwlr.reflectance(responses),
+                distance_uncertainty(alwlr, responses),
+            )
             disagree = np.zeros(len(samples), dtype=bool)
         else:
             if shading and samples.positions is None:
@@ -69,9 +82,12 @@ class Estimator:
                 inversion = inversion.with_gain_error(shading.variation)
                 brighter = responses * np.exp(np.sqrt(shading.variation.diagonal()))
                 shifted = self._blend(inversion.reflectance(brighter), brighter)
-            spectra, doubt, disagree = _assess(inversion, responses)
+            spectra, uncertainty, disagree = _assess(inversion, responses)
             spectra = self._blend(spectra, responses)
-        sigma, bound = calibration.sigma_scale * doubt.sigma, calibration.bound_scale * doubt.colour
+        sigma, bound = (
+            error_scale.sigma_scale * uncertainty.sigma,
+            error_scale.bound_scale * uncertainty.colour,
+        )
         if shifted is not None:
             sigma = np.hypot(sigma, shifted - spectra)
             bound = np.hypot(bound, RMS_TO_90 * delta_e(shifted, spectra))
@@ -79,28 +95,28 @@ class Estimator:
             reflectance=spectra,
             sigma=sigma,
             delta_e_90=bound,
-            delta_e_90_other=np.hypot(bound, doubt.foreign),
-            unfamiliar=doubt.surprise > calibration.surprise_limit,
+            delta_e_90_other=np.hypot(bound, uncertainty.foreign),
+            unfamiliar=uncertainty.surprise > error_scale.surprise_limit,
             fluorescent=too_blue(spectra) | disagree,
         )
 
     def gloss_missing_from(self, library: Array) -> float:
         """The training spectra's gloss, if `library` is too dark to count it too; otherwise 0."""
-        if self.parts.inversion is None or not len(library):
+        if self.model.inversion is None or not len(library):
             return 0.0
-        gloss = self.parts.inversion.camera.gloss
+        gloss = self.model.inversion.camera.gloss
         return gloss if np.median(library, axis=1).min() < gloss - _GLOSS_DOUBT else 0.0
 
     def _blend(self, spectra: Array, responses: Array) -> Array:
-        if share := self.parts.alwlr_share:
-            local = np.maximum(self.parts.alwlr.reflectance(responses), 0)
+        if share := self.model.alwlr_share:
+            local = np.maximum(self.model.alwlr.reflectance(responses), 0)
             return spectra + share * (local - spectra)
         return spectra
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        alwlr, share, inversion, shading, calibration = self.parts
+        alwlr, share, inversion, shading, error_scale = self.model
         arrays = {"lamps": np.array(self.lamps), "alwlr_share": np.array(share)}
-        records: list[Any] = [alwlr, calibration, shading]
+        records: list[Any] = [alwlr, error_scale, shading]
         if inversion:
             records += [inversion.camera, inversion.prior]
             arrays["gain_covariance"] = inversion.gain_covariance
@@ -120,21 +136,21 @@ class Estimator:
             inversion = Inversion(record(Sensitivities), record(Prior), arrays["gain_covariance"])
         shading = record(Shading) if _key(Shading, "field") in arrays else None
         share = float(arrays["alwlr_share"])
-        parts = Parts(record(Alwlr), share, inversion, shading, record(Calibration))
+        parts = FittedModel(record(Alwlr), share, inversion, shading, record(ErrorScale))
         return cls(tuple(arrays["lamps"].tolist()), parts)
 
 
 def _key(kind: type, field: str) -> str:
-    return f"{kind.__name__.lower()}.{field}"
+    return f"{kind.__name__.lower().replace('errorscale', 'calibration')}.{field}"
 
 
-def _assess(inversion: Inversion, responses: Array) -> tuple[Array, Doubt, Mask]:
-    spectra, doubts, disagree = [], [], []
+def _assess(inversion: Inversion, responses: Array) -> tuple[Array, Uncertainty, Mask]:
+    spectra, uncertainties, disagree = [], [], []
     for posterior in inversion.posteriors(responses):
         spectra.append(posterior.reflectance)
-        doubts.append(doubt_of(posterior))
+        uncertainties.append(posterior_uncertainty(posterior))
         disagree.append(posterior.lamps_disagree)
-    return np.concatenate(spectra), joined(doubts), np.concatenate(disagree)
+    return np.concatenate(spectra), joined(uncertainties), np.concatenate(disagree)
 
 
 def fit(
@@ -158,8 +174,8 @@ def fit(
         library = None
     require_trainable(pairs, k, library)
     if method == "default":
-        parts = train_default(pairs, k, library, swatches, gain_noise, scene_noise)
-        return Estimator(pairs.lamps, parts)
+        model = train_default(pairs, k, library, swatches, gain_noise, scene_noise)
+        return Estimator(pairs.lamps, model)
     if library is not None:
         raise InputError("ALWLR as published takes no library: use the default method.")
     return Estimator(pairs.lamps, train_published(pairs, k or choose_k(pairs)))

@@ -17,7 +17,12 @@ from station.estimation.sensitivities import (
     same_lamp,
 )
 from station.estimation.shading import Shading, fit_with_shading
-from station.estimation.uncertainty import Calibration, doubt_by_distance, doubt_of, joined
+from station.estimation.uncertainty import (
+    ErrorScale,
+    distance_uncertainty,
+    joined,
+    posterior_uncertainty,
+)
 from station.estimation.validation import colour_groups, same_colour
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.samples import Pairs
@@ -35,12 +40,14 @@ _SHARES = np.linspace(0, 1, 11)
 _LEAST_FROM_BLEND, _LEAST_WITHOUT_PALER = 0.01, 0.03
 
 
-class Parts(NamedTuple):
+class FittedModel(NamedTuple):
+    """All that an estimator learns. The paper's method has no inversion and no shading."""
+
     alwlr: Alwlr
     alwlr_share: float
     inversion: Inversion | None
     shading: Shading | None
-    calibration: Calibration
+    error_scale: ErrorScale
 
 
 class _Validated(NamedTuple):
@@ -50,17 +57,17 @@ class _Validated(NamedTuple):
     error: float
 
 
-def train_published(pairs: Pairs, k: float) -> Parts:
+def train_published(pairs: Pairs, k: float) -> FittedModel:
     """The paper's method, with the error bounds that validation gives it."""
     tested = _one_of_each(pairs.reflectance)
-    estimates, doubts = [], []
+    estimates, uncertainties = [], []
     for kept, rows in _splits(pairs.reflectance, tested):
         model = Alwlr(pairs.responses[kept], pairs.reflectance[kept], k)
         estimates.append(model.reflectance(pairs.responses[rows]))
-        doubts.append(doubt_by_distance(model, pairs.responses[rows]))
+        uncertainties.append(distance_uncertainty(model, pairs.responses[rows]))
     measured = pairs.reflectance[tested]
-    calibration = Calibration.fit(joined(doubts), np.concatenate(estimates), measured)
-    return Parts(Alwlr(pairs.responses, pairs.reflectance, k), 1.0, None, None, calibration)
+    error_scale = ErrorScale.fit(joined(uncertainties), np.concatenate(estimates), measured)
+    return FittedModel(Alwlr(pairs.responses, pairs.reflectance, k), 1.0, None, None, error_scale)
 
 
 def train_default(
@@ -70,7 +77,7 @@ def train_default(
     swatches: Mask | None,
     gain_noise: float,
     scene_noise: float,
-) -> Parts:
+) -> FittedModel:
     shading = None
     if pairs.positions is not None and np.ptp(pairs.positions, axis=0).any():
         shading, joint = fit_with_shading(pairs)
@@ -113,13 +120,13 @@ def train_default(
             for kept, rows in splits
         ]
         k, share, estimates = _blend(estimates, np.concatenate(local), k_values, measured)
-    doubt = joined([doubt_of(posterior) for posterior in posteriors])
-    return Parts(
+    uncertainty = joined([posterior_uncertainty(posterior) for posterior in posteriors])
+    return FittedModel(
         Alwlr(pairs.responses, pairs.reflectance, k),
         share,
         Inversion(camera, known.prior(), gains),
         shading,
-        Calibration.fit(doubt, estimates, measured),
+        ErrorScale.fit(uncertainty, estimates, measured),
     )
 
 

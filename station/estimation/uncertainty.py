@@ -23,7 +23,7 @@ RMS_TO_90 = 1.6  # for a normal error in one to three dimensions
 _LAB_FROM_ROOTS = np.array([[0, 500, 0], [116, -500, 200], [0, 0, -200]])
 
 
-class Doubt(NamedTuple):
+class Uncertainty(NamedTuple):
     """What a model says of its own estimates, before validation has scaled it."""
 
     sigma: Array  # (m, 31)
@@ -32,14 +32,14 @@ class Doubt(NamedTuple):
     surprise: Array  # (m,)
 
 
-def doubt_of(posterior: Posterior) -> Doubt:
+def posterior_uncertainty(posterior: Posterior) -> Uncertainty:
     _, covariance, jacobian, misfit, spread = posterior.solution
     slope, precision = posterior.slope, np.linalg.inv(spread)
     cross = covariance @ jacobian
     gain = precision @ cross.mT
     variance = np.einsum("mbb->mb", covariance) - np.einsum("mbc,mcb->mb", cross, gain)
 
-    to_ratios = weights() / white_point()
+    to_ratios = weights(observer=2) / white_point(observer=2)
     root_slopes = np.maximum(posterior.reflectance @ to_ratios, (6 / 29) ** 3) ** (-2 / 3) / 3
     to_lab = (slope[:, :, None] * to_ratios * root_slopes[:, None]) @ _LAB_FROM_ROOTS
     unseen = to_lab - jacobian @ (gain @ to_lab)  # the colour that the responses do not settle
@@ -50,7 +50,7 @@ def doubt_of(posterior: Posterior) -> Doubt:
     channels = jacobian.shape[2]
     score = np.einsum("mc,mcd,md->m", misfit, precision, misfit)
     widening = 1 + (score + channels * posterior.surprise) / 8
-    return Doubt(
+    return Uncertainty(
         slope * np.sqrt(widening[:, None] * variance),
         np.sqrt(widening * colour),
         RMS_TO_90 * np.sqrt(foreign),
@@ -58,31 +58,33 @@ def doubt_of(posterior: Posterior) -> Doubt:
     )
 
 
-def doubt_by_distance(model: Alwlr, responses: Array) -> Doubt:
+def distance_uncertainty(model: Alwlr, responses: Array) -> Uncertainty:
     """ALWLR has no posterior: one bound for all samples, and surprise far from every known one."""
     nearest = in_batches(lambda rows: model.apart(rows).min(axis=1), responses, len(model.spectra))
     same = np.ones(len(responses))
-    return Doubt(np.ones((len(responses), BANDS)), same, _FOREIGN_COLOUR * same, nearest)
+    return Uncertainty(np.ones((len(responses), BANDS)), same, _FOREIGN_COLOUR * same, nearest)
 
 
-def joined(doubts: Sequence[Doubt]) -> Doubt:
-    return Doubt(*map(np.concatenate, zip(*doubts, strict=True)))
+def joined(uncertainties: Sequence[Uncertainty]) -> Uncertainty:
+    return Uncertainty(*map(np.concatenate, zip(*uncertainties, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class ErrorScale:
+    """The factors that make a model's own uncertainty match the errors seen in validation."""
+
     sigma_scale: Array  # (31,)
     bound_scale: float
     surprise_limit: float
 
     @classmethod
-    def fit(cls, doubt: Doubt, estimates: Array, measured: Array) -> Self:
+    def fit(cls, uncertainty: Uncertainty, estimates: Array, measured: Array) -> Self:
         """From samples that were left out."""
-        scores = (estimates - measured) / doubt.sigma
+        scores = (estimates - measured) / uncertainty.sigma
         return cls(
             np.sqrt(np.mean(scores**2, axis=0)),
-            max(_holds_for(0.9, delta_e(estimates, measured) / doubt.colour), _LEAST_SCALE),
-            2 * _holds_for(0.9, doubt.surprise),
+            max(_holds_for(0.9, delta_e(estimates, measured) / uncertainty.colour), _LEAST_SCALE),
+            2 * _holds_for(0.9, uncertainty.surprise),
         )
 
 

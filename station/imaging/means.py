@@ -5,15 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from station.errors import FrameError
 from station.imaging.box import Box
-from station.imaging.charts import Chart
 from station.imaging.raw import Frame, Pixels, shrink
 from station.spectra.types import Array
 
 CHANNELS = ("red", "green", "blue")
-# The middle of a patch, clear of its bevel and of a grid that is slightly off.
-PATCH_SHARE = 0.55
 _MOST_CLIPPED = 0.01
 _MOST_SPECKS = 0.03
 
@@ -42,7 +38,7 @@ def robust_mean(pixels: Pixels) -> Array:
     return np.array(cv2.mean(pixels[:, None], kept.view(np.uint8)[:, None])[:3])
 
 
-def _means(areas: list[Pixels]) -> Means:
+def area_means(areas: list[Pixels]) -> Means:
     clipped = [np.mean(area >= 1, axis=0) if area.max() >= 1 else np.zeros(3) for area in areas]
     return Means(np.array([robust_mean(area) for area in areas]), np.array(clipped))
 
@@ -50,25 +46,10 @@ def _means(areas: list[Pixels]) -> Means:
 def region_means(frame: Frame, boxes: list[Box]) -> Means:
     for box in boxes:
         box.require_inside(frame.size)
-    return _means([frame.cells(box).reshape(-1, 3) for box in boxes])
+    return area_means([frame.cells(box).reshape(-1, 3) for box in boxes])
 
 
 def block_means(frame: Frame, box: Box, count: int) -> Array:
     """Plain means at `box.grid(count)`."""
     step = max(1, min(box.width, box.height) // 400)
     return shrink(frame.cells(box, step), count, count).reshape(-1, 3).astype(float)
-
-
-def patch_means(frame: Frame, chart: Chart, corners: Array) -> Means:
-    areas = []
-    for name, quad in zip(chart.patches, chart.quads(corners, PATCH_SHARE), strict=True):
-        low, high = np.floor(quad.min(axis=0) / 2) * 2, np.ceil(quad.max(axis=0) / 2) * 2 + 2
-        if not (np.all(low >= 0) and np.all(high <= frame.size)):
-            raise FrameError(f"Patch {name} lies outside the frame: bring the whole chart in view.")
-        cells = frame.cells(Box(*map(int, low), *map(int, high - low)))
-        inside = np.zeros(cells.shape[:2], np.uint8)
-        cv2.fillConvexPoly(inside, np.round((quad - low - 0.5) / 2).astype(np.int32), 1)
-        if np.count_nonzero(inside) < 9:
-            raise FrameError("The chart is too small in the frame: move the camera closer.")
-        areas.append(cells[inside > 0])
-    return _means(areas)

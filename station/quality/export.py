@@ -10,7 +10,8 @@ from station.files import staged
 from station.quality.log import Measurement, RegionResult
 from station.quality.standards import Standard
 from station.spectra.formats import csv_text, write_spectra
-from station.spectra.types import WAVELENGTHS, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS
 
 _DIFFERENCES = ("delta_e", "margin", "dL", "dC", "dH", "da", "db")
 _HEADER = [

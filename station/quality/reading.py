@@ -7,7 +7,8 @@ from pydantic import Field, NonNegativeFloat
 
 from station.quality.record import Record
 from station.spectra.colorimetry import lab
-from station.spectra.types import WAVELENGTHS, Array, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Array, Geometry
 
 Bands = Annotated[
     tuple[float, ...], Field(min_length=len(WAVELENGTHS), max_length=len(WAVELENGTHS))

@@ -2,12 +2,15 @@
 
 from functools import cache
 from importlib.resources import files
+from typing import Final
 
 import numpy as np
 
 from station.errors import InputError
 from station.spectra.types import Array
 
+# In degrees. Textile labs use 10; screens, charts' published colours and the papers use 2.
+OBSERVER: Final = 10
 REPORTED_ILLUMINANTS = ("D65", "D50", "A", "F2", "F11")
 _ALIASES = {"CWF": "F2", "TL84": "F11"}
 _LAB_KNEE = (6 / 29) ** 3
@@ -34,7 +37,7 @@ def illuminant_name(typed: str) -> str:
 
 
 @cache
-def weights(illuminant: str = "D65", observer: int = 2) -> Array:
+def weights(illuminant: str = "D65", observer: int = OBSERVER) -> Array:
     """The (31, 3) matrix from reflectance to XYZ, with Y = 1 for a perfect white."""
     if observer not in (2, 10):
         raise InputError(f"The observer is 2 or 10 degrees, not {observer}.")
@@ -44,12 +47,12 @@ def weights(illuminant: str = "D65", observer: int = 2) -> Array:
     return matrix
 
 
-def white_point(illuminant: str = "D65", observer: int = 2) -> Array:
+def white_point(illuminant: str = "D65", observer: int = OBSERVER) -> Array:
     white: Array = weights(illuminant, observer).sum(axis=0)
     return white
 
 
-def xyz(reflectance: Array, illuminant: str = "D65", observer: int = 2) -> Array:
+def xyz(reflectance: Array, illuminant: str = "D65", observer: int = OBSERVER) -> Array:
     return reflectance @ weights(illuminant, observer)
 
 
@@ -66,7 +69,7 @@ def lab_to_xyz(colour: Array, white: Array) -> Array:
     return tristimulus
 
 
-def lab(reflectance: Array, illuminant: str = "D65", observer: int = 2) -> Array:
+def lab(reflectance: Array, illuminant: str = "D65", observer: int = OBSERVER) -> Array:
     return xyz_to_lab(xyz(reflectance, illuminant, observer), white_point(illuminant, observer))
 
 
@@ -82,5 +85,5 @@ def srgb_encode(linear: Array) -> Array:
 
 def swatch(reflectance: Array) -> str:
     """One spectrum's nearest screen colour under D65, as #rrggbb."""
-    encoded = srgb_encode(xyz(reflectance) @ XYZ_TO_SRGB.T)
+    encoded = srgb_encode(xyz(reflectance, observer=2) @ XYZ_TO_SRGB.T)
     return "#" + bytes(np.round(255 * encoded).astype(np.uint8)).hex()

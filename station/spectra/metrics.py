@@ -23,6 +23,8 @@ def gfc(estimated: Array, measured: Array) -> Array:
 
 def delta_e(estimated: Array, measured: Array) -> Array:
     """ΔE*ab for the 1931 observer, averaged over D65, D50 and A."""
-    each = [delta_e_ab(lab(measured, name), lab(estimated, name)) for name in SCORING_ILLUMINANTS]
+    each = [
+        delta_e_ab(lab(measured, name, 2), lab(estimated, name, 2)) for name in SCORING_ILLUMINANTS
+    ]
     mean: Array = np.mean(each, axis=0)
     return mean

@@ -10,8 +10,10 @@ from station.errors import InputError
 from station.spectra.types import Array, Indices
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Samples:
+    """What the camera saw of each sample."""
+
     names: tuple[str, ...]
     lamps: tuple[str, ...]
     responses: Array  # (samples, 3 × lamps): linear r, g, b under each lamp in turn
@@ -19,6 +21,9 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self)} under {', '.join(self.lamps)}>"
 
     def take(self, rows: Indices) -> Self:
         return replace(
@@ -43,8 +48,10 @@ class Samples:
         return replace(self, lamps=tuple(lamps), responses=self.responses[:, columns])
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Pairs(Samples):
+    """Samples that an instrument has measured too."""
+
     reflectance: Array  # (samples, 31)
 
     def take(self, rows: Indices) -> Self:

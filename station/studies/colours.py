@@ -10,7 +10,7 @@ from station.errors import InputError
 from station.spectra.colorimetry import lab_to_xyz, white_point
 from station.spectra.formats import Scale, reading, source
 from station.spectra.formats.layout import has_wavelengths
-from station.spectra.formats.scale import HIGHEST, LOWEST
+from station.spectra.formats.scale import HIGHEST, LOWEST, SAY_WHICH
 from station.spectra.formats.table import Table
 from station.spectra.types import Array
 
@@ -33,8 +33,7 @@ class Colours:
             xyz = lab_to_xyz(np.clip(self.values, -1e4, 1e4), white)
         elif scale is None and self.values.max() <= HIGHEST:
             raise InputError(
-                "These XYZ values could have white at Y = 100 or at Y = 1: "
-                "give --scale percent or --scale fraction."
+                "These XYZ values could have white at Y = 100 or at Y = 1: ", *SAY_WHICH
             )
         else:
             xyz = self.values / (1 if scale == "fraction" else 100)

@@ -48,7 +48,7 @@ def kernel(known: Array, spectra: Array, query: Array) -> Iterator[Array]:
 
 def zhang(known: Array, spectra: Array, query: Array) -> Iterator[Array]:
     """Responses to XYZ under three illuminants, then XYZ to spectra locally (Zhang et al.)."""
-    measured = spectra @ np.hstack([weights(name) for name in ("D65", "A", "F11")])
+    measured = spectra @ np.hstack([weights(name, 2) for name in ("D65", "A", "F11")])
     for predicted in ols(known, measured, query):
         apart = distances(*(xyz_to_lab(xyz[:, :3], white_point()) for xyz in (predicted, measured)))
         for near in keep_nearest(np.ones_like(apart), apart, _NEIGHBOURS):

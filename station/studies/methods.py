@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from station.errors import InputError
+from station.errors import InputError, Option
 from station.estimation.checks import require_trainable
 from station.estimation.estimator import fit
 from station.estimation.validation import Predictor
@@ -52,5 +52,7 @@ def fit_function(typed: str, k: float | None = None) -> Fit:
     if k is None:
         return METHODS[name]
     if name not in TAKES_K:
-        raise InputError(f"Method {name} has no k: leave out --k, or use --method alwlr.")
+        raise InputError(
+            f"Method {name} has no k: leave that out, or ", Option("method", "alwlr"), "."
+        )
     return partial(METHODS[name], k=k)  # type: ignore[call-arg]

@@ -22,7 +22,7 @@ TESTED_METRICS = ("rmse_percent", "delta_e_ab")
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class MethodComparison:
     title: str
     reference: str  # the trial that the others are set against
     trials: dict[str, Trial]
@@ -42,7 +42,7 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    comparisons: dict[str, Comparison]  # "methods", "orders" and "weights"
+    comparisons: dict[str, MethodComparison]  # "methods", "orders" and "weights"
     k_sweep: dict[str, list[dict[str, float]]]  # by the space of the weights
 
     def best_k(self, space: str) -> float:
@@ -89,7 +89,7 @@ def run_study(pairs: Pairs, repeats: Sequence[Indices], progress: Progress) -> S
     for key, (title, reference, table, fits) in plan.items():
         trials = {n: run_trial(table, fit, repeats, partial(tell, n)) for n, fit in fits.items()}
         tests = {metric: anova(trials, metric) for metric in TESTED_METRICS}
-        comparisons[key] = Comparison(title, reference, trials, tests)
+        comparisons[key] = MethodComparison(title, reference, trials, tests)
     tell("k sweep", 0)
     return Study(comparisons, {space: _sweep_k(pairs, repeats, space) for space in get_args(Space)})
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from station.studies.network_sweep import INPUTS, Sweep
-from station.studies.study import TESTED_METRICS, Comparison
+from station.studies.study import TESTED_METRICS, MethodComparison
 from station.studies.trials import Trial
 
 _SHORT = {"rmse_percent": "RMSE", "delta_e_ab": "ΔE"}
@@ -28,7 +28,7 @@ def trial_table(trials: Mapping[str, Trial]) -> Table:
     return Table(header, rows)
 
 
-def comparison_table(part: Comparison) -> Table:
+def comparison_table(part: MethodComparison) -> Table:
     plain = trial_table(part.trials)
     verdicts = [[part.verdict(name, metric) for metric in TESTED_METRICS] for name in part.trials]
     tests = " ".join(

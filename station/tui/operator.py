@@ -10,8 +10,8 @@ from typing import Any, Generic, TypeVar
 
 from textual.screen import ModalScreen
 
+from station.charts.layout import Chart
 from station.errors import CancelledError
-from station.imaging.charts import Chart
 from station.imaging.preview import preview
 from station.imaging.raw import Frame
 from station.spectra.types import Array

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from profiles.errors import StoreError
 from profiles.store import Identity, Version
+from station.charts.layout import Chart
 from station.errors import InputError
-from station.imaging.charts import Chart
 from station.spectra.metrics import delta_e
 from station.spectra.types import Array
 from station.workflows import chart_shots

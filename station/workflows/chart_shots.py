@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from station.charts.finder import find_chart
+from station.charts.finder.pyramid import enlarge
+from station.charts.layout import Chart
+from station.charts.patches import patch_means
 from station.errors import FrameError
 from station.imaging import checks
 from station.imaging.box import Box
-from station.imaging.charts import Chart
-from station.imaging.finder import find_chart
-from station.imaging.finder.pyramid import enlarge
 from station.imaging.lighting import Lighting
-from station.imaging.means import patch_means
 from station.imaging.raw import Frame, read_frame
 from station.spectra.types import Array
 from station.workflows.bench import Bench

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from station.charts.layout import Chart
 from station.imaging.box import Box
-from station.imaging.charts import Chart
 from station.quality.reading import Reading
 from station.spectra.types import Array
 from station.workflows.bench import open_bench

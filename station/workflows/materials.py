@@ -10,7 +10,8 @@ from station.errors import InputError
 from station.imaging.box import Box
 from station.spectra.formats import Scale, read_set
 from station.spectra.samples import Pairs
-from station.spectra.types import Array, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import Array, Geometry
 from station.workflows.bench import Bench
 from station.workflows.capture import shoot_sample
 from station.workflows.operator import Operator, Place

@@ -8,13 +8,13 @@ from pathlib import Path
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from profiles.store import Identity
+from station.charts.layout import Chart
+from station.charts.reference_fit import ChangedChartError
 from station.errors import BusyError, CancelledError, FrameError, InputError, explain
 from station.files import write_whole
-from station.imaging.charts import Chart
 from station.imaging.checks import tint
 from station.imaging.exposure import shutter_label
 from station.imaging.lighting import FADED_LEVEL, tile_level
-from station.imaging.matching import ChangedChartError
 from station.workflows.alarm import raise_alarm
 from station.workflows.bench import Bench, open_bench
 from station.workflows.calibrate import Candidate, assess, keep

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from station.charts.layout import Chart
 from station.errors import InputError
-from station.imaging.charts import Chart
 from station.imaging.raw import Frame
 from station.spectra.types import Array
 

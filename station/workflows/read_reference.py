@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from drivers.spectro import NotCalibrated, Reading, ReadingLost, Spectrophotometer
+from drivers.spectro import InstrumentReading, NotCalibrated, ReadingLost, Spectrophotometer
+from station.charts.layout import Chart
+from station.charts.matching import arrange, suspect_reading
 from station.errors import InputError
-from station.imaging.charts import Chart
-from station.imaging.matching import arrange, suspect_reading
-from station.spectra.types import Array, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import Array, Geometry
 from station.workflows.bench import Bench, open_bench
 from station.workflows.operator import WHITE_PLATE, ZERO_TRAP, Aim, NextPatch, Operator, Steer
 from station.workflows.references import Reference
@@ -51,7 +52,7 @@ def ready_instrument(bench: Bench) -> tuple[Spectrophotometer, str]:
     return instrument, f"{info.model} {info.serial}"
 
 
-def spectrum_of(reading: Reading, name: str, geometry: str | None = None) -> Spectrum:
+def spectrum_of(reading: InstrumentReading, name: str, geometry: str | None = None) -> Spectrum:
     """By default without the gloss, which the camera does not see either."""
     geometry = geometry or ("SCE" if "SCE" in reading.spectra else next(iter(reading.spectra)))
     wavelengths, values = np.array(reading.wavelengths), np.array(reading.spectra[geometry])
@@ -108,10 +109,12 @@ def read_on_bench(bench: Bench, chart: Chart, serial: str) -> Reference:
     return reference
 
 
-def await_reading(bench: Bench, instrument: Spectrophotometer, aim: Aim) -> Reading | Steer:
+def await_reading(
+    bench: Bench, instrument: Spectrophotometer, aim: Aim
+) -> InstrumentReading | Steer:
     """Wait for the instrument's button or the operator's key."""
 
-    def wait() -> Reading | Steer:
+    def wait() -> InstrumentReading | Steer:
         bench.ask(aim)
         while True:
             bench.operator.checkpoint()

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from station.errors import InputError
 from station.files import write_whole
-from station.spectra.types import WAVELENGTHS, Array, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Array, Geometry
 
 SIMULATED_PREFIX = "SIM-"  # of the serials of simulated charts
 

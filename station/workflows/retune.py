@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from profiles.store import Version
-from station.spectra.types import Array, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import Array
 from station.workflows.bench import open_bench
 from station.workflows.calibrate import keep
 from station.workflows.materials import (

@@ -11,7 +11,7 @@ from station.quality.log import Measurement
 from station.quality.reading import Reading
 from station.quality.standards import Standard
 from station.quality.tolerance import Tolerance
-from station.spectra.types import Spectrum
+from station.spectra.spectrum import Spectrum
 from station.workflows.job import Job
 from station.workflows.measure import evaluate, photograph, record
 from station.workflows.operator import Operator

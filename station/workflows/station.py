@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Self
 
 from profiles.store import Identity, Store, Version
+from station.charts.layout import Chart, load_chart
 from station.errors import InputError
-from station.imaging.charts import Chart, load_chart
 from station.quality.log import Log
 from station.quality.raw_archive import RawArchive
 from station.quality.standards import Standards
@@ -107,4 +107,4 @@ class Station:
 
 def with_colours(chart: Chart, reflectance: Array) -> Chart:
     """The finder tells which way up a chart lies by its colours, which a layout may lack."""
-    return chart if chart.lab is not None else replace(chart, lab=lab(reflectance, "D50"))
+    return chart if chart.lab is not None else replace(chart, lab=lab(reflectance, "D50", 2))

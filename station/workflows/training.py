@@ -8,6 +8,9 @@ from functools import partial
 import numpy as np
 
 from profiles.store import Identity
+from station.charts.layout import Chart, homography, project
+from station.charts.patches import require_no_glare
+from station.charts.reference_fit import ChangedChartError, check_fit
 from station.errors import FrameError, InputError
 from station.estimation.estimator import SCENE_NOISE, Estimator, fit
 from station.estimation.gloss import looks_specular_included, without_gloss
@@ -15,11 +18,8 @@ from station.estimation.shading import Shading, fit_shading
 from station.estimation.validation import folds, splits
 from station.imaging import flat
 from station.imaging.box import Box
-from station.imaging.charts import Chart, homography, project
 from station.imaging.flat import FlatField
-from station.imaging.glare import require_no_glare
 from station.imaging.lighting import Lighting
-from station.imaging.matching import ChangedChartError, check_fit
 from station.imaging.tile import find_tile, require_tile
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.samples import Pairs

@@ -14,11 +14,12 @@ import pytest
 from benchmarks.cabinet_files import shoot
 from hardware_mocks.cabinet import Cabinet, dyed_spectra
 from hardware_mocks.scenario import Scenario
-from station.imaging.charts import load_chart
+from station.charts.layout import load_chart
 from station.imaging.preview import preview
 from station.imaging.raw import read_frame
 from station.spectra.formats import csv_text, write_spectra
-from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Geometry
 from station.workflows.settings import load_settings
 from station.workflows.station import Station
 

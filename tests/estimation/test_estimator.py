@@ -81,8 +81,8 @@ def test_responses_that_follow_a_power_law_do_as_well_as_linear_ones(booth, gamm
 def test_alwlr_is_blended_in_where_no_camera_model_fits(booth):
     linear = booth.shoot(booth.paints(150)).under(["day"])
     saturated = linear.responses**2 / linear.responses.mean(axis=1, keepdims=True)
-    assert fit(linear).parts.alwlr_share == 0
-    assert fit(replace(linear, responses=saturated)).parts.alwlr_share > 0
+    assert fit(linear).model.alwlr_share == 0
+    assert fit(replace(linear, responses=saturated)).model.alwlr_share > 0
 
 
 @pytest.mark.parametrize(

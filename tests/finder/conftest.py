@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from station.imaging.charts import load_chart
+from station.charts.layout import load_chart
 
 CORNERS = np.array([[150.0, 120.0], [660.0, 140.0], [640.0, 470.0], [130.0, 440.0]])
 

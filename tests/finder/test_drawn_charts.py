@@ -6,9 +6,9 @@ import pytest
 
 from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.scenario import Scenario
+from station.charts.finder import find_chart
+from station.charts.layout import load_chart
 from station.errors import FrameError
-from station.imaging.charts import load_chart
-from station.imaging.finder import find_chart
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from station.charts.layout import chart_names, load_chart
 from station.errors import InputError
-from station.imaging.charts import chart_names, load_chart
 
 BOARD = "rows: 2\ncolumns: 2\npatch_fraction: 0.7\n"
 

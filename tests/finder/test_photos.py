@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.photo_variations import FINDABLE, UNUSABLE, layout, read_photos
+from station.charts.finder import find_chart
 from station.errors import FrameError
-from station.imaging.finder import find_chart
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ import pytest
 import tifffile
 from PIL import ExifTags, Image
 
+from station.charts.finder import find_chart
+from station.charts.photo import load_photo
 from station.errors import InputError
-from station.imaging import picture
-from station.imaging.finder import find_chart
-from station.imaging.picture import load_picture
+from station.tui.widgets import picture
 
 WRITERS = {
     "plain.JPG": lambda path, rgb: Image.fromarray(rgb).save(path),
@@ -36,7 +36,7 @@ WRITERS = {
 def test_every_kind_of_file_gives_the_same_corners(tmp_path, draw, classic, name):
     image, corners = draw(classic)
     WRITERS[name](tmp_path / name, image)
-    pixels = load_picture(tmp_path / name).pixels
+    pixels = load_photo(tmp_path / name).pixels
     assert find_chart(pixels, classic) == pytest.approx(corners, abs=1.5)
 
 
@@ -45,7 +45,7 @@ def test_a_phone_photo_is_taken_as_it_is_shown(tmp_path, draw, classic):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     Image.fromarray(np.rot90(image)).save(tmp_path / "phone.jpg", exif=exif)
-    pixels = load_picture(tmp_path / "phone.jpg").pixels
+    pixels = load_photo(tmp_path / "phone.jpg").pixels
     assert find_chart(pixels, classic) == pytest.approx(corners, abs=1.5)
 
 
@@ -54,7 +54,7 @@ def test_a_phone_photo_is_taken_as_it_is_shown(tmp_path, draw, classic):
 def test_what_is_no_picture_is_refused(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match="damaged, or is no raw file"):
-        load_picture(tmp_path / name)
+        load_photo(tmp_path / name)
 
 
 @pytest.mark.parametrize("name", ["plain.JPG", "grey.png", "float.tif"])
@@ -62,7 +62,7 @@ def test_the_size_limit(tmp_path, monkeypatch, draw, classic, name):
     monkeypatch.setattr(picture, "MAX_PIXELS", 800 * 600 - 1)
     WRITERS[name](tmp_path / name, draw(classic)[0])
     with pytest.raises(InputError, match="megapixels"):
-        load_picture(tmp_path / name)
+        load_photo(tmp_path / name)
 
 
 def test_the_command_with_a_users_layout_and_an_overlay(station, home, tmp_path, draw, classic):

@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from station.charts.layout import load_chart
+from station.charts.matching import arrange, suspect_reading
+from station.charts.patches import patch_means
+from station.charts.reference_fit import ChangedChartError, check_fit
 from station.errors import InputError
 from station.imaging import raw
-from station.imaging.charts import load_chart
-from station.imaging.matching import ChangedChartError, arrange, check_fit, suspect_reading
-from station.imaging.means import patch_means
 from station.spectra.formats import read_pairs, read_set
 from station.spectra.types import WAVELENGTHS
 

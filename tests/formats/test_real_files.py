@@ -9,7 +9,8 @@ from station.errors import InputError
 from station.spectra.colorimetry import lab
 from station.spectra.formats import read_pairs, read_set, read_spectra, write_spectra
 from station.spectra.formats.reading import read_table
-from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Geometry
 
 
 def test_every_file_gives_its_listed_values(data):

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from station.errors import InputError
 from station.spectra.formats import csv_text, read_spectra, write_spectra
-from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Geometry
 
 SUFFIXES = [".csv", ".txt", ".ti3", ".cxf", ".qtx"]
 AWKWARD = [

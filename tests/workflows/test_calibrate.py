@@ -9,7 +9,8 @@ from station.errors import BusyError, FrameError, InputError
 from station.imaging.box import Box
 from station.imaging.exposure import brightest_area, true_seconds
 from station.spectra.metrics import rmse_percent
-from station.spectra.types import WAVELENGTHS, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Geometry
 from station.workflows.bench import open_bench
 from station.workflows.calibrate import Plan, calibrate, propose
 from station.workflows.operator import FLAT_BOARD, Exposed, Place, SwitchLamp

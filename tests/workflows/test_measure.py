@@ -6,7 +6,8 @@ import pytest
 from station.errors import FrameError, InputError
 from station.imaging.box import Box
 from station.quality.tolerance import Tolerance
-from station.spectra.types import WAVELENGTHS, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS
 from station.workflows.calibrate import Plan, calibrate, keep
 from station.workflows.check import check
 from station.workflows.job import Job

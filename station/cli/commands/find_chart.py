@@ -23,15 +23,15 @@ def find(
     as_json: AsJson = False,
 ) -> None:
     """Find a chart in a picture, and print the centres of its corner patches."""
-    from station.imaging.charts import load_chart
-    from station.imaging.finder import find_chart
-    from station.imaging.overlay import save_overlay
-    from station.imaging.picture import load_picture
+    from station.charts.finder import find_chart
+    from station.charts.layout import load_chart
+    from station.charts.overlay import save_overlay
+    from station.charts.photo import load_photo
     from station.workflows.home import Home
 
     check_target(overlay, (".png", ".jpg", ".jpeg"), image)
     layout = load_chart(chart, Home.locate().charts)
-    picture = load_picture(image)
+    picture = load_photo(image)
     found = find_chart(picture.pixels, layout)
     if overlay:
         save_overlay(overlay, picture.pixels, layout, found)

@@ -32,7 +32,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write the settings, changing only those given."""
-    from station.imaging.charts import load_chart
+    from station.charts.layout import load_chart
     from station.workflows.settings import load_settings, save_settings, validated
 
     home = Home.locate()

@@ -14,7 +14,8 @@ from station.spectra.formats.scale import Scale
 from station.spectra.formats.source import LineError, check_count
 from station.spectra.formats.table import Table, wavelength_in
 from station.spectra.formats.table_spectra import details
-from station.spectra.types import WAVELENGTHS, Array, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Array, Geometry
 from station.text import printable
 
 Line = tuple[int, str]
@@ -199,7 +200,7 @@ def write_argyll(spectra: Sequence[Spectrum]) -> str:
         columns = {"SAMPLE_ID": [_quoted(s.name) for s in run]}
         fields = ["RGB_R", "RGB_G", "RGB_B", "XYZ_X", "XYZ_Y", "XYZ_Z"]
         fields += [f"SPEC_{int(nm + 0.5)}" for nm in wavelengths]
-        colours = xyz(resample(wavelengths, values, WAVELENGTHS), "D50")
+        colours = xyz(resample(wavelengths, values, WAVELENGTHS), "D50", 2)
         cells = 100 * np.hstack([np.zeros_like(colours), colours, values])
         parts.append(_written("CTI3   ", keywords, run, columns, fields, cells, decimals=6))
     return "\n".join(parts)

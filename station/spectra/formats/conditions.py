@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import Any, TypeVar
 from unicodedata import normalize
 
-from station.errors import InputError
-from station.spectra.types import Geometry, Spectrum
+from station.errors import InputError, Option
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import Geometry
 
 T = TypeVar("T")
 
@@ -63,7 +64,7 @@ def select(spectra: Sequence[Spectrum], wanted: str | None) -> dict[int, Spectru
         own = [kind for kind in _kinds(spectra, "condition") if kind.lower() == wanted.lower()]
         if not own:
             raise InputError(
-                f"--condition '{wanted}' is none of SCI, SCE, 45/0, M0 to M3, "
+                f"Condition '{wanted}' is none of SCI, SCE, 45/0, M0 to M3, "
                 f"{', '.join(_UV_CONDITIONS)}."
             )
         condition = own[0]
@@ -88,5 +89,6 @@ def require_one(spectra: Sequence[Spectrum], holder: str = "it") -> None:
     if mixed:
         held = ", and ".join(" and ".join(kinds) for kinds in mixed)
         example = " ".join(kinds[0] for kinds in mixed)
-        example = f"'{example}'" if " " in example else example
-        raise InputError(f"{holder} has {held} spectra; choose one, as in --condition {example}.")
+        raise InputError(
+            f"{holder} has {held} spectra; choose one: ", Option("condition", example), ", say."
+        )

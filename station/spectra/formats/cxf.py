@@ -20,7 +20,8 @@ from station.spectra.formats.conditions import condition_in, geometry_in
 from station.spectra.formats.grids import evenly_spaced
 from station.spectra.formats.scale import Scale, listed_values
 from station.spectra.formats.source import LineError, check_count
-from station.spectra.types import Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import Geometry
 from station.text import printable
 
 NAMESPACE = "http://colorexchangeformat.com/CxF3-core"

@@ -12,7 +12,8 @@ from station.spectra.formats.layout import Row
 from station.spectra.formats.scale import from_values
 from station.spectra.formats.source import LineError
 from station.spectra.formats.table_spectra import details
-from station.spectra.types import WAVELENGTHS, Array, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Array
 
 # What a spreadsheet would run, behind any apostrophes. A lone sign or a plain number is harmless.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.]*\Z))")

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from station.spectra.types import Array, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import Array
 
 _USUAL_STEPS = (1, 2, 5, 10, 20)
 

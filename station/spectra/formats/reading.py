@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from station.errors import InputError
+from station.errors import InputError, Option
 from station.spectra.formats import cgats, conditions, cxf, delimited, qtx, source, workbook
 from station.spectra.formats.layout import IsHeader, find_table, has_wavelengths
 from station.spectra.formats.responses import NO_RESPONSES, has_responses, samples_in
@@ -15,7 +15,8 @@ from station.spectra.formats.scale import Scale
 from station.spectra.formats.table import NO_SPECTRA, Table
 from station.spectra.formats.table_spectra import spectra_in
 from station.spectra.samples import Pairs, Samples
-from station.spectra.types import WAVELENGTHS, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS
 from station.text import first_few
 
 Notify = Callable[[str], None]
@@ -140,11 +141,9 @@ def _covering(spectrum: Spectrum, extend: bool) -> Spectrum:
         )
         values = np.interp(wider, spectrum.wavelengths, spectrum.values)
         return replace(spectrum, wavelengths=wider, values=values)
-    remedy = (
-        "give --extend to repeat its end values"
-        if shortfall <= _LONGEST_EXTENSION
-        else f"measure it again, since --extend fills at most {_LONGEST_EXTENSION} nm"
-    )
+    short = f"'{spectrum.name}' covers only {first:g} to {last:g} nm, short of 400 to 700 nm; "
+    if shortfall <= _LONGEST_EXTENSION:
+        raise InputError(short, Option("extend"), " to repeat its end values.")
     raise InputError(
-        f"'{spectrum.name}' covers only {first:g} to {last:g} nm, short of 400 to 700 nm; {remedy}."
+        f"{short}measure it again, since at most {_LONGEST_EXTENSION} nm can be filled."
     )

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from station.errors import InputError
+from station.errors import InputError, Option
 from station.spectra.formats.numbers import Blame, parse
 from station.spectra.formats.source import LineError
 from station.spectra.types import Array
@@ -13,6 +13,7 @@ Scale = Literal["percent", "fraction"]
 
 # CxF3's bounds, which leave room for noise and for fluorescence.
 LOWEST, HIGHEST = -0.1, 3.0
+SAY_WHICH = Option("scale", "percent"), " or ", Option("scale", "fraction"), "."
 
 
 def from_luminance(in_file: Array, true: Array) -> Scale | None:
@@ -39,20 +40,19 @@ def as_fractions(values: Array, scale: Scale | None, blame: Blame) -> Array:
     if scale is None:
         raise InputError(
             f"its values, {np.nanmin(values):g} to {np.nanmax(values):g}, could be percent or "
-            "fractions; give --scale percent or --scale fraction."
+            "fractions; ",
+            *SAY_WHICH,
         )
     fractions = values / 100 if scale == "percent" else values
     if len(absurd := np.argwhere((fractions < LOWEST) | (fractions > HIGHEST))):
         row, column = absurd[0]
         value = values[row, column]
         could_be_percent = scale == "fraction" and HIGHEST < value <= 100 * HIGHEST
-        remedy = ", or give --scale percent if the whole file is in percent" * bool(
-            could_be_percent
-        )
         unit = "in percent" if scale == "percent" else "as a fraction"
-        raise blame(
-            row, column, f"is {value:g}, an impossible reflectance {unit}; correct it{remedy}."
-        )
+        error = blame(row, column, f"is {value:g}, an impossible reflectance {unit}; correct it")
+        in_percent = ", or ", Option("scale", "percent"), " if the whole file is in percent"
+        error.args += (*(in_percent if could_be_percent else ()), ".")
+        raise error
     return fractions
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from station.errors import InputError
+from station.errors import InputError, Phrase
 
 MAX_BYTES = 200_000_000
 MAX_SPECTRA = 200_000
@@ -14,8 +14,8 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb2312", "
 
 
 class LineError(InputError):
-    def __init__(self, line: int, problem: str) -> None:
-        super().__init__(f"line {line}: {problem}")
+    def __init__(self, line: int, *problem: Phrase) -> None:
+        super().__init__(f"line {line}: ", *problem)
 
 
 @contextmanager
@@ -25,7 +25,7 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         joint = "," if isinstance(error, LineError) else ":"
-        raise InputError(f"{path}{joint} {error}") from None
+        raise InputError(f"{path}{joint} ", *error.args) from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
 

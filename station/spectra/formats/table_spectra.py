@@ -12,7 +12,8 @@ from station.spectra.formats.grids import resample
 from station.spectra.formats.numbers import number
 from station.spectra.formats.scale import Scale
 from station.spectra.formats.table import Table
-from station.spectra.types import WAVELENGTHS, Array, Geometry, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Array, Geometry
 
 _SETTING_KEYS = r".*(geometry|specular|property|mode|condition|traits|viewing|sci|sce|filter).*"
 _SETTING_IN_NAME = re.compile(r"[\s_(\[-](SC[IE])[)\]]?$", re.IGNORECASE)
@@ -107,7 +108,7 @@ def _scale(table: Table, columns: list[int], wavelengths: Array, values: Array) 
         return "fraction"
     if all("%" in row[columns[len(columns) // 2]] for row in table.rows):
         return "percent"
-    in_file = resample(wavelengths, np.nan_to_num(values), WAVELENGTHS) @ weights()[:, 1]
+    in_file = resample(wavelengths, np.nan_to_num(values), WAVELENGTHS) @ weights(observer=2)[:, 1]
     if (stated := _luminance(table)) is not None and (
         scale := scales.from_luminance(in_file, stated)
     ):

@@ -6,7 +6,7 @@ from pathlib import Path
 from station.errors import InputError
 from station.files import write_whole
 from station.spectra.formats import cgats, cxf, delimited, qtx, source
-from station.spectra.types import Spectrum
+from station.spectra.spectrum import Spectrum
 
 _WRITERS: dict[str, Callable[[Sequence[Spectrum]], str]] = {
     ".csv": delimited.write,

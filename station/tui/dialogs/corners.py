@@ -12,8 +12,8 @@ from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
+from station.charts.layout import Chart
 from station.imaging.box import Box
-from station.imaging.charts import Chart
 from station.spectra.types import Array
 from station.tui.look import plain
 from station.tui.widgets.picture import Glyphs, Picture, Pixels

@@ -11,8 +11,8 @@ from drivers.camera import detect
 from drivers.errors import DeviceError
 from drivers.ports import list_ports
 from drivers.spectro import MODELS
+from station.charts.layout import chart_names
 from station.errors import InputError
-from station.imaging.charts import chart_names
 from station.tui.desk import Desk
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.question import Question

@@ -13,7 +13,7 @@ from textual.containers import Container, Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
-from station.imaging.charts import Chart, chart_names
+from station.charts.layout import Chart, chart_names
 from station.spectra.colorimetry import swatch
 from station.spectra.formats import read_set
 from station.spectra.types import Array

@@ -8,7 +8,7 @@ from textual.color import Color
 from textual.message import Message
 from textual.widget import Widget
 
-from station.imaging.charts import Chart
+from station.charts.layout import Chart
 from station.tui.look import ACCENT, MUTED, ink_on
 
 # From a patch's index and the room in its cell, to its text and its colour.

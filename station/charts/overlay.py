@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from station.charts.finder.pyramid import Raster, encoded, enlarge
+from station.charts.layout import Chart
 from station.files import write_whole
-from station.imaging.charts import Chart
-from station.imaging.finder.pyramid import Raster, encoded, enlarge
 from station.spectra.types import Array
 
 LONGER_SIDE = 1600

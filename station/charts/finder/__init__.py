@@ -1,5 +1,5 @@
 """Finding a chart in a picture: flat blobs, then their lattice, then its colours."""
 
-from station.imaging.finder.search import find_chart
+from station.charts.finder.search import find_chart
 
 __all__ = ["find_chart"]

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from station.imaging.charts import Chart, homography, project
-from station.imaging.finder import cells, colours
-from station.imaging.finder.lattice import Lattice
-from station.imaging.finder.pyramid import Raster
-from station.imaging.finder.refusal import Nearness, NotTheChart
+from station.charts.finder import cells, colours
+from station.charts.finder.grid import PatchGrid
+from station.charts.finder.pyramid import Raster
+from station.charts.finder.refusal import Nearness, NotTheChart
+from station.charts.layout import Chart, homography, project
 from station.spectra.types import Array
 
 MIN_LIKENESS = 0.55
@@ -15,7 +15,7 @@ MAX_CLIPPED = 0.75
 MIN_MARGIN = 2  # what the runner-up leaves unexplained, over what the best does
 
 
-def place(image: Raster, lattice: Lattice, chart: Chart) -> Array:
+def place(image: Raster, lattice: PatchGrid, chart: Chart) -> Array:
     """The homography from the chart's cells to the picture."""
     if chart.lab is None:
         corners = _by_outline(lattice, chart)
@@ -24,7 +24,7 @@ def place(image: Raster, lattice: Lattice, chart: Chart) -> Array:
     return homography(chart.corner_cells, project(lattice.to_image, corners))
 
 
-def _by_colour(image: Raster, lattice: Lattice, chart: Chart, lab: Array) -> Array:
+def _by_colour(image: Raster, lattice: PatchGrid, chart: Chart, lab: Array) -> Array:
     """Try every shift, turn and mirror image that covers a good part of the lattice."""
     side = max(chart.rows, chart.columns)
     low, high = lattice.cells.min(axis=0), lattice.cells.max(axis=0)
@@ -62,7 +62,7 @@ def _by_colour(image: Raster, lattice: Lattice, chart: Chart, lab: Array) -> Arr
     return corners
 
 
-def _by_outline(lattice: Lattice, chart: Chart) -> Array:
+def _by_outline(lattice: PatchGrid, chart: Chart) -> Array:
     """Without colours to go by, the lattice must be the whole board, about upright."""
     (left, top), (right, bottom) = lattice.cells.min(axis=0), lattice.cells.max(axis=0)
     corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], dtype=float)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from station.imaging.charts import Chart
-from station.spectra.types import Spectrum
+from station.charts.layout import Chart
+from station.spectra.spectrum import Spectrum
 
 # For each spectrum, the index of its patch, if it has one.
 Assignment = list[int | None]

@@ -7,9 +7,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from station.imaging.charts import homography, project
-from station.imaging.finder.blobs import Blobs
-from station.imaging.finder.pyramid import enlarge
+from station.charts.finder.blobs import Blobs
+from station.charts.finder.pyramid import enlarge
+from station.charts.layout import homography, project
 from station.spectra.types import Array, Indices
 
 MAX_SEEDS = 24
@@ -22,7 +22,7 @@ CELL_KEY = (1, 1000)  # makes one number of a column and a row
 
 
 @dataclass(frozen=True)
-class Lattice:
+class PatchGrid:
     to_image: Array  # the homography from (column, row); never mirrored
     area: float  # the share of a cell that a blob covers
     members: Indices  # into the blobs
@@ -35,8 +35,8 @@ class Lattice:
 
 
 def find_lattices(
-    blobs: Blobs, patch_fraction: float, least: int, known: Sequence[Lattice]
-) -> Iterator[Lattice]:
+    blobs: Blobs, patch_fraction: float, least: int, known: Sequence[PatchGrid]
+) -> Iterator[PatchGrid]:
     """Yield each lattice of at least `least` blobs, other than those `known`."""
     if len(blobs.areas) < least:
         return
@@ -56,13 +56,13 @@ def find_lattices(
             return
 
 
-def gather(blobs: Blobs, to_image: Array, area: float, allowed: Indices) -> Lattice:
+def gather(blobs: Blobs, to_image: Array, area: float, allowed: Indices) -> PatchGrid:
     """Refit to the blobs that lie on the `allowed` cells and cover about `area` of one."""
     members, cells, offsets = nearest_cells(blobs, to_image, area, allowed, MAX_AREA_RATIO)
     order = np.argsort(offsets)[: np.count_nonzero(offsets < MAX_OFFSET)]
     best = order[np.unique(cells[order] @ CELL_KEY, return_index=True)[1]]
     members, cells = members[best], cells[best]
-    return Lattice(_fit(cells, blobs.centres[members], to_image), area, members, cells)
+    return PatchGrid(_fit(cells, blobs.centres[members], to_image), area, members, cells)
 
 
 def nearest_cells(
@@ -108,11 +108,11 @@ def _seeds(blobs: Blobs, reach: float) -> Indices:
     return np.asarray(seeds[usable][np.argsort(spans[usable])])
 
 
-def _grow(blobs: Blobs, seed: Indices) -> Lattice:
+def _grow(blobs: Blobs, seed: Indices) -> PatchGrid:
     origin, across, down = blobs.centres[seed]
     to_image = np.vstack([np.c_[across - origin, down - origin, origin], (0, 0, 1)])
     area = float(np.median(cell_areas(blobs, to_image)[seed]))
-    lattice = Lattice(to_image, area, seed, np.array([[0, 0], [1, 0], [0, 1]]))
+    lattice = PatchGrid(to_image, area, seed, np.array([[0, 0], [1, 0], [0, 1]]))
     for _ in range(MAX_REACH):
         allowed = _widened(lattice.cells)
         grown = gather(blobs, lattice.to_image, area, allowed)

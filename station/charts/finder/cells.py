@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from station.imaging.charts import project
-from station.imaging.finder.pyramid import Raster
+from station.charts.finder.pyramid import Raster
+from station.charts.layout import project
 from station.spectra.types import Array, Mask
 
 # Sample points, in a patch's width from its centre and in pitches along the gaps around it.

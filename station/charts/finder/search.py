@@ -6,15 +6,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from station.charts.finder import cells, colours
+from station.charts.finder.blobs import Blobs, find_blobs
+from station.charts.finder.corners import fit_corners
+from station.charts.finder.grid import PatchGrid, find_lattices, gather, nearest_cells
+from station.charts.finder.placement import place
+from station.charts.finder.pyramid import Raster, enlarge, levels
+from station.charts.finder.refusal import Nearness, NotTheChart
+from station.charts.layout import Chart, homography
 from station.errors import FrameError
-from station.imaging.charts import Chart, homography
-from station.imaging.finder import cells, colours
-from station.imaging.finder.blobs import Blobs, find_blobs
-from station.imaging.finder.corners import fit_corners
-from station.imaging.finder.lattice import Lattice, find_lattices, gather, nearest_cells
-from station.imaging.finder.placement import place
-from station.imaging.finder.pyramid import Raster, enlarge, levels
-from station.imaging.finder.refusal import Nearness, NotTheChart
 from station.spectra.types import Array
 
 MIN_PATCHES = 12
@@ -46,7 +46,7 @@ def find_chart(image: Raster, chart: Chart) -> Array:
         )
     least = round(MIN_FOUND * len(chart.patches))
     nearest = NotTheChart("no grid of its patches is in view", Nearness.NOTHING)
-    others: list[tuple[int, Lattice]] = []
+    others: list[tuple[int, PatchGrid]] = []
     for reduction, level, blobs in _attempts(image, grey_too=lambda: not others):
         known = [lattice.enlarged(seen_at / reduction) for seen_at, lattice in others]
         for lattice in find_lattices(blobs, chart.patch_fraction, least, known):
@@ -83,7 +83,7 @@ def _attempts(image: Raster, grey_too: Callable[[], bool]) -> Iterator[tuple[int
         yield reduction, level, find_blobs([grey])
 
 
-def _verified_corners(image: Raster, blobs: Blobs, lattice: Lattice, chart: Chart) -> Array:
+def _verified_corners(image: Raster, blobs: Blobs, lattice: PatchGrid, chart: Chart) -> Array:
     allowed = chart.cells.astype(np.intp)
     # Refitted without whatever else happened to line up with the chart.
     own = gather(blobs, place(image, lattice, chart), lattice.area, allowed)
@@ -112,7 +112,7 @@ def _check_alone(image: Raster, to_image: Array, chart: Chart) -> None:
             raise NotTheChart("the chart in view has more patches", Nearness.ITS_COLOURS)
 
 
-def _check_patches(image: Raster, own: Lattice, chart: Chart) -> None:
+def _check_patches(image: Raster, own: PatchGrid, chart: Chart) -> None:
     hidden = ~cells.framed(image, own.to_image, chart.cells, chart.patch_fraction)
     hidden[own.cells @ (1, chart.columns)] = False
     off_colour = np.zeros_like(hidden)

@@ -6,28 +6,27 @@ from typing import Literal
 
 import numpy as np
 
-from station.errors import InputError
-from station.imaging.charts import Chart
-from station.imaging.patch_names import (
+from station.charts.layout import Chart
+from station.charts.patch_names import (
     Assignment,
     by_name,
     grid_place,
     in_order,
     serial_ranks,
 )
-from station.imaging.reference_fit import ChangedChartError, check_fit
+from station.errors import InputError, Option, Phrase
 from station.spectra.colorimetry import lab
 from station.spectra.formats.conditions import require_one
-from station.spectra.types import WAVELENGTHS, Array, Indices, Spectrum
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Array, Indices
 from station.text import first_few
-
-__all__ = ["ChangedChartError", "arrange", "check_fit", "suspect_reading"]
 
 # In ΔE*ab. Editions, instruments and wear stay within the first; repeated readings, the second.
 _ANOTHER_COLOUR = 15.0
 _ANOTHER_READING = 3.0
 # What the surface of a glossy patch adds, from a directional reading to a specular-included one.
 _GLOSSES = np.linspace(0, 0.045, 10)
+_BY_ORDER = ", or ", Option("repeats", "order"), " if the spectra stand in the chart's order."
 
 
 def arrange(
@@ -83,17 +82,17 @@ def _candidates(spectra: Sequence[Spectrum], chart: Chart, by_order: bool) -> li
     covered = [len(set(each) - {None}) for each in named]
     if max(covered, default=0) >= count / 2:
         return [each for each, n in zip(named, covered, strict=True) if n == max(covered)]
-    remedy = f"name them {chart.patches[0]} to {chart.patches[-1]}"
+    name_them = f"name them {chart.patches[0]} to {chart.patches[-1]}"
+    remedy: tuple[Phrase, ...] = (name_them, *_BY_ORDER)
     if len(spectra) != count:
-        remedy = "is it of another chart?"
+        remedy = ("is it of another chart?",)
     elif chart.lab is None:
-        remedy += ", since the layout has no colours to confirm an order."
-    else:
-        remedy += ", or give --repeats order if they stand in the chart's order."
+        remedy = (name_them, ", since the layout has no colours to confirm an order.")
     names = first_few([spectrum.name for spectrum in spectra], 3)
     raise InputError(
         f"The reference's {len(spectra)} spectra ({names}) are not "
-        f"named as the {count} patches of the {chart.title}: {remedy}"
+        f"named as the {count} patches of the {chart.title}: ",
+        *remedy,
     )
 
 
@@ -101,7 +100,7 @@ def _distances(chart: Chart, reflectance: Array, patches: Sequence[int] | Indice
     """ΔE from the nominal colours, with a row for each amount of gloss taken off."""
     assert chart.lab is not None
     glosses = _GLOSSES if chart.glossy else _GLOSSES[:3]
-    colours = lab(reflectance - glosses[:, None, None], "D50")
+    colours = lab(reflectance - glosses[:, None, None], "D50", 2)
     distances: Array = np.linalg.norm(colours - chart.lab[patches], axis=-1)
     return distances
 
@@ -122,14 +121,16 @@ def _require_each_once(
     if missing and repeated:
         raise InputError(
             f"The reference repeats {first_few(repeated)} and lacks {first_few(missing)}: correct "
-            "the names, or give --repeats order if the spectra stand in the chart's order."
+            "the names",
+            *_BY_ORDER,
         )
     if missing:
         raise InputError(f"The reference lacks patch {first_few(missing)} of the {chart.title}.")
     if repeated and not averaging:
         raise InputError(
-            f"The reference repeats {first_few(repeated)}: keep one reading of each patch, "
-            "or give --repeats average."
+            f"The reference repeats {first_few(repeated)}: keep one reading of each patch, or ",
+            Option("repeats", "average"),
+            ".",
         )
 
 

@@ -7,7 +7,7 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from station.imaging.finder.pyramid import Raster
+from station.charts.finder.pyramid import Raster
 from station.spectra.types import Array
 
 # No one step suits a white patch in noise and a dark one in shade, so each is tried.

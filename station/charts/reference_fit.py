@@ -7,8 +7,8 @@ leaves over is scaled to about one unit for each unit of L*.
 
 import numpy as np
 
+from station.charts.layout import Chart
 from station.errors import InputError
-from station.imaging.charts import Chart
 from station.spectra.colorimetry import lab
 from station.spectra.types import WAVELENGTHS, Array
 from station.text import first_few
@@ -38,7 +38,7 @@ def check_fit(chart: Chart, reflectance: Array, responses: Array, positions: Arr
     many = len(reflectance) >= _MANY_PATCHES
     severity = np.maximum(overall / _WRONG_PATCH, in_hue / _WRONG_HUE)
     wrong = np.flatnonzero(severity > max(1, severity.max() / 2))
-    coloured = np.linalg.norm(lab(reflectance)[:, 1:], axis=1) > 10
+    coloured = np.linalg.norm(lab(reflectance, observer=2)[:, 1:], axis=1) > 10
     opening = f"The reference does not fit the photographed {chart.title}"
     if np.median(overall) > _OUT_OF_ORDER:
         raise InputError(f"{opening}: it is transposed, shifted or of another chart.")

@@ -11,8 +11,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from station.charts.finder.pyramid import Raster, enlarge
 from station.errors import InputError
-from station.imaging.finder.pyramid import Raster, enlarge
 from station.spectra.types import Array
 
 MAX_BYTES = 1 << 30
@@ -23,7 +23,7 @@ TIFF_SUFFIXES = (".tif", ".tiff")
 
 
 @dataclass(frozen=True)
-class Picture:
+class Photo:
     pixels: Raster  # RGB, as the finder takes it
     reduction: int = 1
 
@@ -32,7 +32,7 @@ class Picture:
         return enlarge(points, self.reduction)
 
 
-def load_picture(path: Path) -> Picture:
+def load_photo(path: Path) -> Photo:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 30} GiB: save a smaller copy.")
     data = path.read_bytes()
@@ -46,15 +46,15 @@ def load_picture(path: Path) -> Picture:
         pixels = read(data, path)
     except (OSError, ValueError, IndexError, struct.error, zlib.error) as error:
         raise _unreadable(path) from error
-    return Picture(pixels if pixels.dtype == np.uint8 else pixels.astype(np.float32))
+    return Photo(pixels if pixels.dtype == np.uint8 else pixels.astype(np.float32))
 
 
-def _read_raw(data: bytes, path: Path) -> Picture:
+def _read_raw(data: bytes, path: Path) -> Photo:
     from station.imaging import raw
 
     if not raw.is_raw(data):
         raise _unreadable(path)
-    return Picture(raw.decode(data, str(path)).binned(2), reduction=2)
+    return Photo(raw.decode(data, str(path)).binned(2), reduction=2)
 
 
 def _read_photo(data: bytes, path: Path) -> Raster:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from station.charts.layouts import read_layout
 from station.errors import InputError
-from station.imaging.layouts import read_layout
 from station.spectra.types import Array
 
 LAYOUTS = Path(__file__).with_name("layouts")

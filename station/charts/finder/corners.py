@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from station.imaging.charts import homography_terms, project
-from station.imaging.finder.blobs import Blobs
-from station.imaging.finder.lattice import Lattice, cell_areas
+from station.charts.finder.blobs import Blobs
+from station.charts.finder.grid import PatchGrid, cell_areas
+from station.charts.layout import homography_terms, project
 from station.spectra.types import Array
 
 
@@ -17,7 +17,7 @@ class CornerFit:
     bend: float  # the most that neighbouring patches are off the grid together, in pitches
 
 
-def fit_corners(blobs: Blobs, lattice: Lattice, corner_cells: Array) -> CornerFit:
+def fit_corners(blobs: Blobs, lattice: PatchGrid, corner_cells: Array) -> CornerFit:
     cells = lattice.cells
     areas = cell_areas(blobs, lattice.to_image)[lattice.members]
     # A patch that has lost a part, to a smudge or a finger, has its centre moved in proportion.
