@@ -1,9 +1,9 @@
 """Fill a home with years of use: 1,000 versions and 100,000 measurements."""
 
-from station.quality.log import Measurement, RegionResult
-from station.quality.reading import Reading
-from station.quality.standards import Standard
-from station.quality.verdict import judge
+from station.measuring.judging import judge
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
+from station.records.standards import Standard
 
 VERSIONS, MEASUREMENTS = 1000, 100_000
 LAMPS = ("D65", "A", "TL84")
@@ -24,8 +24,10 @@ def fill_log(log, random):
         Reading(reflectance=values, sigma=values / 20, lamps=LAMPS, repeatability=0.2)
         for values in random.normal(0.3, 0.002, (2, 31))
     )
-    standard = Standard(name="navy", reading=target)
-    region = RegionResult(label="sample", reading=batch, verdict=judge(standard, batch))
+    standard = Standard(name="navy", camera=target)
+    region = Region(
+        label="sample", camera=batch, standard=standard, camera_verdict=judge(standard, batch)
+    )
     for first in range(0, MEASUREMENTS, 1000):
         lots = (f"lot-{number}" for number in range(first, first + 1000))
-        log.extend([Measurement(lot=lot, standard=standard, regions=[region]) for lot in lots])
+        log.extend([Measurement(regions=[region.model_copy(update={"lot": lot})]) for lot in lots])

@@ -23,10 +23,10 @@ from pathlib import Path
 import numpy as np
 
 from hardware_mocks.faults import FAULTS
+from station.config.home import Home
 from station.spectra.metrics import delta_e
 from station.workflows.calibrate import Plan, calibrate
 from station.workflows.demo import read_card
-from station.workflows.home import Home
 from station.workflows.nightly import nightly
 from station.workflows.simulation import SimulatedOperator, simulate
 

@@ -19,23 +19,24 @@ from benchmarks.cabinet_files import SHUTTERS, shoot
 from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.scenario import Scenario
 from station.cli.output import print_table, say
+from station.config.home import Home
 from station.imaging.box import Box
+from station.imaging.capture import Capture
+from station.measuring.reader import Reader
 from station.pixels import renderings
+from station.pixels.compiled import compiled
+from station.pixels.spectral_image import SpectralImage
 from station.pixels.writers import send_to_disk
-from station.quality.standards import Standard
+from station.records.references import Reference
+from station.records.standards import Standard
 from station.spectra.formats import read_spectra
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.types import Geometry
 from station.workflows.calibrate import Plan, calibrate
-from station.workflows.capture import Capture, read_capture
-from station.workflows.home import Home
-from station.workflows.image import Output, image
+from station.workflows.image import ImageOutput, image
 from station.workflows.job import Job
-from station.workflows.measure import evaluate
+from station.workflows.measure import photograph, work_out
 from station.workflows.operator import Operator
-from station.workflows.picture import Picture, compiled
-from station.workflows.readings import Reader, see
-from station.workflows.references import Reference
 from station.workflows.station import Station
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -76,22 +77,28 @@ class Studio:
         }
 
 
+def photographs(station, files):
+    return photograph(station, Operator(), Job(raw_files=files))
+
+
 def lab_image(station, files):
-    capture = read_capture(station, files)
-    reader = Reader(capture.profile, capture.lamps, None)
-    picture = Picture(capture, reader, compiled(station.home, reader, Operator()), None, 1)
+    profile, (capture,) = photographs(station, files)
+    reader = Reader(profile, capture.lamps, None)
+    picture = SpectralImage(
+        capture, reader, compiled(station.home.cache, reader, Operator().progress), None, 1
+    )
     return picture.array(renderings.lab("D65", 10))
 
 
 def verdict(station, files):
     job = Job(standard=f"navy {len(files)}")
-    return evaluate(station, [read_capture(station, files)], job).outcome
+    return work_out(station, photographs(station, files), job).outcome
 
 
 def cube(home, files):
     """Returns the process's peak memory in MB."""
     path = home.root / "cube.hdr"
-    image(Station.open(home), Operator(), Job(raw_files=files), Output(path=path))
+    image(Station.open(home), Operator(), Job(raw_files=files), ImageOutput(path=path))
     status = Path("/proc/self/status")
     if not status.exists():
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
@@ -146,8 +153,8 @@ def speed(folder):
     }
     for lamps in (ONE, THREE):
         scene, plain = ({lamp: files[lamp] for lamp in lamps} for files in (scenes, plains))
-        reading = evaluate(station, [read_capture(station, plain)], Job()).regions[0].reading
-        station.standards.add([Standard(name=f"navy {len(lamps)}", reading=reading)])
+        reading = work_out(station, photographs(station, plain), Job()).regions[0].reading
+        station.standards.add([Standard(name=f"navy {len(lamps)}", camera=reading)])
         works["lab", lamps] = lambda files=scene: lab_image(station, files)
         works["verdict", lamps] = lambda files=plain: verdict(station, files)
         works["cube", lamps] = lambda files=scene: cube(station.home, files)
@@ -184,19 +191,22 @@ def accuracy(folder):
         for material in ("general", "cotton")
         for lamps in (ONE, THREE)
     }
-    lattices = {key: compiled(station.home, each, Operator()) for key, each in readers.items()}
+    lattices = {
+        key: compiled(station.home.cache, each, Operator().progress)
+        for key, each in readers.items()
+    }
     errors = {key: [] for key in readers}
     for number, name in enumerate(names):
-        whole = read_capture(station, studio.shoot(name, name="cloth"))
+        _, (whole,) = photographs(station, studio.shoot(name, name="cloth"))
         box = Box.central(whole.main.size)
-        seen = see(whole, box).responses[None]
+        seen = whole.responses(box).responses[None]
         for (material, lamps), reader in readers.items():
             lattice, responses = lattices[material, lamps], seen[:, : 3 * len(lamps)]
             exact, fast = reader.estimator.reflectance(responses)[0], lattice(responses)[0]
             in_cube = np.nan
             if number % 3 == 0:
                 capture = Capture(whole.profile, {lamp: whole.frames[lamp] for lamp in lamps})
-                pixels = Picture(capture, reader, lattice, box, 1).array(renderings.spectra())
+                pixels = SpectralImage(capture, reader, lattice, box, 1).array(renderings.spectra())
                 in_cube = delta_e(pixels.mean(axis=(0, 1), dtype=float), exact)
             errors[material, lamps].append(
                 [delta_e(fast, exact), rmse_percent(fast, exact), in_cube]

@@ -10,10 +10,10 @@ import numpy as np
 
 from hardware_mocks.cabinet import Cabinet
 from station.estimation.estimator import fit
-from station.quality.reading import Reading
-from station.quality.standards import Standard
+from station.measuring.judging import judge
 from station.quality.tolerance import Tolerance
-from station.quality.verdict import judge
+from station.records.reading import Reading
+from station.records.standards import Standard
 from station.spectra.colorimetry import weights
 from station.spectra.formats import read_set
 from station.spectra.samples import Pairs, Samples
@@ -84,7 +84,7 @@ def measured(spectra):
 def shares(standards, batches, read_standards, read_batches):
     """Right, marginal, false pass and false fail."""
     truths = np.where(distance(standards, batches) <= TOLERANCE.limit, "pass", "fail")
-    targets = [Standard(name="cloth", reading=reading) for reading in read_standards(standards)]
+    targets = [Standard(name="cloth", camera=reading) for reading in read_standards(standards)]
     verdicts = map(judge, targets, read_batches(batches))
     counts = Counter(
         "right" if verdict.outcome == truth else verdict.outcome

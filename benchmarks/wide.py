@@ -15,10 +15,10 @@ from benchmarks.cabinet_files import SHUTTERS, shoot
 from hardware_mocks.cabinet import Cabinet, dyed_spectra
 from hardware_mocks.scenario import Scenario
 from station.charts.layout import load_chart
+from station.config.home import Home
 from station.spectra.formats import csv_text, write_spectra
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
-from station.workflows.home import Home
 from station.workflows.simulation import simulate
 from station.workflows.station import Station
 

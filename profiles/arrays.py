@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from profiles.errors import StoreError
 
-Arrays = dict[str, NDArray[Any]]
 MAX_BYTES = 256 * 2**20
 
 
@@ -24,9 +23,10 @@ def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(data: bytes) -> Arrays:
-    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-        return dict(archive)
+def unpack(data: bytes) -> Mapping[str, NDArray[Any]]:
+    """Each array is read when it is asked for."""
+    archive: Mapping[str, NDArray[Any]] = np.load(io.BytesIO(data), allow_pickle=False)
+    return archive
 
 
 def check_foreign(data: bytes) -> None:
@@ -43,4 +43,4 @@ def check_foreign(data: bytes) -> None:
                 size = file.tell() + math.prod(shape) * dtype.itemsize
             if dtype.kind not in "biufU" or size != member.file_size:
                 raise ValueError(f"{member.filename} is not a plain array")
-    unpack(data)
+    dict(unpack(data))

@@ -125,7 +125,7 @@ class Store:
         """Raise DamagedError if any byte of the version has changed."""
         read_arrays(self._folder(version))
 
-    def arrays(self, version: Version) -> dict[str, "NDArray[Any]"]:
+    def arrays(self, version: Version) -> Mapping[str, "NDArray[Any]"]:
         from profiles.arrays import unpack
 
         return unpack(read_arrays(self._folder(version)))

@@ -54,6 +54,13 @@ class Version:
     arrays_sha256: str
     active: bool = field(default=False, compare=False)
 
+    def __repr__(self) -> str:
+        return f"<Version {self.id} {self.state}".strip() + ">"
+
+    @property
+    def state(self) -> str:
+        return "active" if self.active else "rejected" if self.rejected else ""
+
     def manifest(self) -> dict[str, Any]:
         return {
             "format": FORMAT,

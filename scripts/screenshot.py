@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from station.config.home import Home
 from station.quality.tolerance import Tolerance
 from station.tui.app import StationApp
-from station.workflows.home import Home
 from station.workflows.job import Job
 from station.workflows.simulation import SimulatedOperator, Simulation, simulate
 from station.workflows.standards import add_standard

@@ -1,12 +1,15 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and only where it does no harm."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
 
 from station.errors import InputError, Option
+
+HTML = (".html", ".htm")
 
 
 @contextmanager
@@ -32,12 +35,36 @@ def staged(target: Path) -> Iterator[Path]:
         stage.unlink(missing_ok=True)
 
 
-def require_new(target: Path, replace: bool) -> None:
-    """For an export, whose name is easily that of a file that was imported."""
-    if target.exists() and not replace:
-        raise InputError(f"{target} exists: name another file, or ", Option("replace"), ".")
-
-
 def write_whole(target: Path, content: str | bytes) -> None:
     with staged(target) as stage:
         stage.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def require_target(
+    target: Path | None,
+    suffixes: Sequence[str] = (),
+    *sources: Path | str,
+    replace: bool = True,
+) -> None:
+    """Refuse, before the work, a file that could not be written or would replace an input.
+
+    With no `suffixes`, the name is left for the writer to judge.
+    """
+    if target is None:
+        return
+    if suffixes and target.suffix.lower() not in suffixes:
+        raise InputError(f"Name a {suffixes[0]} file to write, not {target}.")
+    if target.is_dir():
+        raise InputError(f"{target} is a folder: name a file to write.")
+    if not target.parent.is_dir():
+        raise InputError(f"There is no folder {target.parent} to write in: make it first.")
+    if not target.exists():
+        return
+    if any(Path(source).exists() and target.samefile(source) for source in sources):
+        raise InputError(f"{target} is also an input: write to another file.")
+    if not replace:
+        raise InputError(f"{target} exists: name another file, or ", Option("replace"), ".")
+
+
+def fingerprint(content: bytes) -> str:
+    return sha256(content).hexdigest()[:20]

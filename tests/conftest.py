@@ -55,7 +55,7 @@ def calibrated_template(tmp_path_factory):
     """A home with the simulated cabinet calibrated, made once for all workers."""
     shared = tmp_path_factory.getbasetemp()
     shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
-    from station.workflows.home import Home
+    from station.config.home import Home
     from station.workflows.simulation import simulate
 
     with FileLock(shared / "calibrated.lock"):

@@ -1,6 +1,6 @@
 """Chart layouts: a grid of named patches, read from YAML."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from station.charts.layouts import read_layout
 from station.errors import InputError
+from station.spectra.colorimetry import lab
 from station.spectra.types import Array
 
 LAYOUTS = Path(__file__).with_name("layouts")
@@ -43,6 +44,13 @@ class Chart:
     def corner_patches(self) -> list[int]:
         count = len(self.patches)
         return [0, self.columns - 1, count - 1, count - self.columns]
+
+    def __repr__(self) -> str:
+        return f"<Chart {self.name}>"
+
+    def with_colours(self, reflectance: Array) -> "Chart":
+        """The finder tells which way up a chart lies by its colours, which a layout may lack."""
+        return self if self.lab is not None else replace(self, lab=lab(reflectance, "D50", 2))
 
     def centres(self, corners: ArrayLike) -> Array:
         return project(homography(self.corner_cells, corners), self.cells)

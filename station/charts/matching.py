@@ -14,6 +14,7 @@ from station.charts.patch_names import (
     in_order,
     serial_ranks,
 )
+from station.config.limits import FIXED
 from station.errors import InputError, Option, Phrase
 from station.spectra.colorimetry import lab
 from station.spectra.formats.conditions import require_one
@@ -21,9 +22,6 @@ from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Array, Indices
 from station.text import first_few
 
-# In ΔE*ab. Editions, instruments and wear stay within the first; repeated readings, the second.
-_ANOTHER_COLOUR = 15.0
-_ANOTHER_READING = 3.0
 # What the surface of a glossy patch adds, from a directional reading to a specular-included one.
 _GLOSSES = np.linspace(0, 0.045, 10)
 _BY_ORDER = ", or ", Option("repeats", "order"), " if the spectra stand in the chart's order."
@@ -67,7 +65,7 @@ def suspect_reading(chart: Chart, index: int, reflectance: Array) -> str | None:
     other = alike[steps.argmin()]
     if own > 6 and distances[other] < own / 3:
         return f"That looks like {chart.patches[other]}, not {wanted}."
-    if own > _ANOTHER_COLOUR:
+    if own > FIXED.other_colour:
         return f"That does not look like {wanted}: its colour is off by ΔE {own:.0f}."
     return None
 
@@ -138,7 +136,7 @@ def _mean(readings: list[Spectrum]) -> Spectrum:
     if len(readings) == 1:
         return readings[0]
     values = np.array([reading.on_grid() for reading in readings])
-    if np.linalg.norm(np.ptp(lab(values), axis=0)) > _ANOTHER_READING:
+    if np.linalg.norm(np.ptp(lab(values), axis=0)) > FIXED.repeated_reading:
         raise InputError(
             f"The readings of {readings[0].name} differ too much to be of one patch: "
             "remove the wrong one."
@@ -150,7 +148,7 @@ def _require_nominal_colours(chart: Chart, reflectance: Array) -> None:
     if chart.lab is None:
         return
     distances = _distances(chart, reflectance, np.arange(len(reflectance)))
-    wrong = np.flatnonzero(distances[distances.mean(axis=1).argmin()] > _ANOTHER_COLOUR)
+    wrong = np.flatnonzero(distances[distances.mean(axis=1).argmin()] > FIXED.other_colour)
     if len(wrong):
         cause = (
             "it is transposed, shifted or of another chart"

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from station.charts.layout import Chart
+from station.config.limits import Limits
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.means import Means, area_means
@@ -13,7 +14,6 @@ from station.spectra.types import Array
 
 # The middle of a patch, clear of its bevel and of a grid that is slightly off.
 PATCH_SHARE = 0.55
-_MOST_VEIL = 0.04
 
 
 def patch_means(frame: Frame, chart: Chart, corners: Array) -> Means:
@@ -31,7 +31,7 @@ def patch_means(frame: Frame, chart: Chart, corners: Array) -> Means:
     return area_means(areas)
 
 
-def require_no_glare(chart: Chart, pairs: Pairs) -> None:
+def require_no_glare(chart: Chart, pairs: Pairs, limits: Limits) -> None:
     """Compare the darkest patches with what their reflectance should give."""
     levels = pairs.reflectance[:, 10:20].mean(axis=1)  # about the camera's green
     dark = np.flatnonzero(levels <= max(np.quantile(levels, 0.15), levels.min()))
@@ -39,7 +39,10 @@ def require_no_glare(chart: Chart, pairs: Pairs) -> None:
     for index, lamp in enumerate(pairs.lamps):
         green = pairs.responses[:, 3 * index + 1]
         excess = green[dark] / np.median(green[bright] / levels[bright]) - levels[dark]
-        if np.median(excess) > _MOST_VEIL or excess.max() - np.median(excess) > _MOST_VEIL:
+        if (
+            np.median(excess) > limits.chart_glare
+            or excess.max() - np.median(excess) > limits.chart_glare
+        ):
             worst = chart.patches[dark[excess.argmax()]]
             raise FrameError(
                 f"There is glare or flare under {lamp}: patch {worst}"

@@ -12,11 +12,10 @@ import cv2
 import numpy as np
 
 from station.charts.finder.pyramid import Raster, enlarge
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.spectra.types import Array
 
-MAX_BYTES = 1 << 30
-MAX_PIXELS = 160_000_000
 SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
 # Most raw files are TIFFs too, with a thumbnail in front, so only the name tells them apart.
 TIFF_SUFFIXES = (".tif", ".tiff")
@@ -33,8 +32,10 @@ class Photo:
 
 
 def load_photo(path: Path) -> Photo:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES >> 30} GiB: save a smaller copy.")
+    if path.stat().st_size > FIXED.picture_bytes:
+        raise InputError(
+            f"{path} is larger than {FIXED.picture_bytes >> 30} GiB: save a smaller copy."
+        )
     data = path.read_bytes()
     if data.startswith(SIGNATURES):
         read = _read_photo
@@ -64,7 +65,7 @@ def _read_photo(data: bytes, path: Path) -> Raster:
         with warnings.catch_warnings(action="ignore"):
             count = math.prod(Image.open(io.BytesIO(data)).size)
     except Image.DecompressionBombError:
-        count = MAX_PIXELS + 1
+        count = FIXED.picture_pixels + 1
     _check_size(count, path)
     return _decode(data)
 
@@ -93,9 +94,9 @@ def _decode(data: bytes) -> Raster:
 
 def _check_size(count: int, path: Path) -> None:
     """From the header, since a small file can unpack to more than memory holds."""
-    if count > MAX_PIXELS:
+    if count > FIXED.picture_pixels:
         raise InputError(
-            f"{path} has more than {MAX_PIXELS // 10**6} megapixels: save a smaller copy."
+            f"{path} has more than {FIXED.picture_pixels // 10**6} megapixels: save a smaller copy."
         )
 
 

@@ -8,22 +8,13 @@ leaves over is scaled to about one unit for each unit of L*.
 import numpy as np
 
 from station.charts.layout import Chart
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.spectra.colorimetry import lab
 from station.spectra.types import WAVELENGTHS, Array
 from station.text import first_few
 
-# With fewer patches, the fit absorbs differences as small as those between editions.
-_MANY_PATCHES = 60
 _ROUNDS = 6
-
-_OUT_OF_ORDER = 2.5  # the median patch's misfit
-_WRONG_PATCH = 5.0  # one patch's misfit
-_WRONG_HUE = 1.6  # the same, in its channels' ratios alone, which uneven light leaves as they are
-# The coloured patches' mean misfit in those ratios. A real booth leaves 0.06 to 0.13 with the
-# chart's own spectra. Noise would raise the greys' as much, where other pigments do not.
-_ANOTHER_EDITION = 0.16
-_OVER_GREYS = 1.35
 
 
 class ChangedChartError(InputError):
@@ -35,12 +26,12 @@ def check_fit(chart: Chart, reflectance: Array, responses: Array, positions: Arr
     misfit = _misfit(reflectance, responses, positions)
     overall = np.sqrt(np.mean(misfit**2, axis=(1, 2)))
     in_hue = np.sqrt(misfit.var(axis=2).mean(axis=1))
-    many = len(reflectance) >= _MANY_PATCHES
-    severity = np.maximum(overall / _WRONG_PATCH, in_hue / _WRONG_HUE)
+    many = len(reflectance) >= FIXED.many_patches
+    severity = np.maximum(overall / FIXED.wrong_patch, in_hue / FIXED.wrong_hue)
     wrong = np.flatnonzero(severity > max(1, severity.max() / 2))
     coloured = np.linalg.norm(lab(reflectance, observer=2)[:, 1:], axis=1) > 10
     opening = f"The reference does not fit the photographed {chart.title}"
-    if np.median(overall) > _OUT_OF_ORDER:
+    if np.median(overall) > FIXED.reference_order:
         raise InputError(f"{opening}: it is transposed, shifted or of another chart.")
     if len(wrong):
         whole = len(reflectance) == len(chart.patches)
@@ -49,7 +40,7 @@ def check_fit(chart: Chart, reflectance: Array, responses: Array, positions: Arr
             f"{opening} at {first_few(names)}: look for swapped names, or for dirt or glare there."
         )
     noise = in_hue[~coloured].sum() / max(np.count_nonzero(~coloured), 1)
-    limit = max(_ANOTHER_EDITION, _OVER_GREYS * noise)
+    limit = max(FIXED.other_edition, FIXED.over_greys * noise)
     if many and coloured.any() and in_hue[coloured].mean() > limit:
         raise ChangedChartError(
             f"{opening} closely enough: it is of another edition or copy, or the chart has faded; "
@@ -60,7 +51,7 @@ def check_fit(chart: Chart, reflectance: Array, responses: Array, positions: Arr
 def _misfit(reflectance: Array, responses: Array, positions: Array) -> Array:
     """(patches, lamps, 3)."""
     count = len(reflectance)
-    many = count >= _MANY_PATCHES
+    many = count >= FIXED.many_patches
     x, y = ((positions - positions.mean(axis=0)) / np.maximum(np.ptp(positions, axis=0), 1e-9)).T
     places = np.column_stack([x, y, x * x, x * y, y * y] if many else [x, y])
     centres, step = np.linspace(400, 700, 21 if many else 11, retstep=True)

@@ -34,9 +34,7 @@ MaterialName = Annotated[
     str | None,
     typer.Option("--material", metavar="NAME", help="One of the profile's materials, or general."),
 ]
-Placements = Annotated[
-    int, typer.Option("--placements", min=1, max=20, help="Average this many placements.")
-]
+Placements = Annotated[int, typer.Option("--placements", help="Average this many placements.")]
 Overwrite = Annotated[bool, typer.Option("--replace", help="Write over a file that exists.")]
 Override = Annotated[
     str | None,
@@ -62,7 +60,3 @@ def split_label(value: str) -> tuple[str | None, Path]:
     if not equals or "/" in label or Path(value).exists():
         return None, Path(value)
     return label.strip() or None, Path(name).expanduser()
-
-
-def listed(text: str | None) -> list[str]:
-    return [part.strip() for part in (text or "").split(",") if part.strip()]

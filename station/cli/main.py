@@ -13,9 +13,9 @@ import typer
 
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
-from station.cli.output import print_json, warn
-from station.cli.session import Sim, opened
-from station.errors import BusyError, CancelledError, InputError, explain
+from station.cli.output import print_json, warn, worded
+from station.cli.session import SimulatorOptions, opened
+from station.errors import BusyError, CancelledError, InputError
 
 _STOPPED = 130
 # In the order of the help page.
@@ -50,7 +50,7 @@ def root(
         print(installed("spectral-station"))
         raise typer.Exit
     if sim or context.invoked_subcommand == "demo":
-        context.obj = Sim(sample, tuple(fault or ()), scenario)
+        context.obj = SimulatorOptions(sample, tuple(fault or ()), scenario)
     elif sample or fault or scenario:
         raise InputError("--sample, --fault and --scenario describe the simulator: add --sim.")
     if context.invoked_subcommand is None:
@@ -74,7 +74,7 @@ def main() -> None:
     except (DeviceError, BusyError) as error:
         _fail(str(error), 3)
     except (InputError, StoreError, OSError, sqlite3.Error) as error:
-        _fail(explain(error), 2)
+        _fail(worded(error), 2)
     except (CancelledError, typer.Abort):
         code = _STOPPED
     except typer.TyperException as error:

@@ -3,10 +3,13 @@
 from typing import Any
 
 from station.cli.output import Chip, print_table, say
-from station.quality.log import Measurement, RegionResult
-from station.quality.times import local_time
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
+from station.records.standards import Standard
+from station.reports.rows import measurement_facts
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
 from station.spectra.types import WAVELENGTHS
+from station.times import local_time
 
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -14,14 +17,28 @@ _BARS = "▁▂▃▄▅▆▇█"
 def measurement_json(measurement: Measurement) -> dict[str, Any]:
     return {
         **measurement.model_dump(mode="json", exclude={"regions"}),
+        "lot": measurement.lot,
+        "standard": measurement.standard and standard_json(measurement.standard),
         "outcome": measurement.outcome,
+        "grades": {kind: grade.model_dump() for kind, grade in measurement.grades.items()},
         "lamps": list(measurement.lamps),
+        "raw_hashes": measurement.raw_hashes,
         "wavelengths": WAVELENGTHS.astype(int).tolist(),
         "regions": [_region_json(region) for region in measurement.regions],
     }
 
 
-def _region_json(region: RegionResult) -> dict[str, Any]:
+def standard_json(standard: Standard) -> dict[str, Any]:
+    return standard.model_dump(mode="json") | {"reading": _reading_json(standard.reading)}
+
+
+def _reading_json(reading: Reading) -> dict[str, Any]:
+    """On the 31 wavelengths, whatever its own are."""
+    fields = reading.model_dump(mode="json", exclude={"wavelengths", "responses", "file_fields"})
+    return fields | {"reflectance": reading.values.tolist(), "station": reading.device}
+
+
+def _region_json(region: Region) -> dict[str, Any]:
     reading = region.reading
     labs = {
         f"{illuminant}/{observer}": reading.lab(illuminant, observer)
@@ -29,8 +46,10 @@ def _region_json(region: RegionResult) -> dict[str, Any]:
         for observer in (2, 10)
     }
     return {
-        **region.model_dump(mode="json", exclude={"reading"}),
-        **reading.model_dump(mode="json"),
+        **_reading_json(reading),
+        **region.model_dump(mode="json", exclude={"standard"}),
+        "standard": region.standard and region.standard.name,
+        "verdict": region.verdict and region.verdict.model_dump(mode="json"),
         "origin": reading.origin,
         "flags": reading.flags,
         "lab": {name: lab.tolist() for name, lab in labs.items()},
@@ -42,7 +61,7 @@ def _region_json(region: RegionResult) -> dict[str, Any]:
 def print_measurement(measurement: Measurement) -> None:
     number = f" {measurement.id}" if measurement.id else ""
     say(f"Measurement{number}, {local_time(measurement.time)}")
-    for name, value in measurement.facts.items():
+    for name, value in measurement_facts(measurement).items():
         say(f"  {name + ':':<11}{value}")
     for region in measurement.regions:
         say()
@@ -56,9 +75,14 @@ def print_measurement(measurement: Measurement) -> None:
         say(f"Outcome: {measurement.outcome.upper()}")
 
 
-def _print_region(region: RegionResult, measurement: Measurement) -> None:
+def _print_region(region: Region, measurement: Measurement) -> None:
     reading, verdict = region.reading, region.verdict
-    say(region.title)
+    several = region.standard and len(measurement.standards) > 1
+    say(
+        f"{region.title}, against {region.standard.name}"
+        if several and region.standard
+        else region.title
+    )
     values = reading.values.clip(0)
     levels = (values / max(values.max(), 1e-9) * (len(_BARS) - 1)).round()
     curve = "".join(_BARS[int(level)] for level in levels)

@@ -1,6 +1,7 @@
 """What a command prints: one JSON value, or text for a person."""
 
 import json
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from shutil import get_terminal_size
@@ -8,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from station.errors import Remedy, Step, explain
 from station.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
@@ -72,3 +74,27 @@ def _painted(colour: str) -> str:
     with console.capture() as captured:
         console.print(" " * len(colour), style=f"on {colour}", end="")
     return captured.get()
+
+
+_COMMANDS = {
+    Step.SET_UP: "name one with station init",
+    Step.CALIBRATE: "run station calibrate",
+    Step.READ_REFERENCE: "run station reference read or import, or give --reference FILE",
+    Step.ADD_STANDARD: "measure it with station standards add",
+    Step.LIST_STANDARDS: "station standards list shows the names",
+    Step.ADD_MATERIAL: "add it with station materials add",
+    Step.MEASURE: "run station measure",
+    Step.LIST_MEASUREMENTS: "station log list shows the ids",
+}
+
+
+def worded(error: Exception) -> str:
+    """The error's sentence, with its remedies as commands and flags."""
+
+    def word(remedy: Remedy) -> str:
+        if isinstance(remedy, Step):
+            return _COMMANDS[remedy]
+        value = f" {shlex.quote(remedy.value)}" if remedy.value else ""
+        return f"give --{remedy.name.replace('_', '-')}{value}"
+
+    return explain(error, word)

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from station.workflows.home import Home
+from station.config.home import Home
+from station.workflows.station import Station
 
 if TYPE_CHECKING:
     from station.workflows.operator import Operator
     from station.workflows.simulation import Simulation
-    from station.workflows.station import Station
 
 
 @dataclass(frozen=True)
-class Sim:
+class SimulatorOptions:
     sample: str | None
     faults: tuple[str, ...]
     scenario: Path | None
@@ -25,16 +25,20 @@ class Sim:
 
 @dataclass(frozen=True)
 class Session:
-    station: "Station"
+    station: Station
     simulation: "Simulation | None"
+
+
+def stored(context: typer.Context) -> Station:
+    """The station, for a command that needs only what it has stored."""
+    return Station(simulated=context.obj is not None)
 
 
 @contextmanager
 def opened(context: typer.Context, home: Home | None = None) -> Iterator[Session]:
-    sim: Sim | None = context.obj
+    """The station with its devices: under --sim, the simulator runs meanwhile."""
+    sim: SimulatorOptions | None = context.obj
     if sim is None:
-        from station.workflows.station import Station
-
         yield Session(Station.open(home), None)
         return
     from station.workflows.simulation import DEFAULT_SAMPLE, simulate
@@ -45,7 +49,7 @@ def opened(context: typer.Context, home: Home | None = None) -> Iterator[Session
 
 
 @contextmanager
-def attended(context: typer.Context) -> Iterator[tuple["Station", "Operator"]]:
+def attended(context: typer.Context) -> Iterator[tuple[Station, "Operator"]]:
     """The station, and the person at this terminal."""
     from station.cli.terminal import operator_at_terminal
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from station.cli.arguments import listed
 from station.cli.output import print_table, say
+from station.text import listed
+from station.workflows.station import Station
 
 if TYPE_CHECKING:
     from station.spectra.samples import Pairs
@@ -36,12 +37,8 @@ def load_pairs(
     if Path(source).exists() or not ID_PATTERN.fullmatch(source.lower()):
         pairs = read_pairs(source, scale=scale, condition=condition, extend=extend)
     else:
-        from profiles.store import Store
-        from station.workflows.home import Home
-        from station.workflows.profile import Profile
-
-        store = Store(Home.locate().profiles)
-        pairs = Profile.load(store, store.get(source)).pairs
+        station = Station()
+        pairs = station.load(station.store.get(source)).pairs
     typed = listed(",".join(lamps or ()))
     if typed in ([], ["all"]):
         return pairs

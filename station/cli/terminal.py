@@ -9,20 +9,12 @@ from rich.console import Console
 from rich.progress import BarColumn, SpinnerColumn, TextColumn
 from rich.progress import Progress as Bar
 
+from station.acquisition.requests import Event, Exposed, NextPatch, Note, Progress, Request, Steer
 from station.cli.output import warn
 from station.errors import CancelledError
 from station.imaging.exposure import shutter_label
 from station.text import printable
-from station.workflows.operator import (
-    Event,
-    Exposed,
-    NextPatch,
-    Note,
-    Operator,
-    Progress,
-    Request,
-    Steer,
-)
+from station.workflows.operator import Operator
 
 _KEYS = {"": Steer.MEASURE, "b": Steer.BACK, "f": Steer.FORWARD, "q": Steer.QUIT}
 

@@ -1,24 +1,18 @@
 """Estimators: fitting one to photographed samples, using it, and keeping it as plain arrays."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from station.errors import InputError
-from station.estimation.alwlr import Alwlr, choose_k
+from station.estimation.alwlr import choose_k
 from station.estimation.checks import require_numbers, require_trainable
 from station.estimation.fluorescence import too_blue
 from station.estimation.inversion import Inversion
-from station.estimation.prior import Prior
-from station.estimation.sensitivities import Sensitivities
-from station.estimation.shading import Shading
 from station.estimation.training import FittedModel, train_default, train_published
 from station.estimation.uncertainty import (
     RMS_TO_90,
-    ErrorScale,
     Uncertainty,
     distance_uncertainty,
     joined,
@@ -112,36 +106,6 @@ class Estimator:
             local = np.maximum(self.model.alwlr.reflectance(responses), 0)
             return spectra + share * (local - spectra)
         return spectra
-
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        alwlr, share, inversion, shading, error_scale = self.model
-        arrays = {"lamps": np.array(self.lamps), "alwlr_share": np.array(share)}
-        records: list[Any] = [alwlr, error_scale, shading]
-        if inversion:
-            records += [inversion.camera, inversion.prior]
-            arrays["gain_covariance"] = inversion.gain_covariance
-        for record in filter(None, records):
-            for field in fields(record):
-                arrays[_key(type(record), field.name)] = np.asarray(getattr(record, field.name))
-        return arrays
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        def record(kind: Any) -> Any:
-            values = [arrays[_key(kind, field.name)] for field in fields(kind)]
-            return kind(*(value if value.ndim else value.item() for value in values))
-
-        inversion = None
-        if "gain_covariance" in arrays:
-            inversion = Inversion(record(Sensitivities), record(Prior), arrays["gain_covariance"])
-        shading = record(Shading) if _key(Shading, "field") in arrays else None
-        share = float(arrays["alwlr_share"])
-        parts = FittedModel(record(Alwlr), share, inversion, shading, record(ErrorScale))
-        return cls(tuple(arrays["lamps"].tolist()), parts)
-
-
-def _key(kind: type, field: str) -> str:
-    return f"{kind.__name__.lower().replace('errorscale', 'calibration')}.{field}"
 
 
 def _assess(inversion: Inversion, responses: Array) -> tuple[Array, Uncertainty, Mask]:

@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 import cv2
 import numpy as np
 
+from station.config.limits import FIXED, Limits
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.exposure import true_seconds
@@ -13,11 +14,6 @@ from station.imaging.means import Means
 from station.imaging.raw import Frame, Pixels, shrink
 from station.spectra.types import Array
 
-# Shutter and iris alone move the level by a few percent, but not the colour.
-_STEADY_LEVEL, _STEADY_TINT, _STEADY_BANDS = 0.12, 0.003, 0.006
-_LEAST_LIGHT = 0.004
-_MOST_STRAY_LIGHT = 0.004
-_SAME_LAMP = 0.02
 _KELVINS = {"A": 2856, "TL84": 4000, "F11": 4000, "CWF": 4150, "F2": 4150, "D50": 5000, "D65": 6500}
 
 
@@ -27,7 +23,7 @@ def tint(rgb: Array, reference: Array) -> float:
 
 
 def require_light(frame: Frame, lamp: str) -> None:
-    if shrink(frame.overview, 30, 20).max() < _LEAST_LIGHT:
+    if shrink(frame.overview, 30, 20).max() < FIXED.least_light:
         raise FrameError(
             f"The frame under {lamp} is too dark: check that the lamp is lit and the lens cap off."
         )
@@ -41,7 +37,7 @@ def require_unclipped(means: Means, names: Sequence[str], lamp: str, remedy: str
             )
 
 
-def unsteadiness(earlier: Frame, later: Frame) -> str | None:
+def unsteadiness(earlier: Frame, later: Frame, limits: Limits) -> str | None:
     """What changed between two frames at one shutter time, if anything did."""
     before, after = (shrink(frame.overview, 12, 16) for frame in (earlier, later))
     # Weighted by level, so that the noise of dark areas does not count.
@@ -50,26 +46,26 @@ def unsteadiness(earlier: Frame, later: Frame) -> str | None:
     change = np.log(np.maximum(after, 1e-4) / np.maximum(before, 1e-4))
     overall = (change * weight).sum(axis=(0, 1)) / weight.sum()
     rows = ((change - overall) * weight).sum(axis=1)[:, 1] / weight.sum(axis=1)[:, 0]
-    if np.sqrt(np.average(rows**2, weights=weight.sum(axis=1)[:, 0])) > _STEADY_BANDS:
+    if np.sqrt(np.average(rows**2, weights=weight.sum(axis=1)[:, 0])) > limits.steady_bands:
         return "flickers, or something in the cabinet is moving"
-    if np.ptp(overall) > _STEADY_TINT or abs(overall[1]) > _STEADY_LEVEL:
+    if np.ptp(overall) > limits.steady_tint or abs(overall[1]) > limits.steady_level:
         return "is still warming up, or flickers"
     return None
 
 
-def require_no_stray_light(unlit: Frame, lit: Frame, lamp: str) -> None:
+def require_no_stray_light(unlit: Frame, lit: Frame, lamp: str, limits: Limits) -> None:
     light = [frame.overview.mean() / true_seconds(frame.shutter) for frame in (unlit, lit)]
-    if light[0] > _MOST_STRAY_LIGHT * light[1]:
+    if light[0] > limits.stray_light * light[1]:
         raise FrameError(
             f"With the lamps off, the cabinet still has {light[0] / light[1]:.1%} of the light of "
             f"{lamp}: shut out the room light, and check that the lamps do switch."
         )
 
 
-def require_distinct_lamps(whites: Mapping[str, Array]) -> None:
+def require_distinct_lamps(whites: Mapping[str, Array], limits: Limits) -> None:
     """Catch a switch that does nothing, or lamps under each other's names."""
     for first, second in combinations(whites, 2):
-        if tint(whites[first], whites[second]) < _SAME_LAMP:
+        if tint(whites[first], whites[second]) < limits.same_lamp:
             raise FrameError(
                 f"Lamps {first} and {second} give the same light: check that the lamps do switch."
             )

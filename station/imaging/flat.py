@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.polynomial.legendre import legvander2d
 
+from station.config.limits import FIXED
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.raw import Frame, Pixels, shrink
@@ -14,7 +15,6 @@ from station.spectra.types import Array, Mask
 
 GRID = 48
 _DEGREE = 6
-_LEAST_BOARD = 0.25  # of the frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,15 @@ class FlatField:
     def covers(self, points: Array) -> bool:
         outline = self.outline.astype(np.float32)
         return all(cv2.pointPolygonTest(outline, point, True) > -1 for point in points.tolist())
+
+    def require_covered(self, points: Array, what: str) -> None:
+        if not self.covers(points):
+            (left, top), (right, bottom) = self.outline.min(0), self.outline.max(0)
+            raise FrameError(
+                f"{what} reaches outside the area where uneven light is corrected (about x "
+                f"{max(left, 0):.0f} to {right:.0f}, y {max(top, 0):.0f} to {bottom:.0f}): "
+                "move it in, or calibrate with a flat board that covers it."
+            )
 
 
 def _nodes(size: tuple[int, int]) -> Array:
@@ -61,7 +70,7 @@ def from_board(frame: Frame) -> FlatField:
     """Fit a smooth field to a plain board, leaving out the tile, marks and whatever lies beyond."""
     level = np.log(np.maximum(shrink(frame.overview, GRID, GRID), 1e-4))
     board = _plain_area(level).ravel()
-    if board.mean() < _LEAST_BOARD:
+    if board.mean() < FIXED.board_area:
         raise FrameError(
             "No flat board is in view: lay a plain matt board over the whole measuring area."
         )
@@ -74,7 +83,7 @@ def from_board(frame: Frame) -> FlatField:
         fitted = terms @ np.linalg.lstsq(terms[used], values[used], rcond=1e-6)[0]
         misfit = np.abs(values - fitted).max(axis=1)
         used = board & (misfit < max(4 * float(np.median(misfit[used])), 0.004))
-    if np.quantile(misfit[board], 0.85) > 0.02:
+    if np.quantile(misfit[board], 0.85) > FIXED.board_blotches:
         raise FrameError(
             "The flat board looks blotchy or shiny: use a clean matt board, and shade any glare."
         )

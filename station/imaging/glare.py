@@ -3,14 +3,11 @@
 import cv2
 import numpy as np
 
+from station.config.limits import FIXED, Limits
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.raw import Frame
 from station.spectra.types import Array
-
-# As shares of white. A lens's ordinary flare stays well below these, and the fit absorbs it.
-_MOST_NEW_VEIL, _FLARE = 0.002, 0.015
-DARK_SURROUND = 0.06
 
 
 def surround_level(frame: Frame, tile: Box, white: Array) -> float:
@@ -19,13 +16,15 @@ def surround_level(frame: Frame, tile: Box, white: Array) -> float:
     return float(np.quantile(green[::2, ::2], 0.05) / white[1])
 
 
-def require_no_veil(frame: Frame, tile: Box, white: Array, calibrated: float, lamp: str) -> None:
+def require_no_veil(
+    frame: Frame, tile: Box, white: Array, calibrated: float, lamp: str, limits: Limits
+) -> None:
     """A black mount around the tile shows glare whatever the sample; a light one cannot."""
-    if calibrated > DARK_SURROUND:
+    if calibrated > FIXED.dark_mount:
         return
     veil = surround_level(frame, tile, white) - calibrated
     # A brighter scene brings more ordinary flare, and suffers less from it.
-    if veil > _MOST_NEW_VEIL + _FLARE * cv2.mean(frame.overview)[1] / white[1]:
+    if veil > limits.new_glare + limits.scene_flare * cv2.mean(frame.overview)[1] / white[1]:
         raise FrameError(
             f"There is glare or flare under {lamp}: the tile's black mount is {veil:.1%} of white "
             "too bright, so shade the lens from the lamp, clean it, and keep the mount uncovered."

@@ -5,6 +5,7 @@ from math import isclose
 
 import numpy as np
 
+from station.config.limits import FIXED, Limits
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.checks import require_unclipped, tint
@@ -15,58 +16,67 @@ from station.imaging.means import block_means, region_means
 from station.imaging.raw import Frame
 from station.spectra.types import Array
 
-_ANOTHER_LAMP = 0.15
-FADED_LEVEL, _MOST_LEVEL = 0.7, 1.5
-# Shutter and iris change the level alone. More light of another colour comes from elsewhere.
-_ADDED_LEVEL, _ADDED_TINT = 1.05, 0.008
-_PLAIN_TILE = 0.04
-_SAME_SHUTTER = 0.08  # 1/60 and 1/64 are one time, but 1/45, a half stop, is not 1/40
-
 
 @dataclass(frozen=True, eq=False)
 class Lighting:
+    """One lamp as it was calibrated."""
+
     lamp: str
     shutter: float
     flat: FlatField
     white: Array  # the tile at calibration; without a tile, the chart's white
     tile: Box | None
     surround: float  # the darkest level around the tile, as a share of it
-    # The tile cancels a change in the lamp's colour on greys, and less well on colours.
-    most_tint: float = 0.025
 
     @classmethod
     def of(
-        cls, lamp: str, frame: Frame, flat: FlatField, tile: Box | None, chart_white: Array
+        cls,
+        lamp: str,
+        frame: Frame,
+        flat: FlatField,
+        tile: Box | None,
+        chart_white: Array,
+        limits: Limits,
     ) -> "Lighting":
         if tile is None:
             return cls(lamp, frame.shutter, flat, chart_white, None, 1.0)
-        white = tile_level(frame, tile, lamp)
+        white = tile_level(frame, tile, lamp, limits)
         return cls(lamp, frame.shutter, flat, white, tile, surround_level(frame, tile, white))
 
-    def white_in(self, frame: Frame) -> Array:
-        """What this frame's responses are divided by. Refuses a frame in other light."""
+    def correction(self, frame: Frame, limits: Limits) -> FlatField:
+        """What the frame is divided by to give responses: uneven light, times its own white.
+
+        Charts, regions and whole images all go through this. It refuses a frame in other light.
+        """
+        return replace(self.flat, gain=self.flat.gain * self._white_in(frame, limits))
+
+    def _white_in(self, frame: Frame, limits: Limits) -> Array:
         if self.tile is None:
-            if not isclose(frame.shutter, self.shutter, rel_tol=_SAME_SHUTTER):
+            if not isclose(frame.shutter, self.shutter, rel_tol=FIXED.same_shutter):
                 raise FrameError(
                     f"The frame was shot at {shutter_label(frame.shutter)} s, and without a white "
                     f"tile it must have the calibration's {shutter_label(self.shutter)} s: "
                     "shoot it again at that time."
                 )
             return self.white
-        white = tile_level(frame, self.tile, self.lamp)
+        white = tile_level(frame, self.tile, self.lamp, limits)
         level, change = self.level(white, frame.shutter), tint(white, self.white)
-        added = level > _ADDED_LEVEL and change > _ADDED_TINT
-        if level < 0.3:
+        added = level > FIXED.added_level and change > FIXED.added_tint
+        if level < FIXED.dark_tile:
             problem = f"is dark under {self.lamp}: uncover it, and check that the lamp is lit"
-        elif change > _ANOTHER_LAMP:
+        elif change > FIXED.other_lamp:
             problem = f"shows the wrong lamp or is covered: light {self.lamp} alone, and uncover it"
-        elif added or change > self.most_tint or not FADED_LEVEL < level < _MOST_LEVEL:
+        elif (
+            added
+            or change > limits.lamp_tint
+            or not limits.faded_level < level < limits.raised_level
+        ):
             problem = (
                 f"has {level:.0%} of its calibrated level under {self.lamp}, and its colour is off "
                 f"by {change:.1%}: shut out room light, let the lamp warm up, or calibrate again"
             )
         else:
-            require_no_veil(frame, self.tile, white, self.surround, self.lamp)
+            require_no_veil(frame, self.tile, white, self.surround, self.lamp, limits)
             return white
         raise FrameError(f"The white tile {problem}.")
 
@@ -79,26 +89,12 @@ class Lighting:
         longer = true_seconds(shutter) / true_seconds(self.shutter)
         return replace(self, shutter=shutter, white=self.white * longer)
 
-    def responses(self, frame: Frame, rgb: Array, points: Array) -> Array:
-        """Evenly lit, normalised responses from the means `rgb` taken at sensor positions."""
-        corrected: Array = rgb / self.flat.at(points) / self.white_in(frame)
-        return corrected
 
-    def require_covered(self, points: Array, what: str) -> None:
-        if not self.flat.covers(points):
-            (left, top), (right, bottom) = self.flat.outline.min(0), self.flat.outline.max(0)
-            raise FrameError(
-                f"{what} reaches outside the area where uneven light is corrected (about x "
-                f"{max(left, 0):.0f} to {right:.0f}, y {max(top, 0):.0f} to {bottom:.0f}): "
-                "move it in, or calibrate with a flat board that covers it."
-            )
-
-
-def tile_level(frame: Frame, tile: Box, lamp: str) -> Array:
+def tile_level(frame: Frame, tile: Box, lamp: str, limits: Limits) -> Array:
     means = region_means(frame, [tile])
     require_unclipped(means, ["The white tile"], lamp, "check the lamp, and shut out room light")
     blocks = block_means(frame, tile, 3)[:, 1]
-    if np.ptp(blocks) > _PLAIN_TILE * blocks.mean() + 0.002:
+    if np.ptp(blocks) > limits.plain_tile * blocks.mean() + 0.002:
         raise FrameError(
             f"The white tile at {tile} is partly covered, soiled or moved: "
             "clean it, and put it back in its place."

@@ -5,23 +5,25 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from station.config.limits import FIXED
 from station.imaging.box import Box
 from station.imaging.raw import Frame, Pixels, shrink
 from station.spectra.types import Array
 
 CHANNELS = ("red", "green", "blue")
-_MOST_CLIPPED = 0.01
 _MOST_SPECKS = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Means:
+    """Of several areas of one frame, as shot."""
+
     rgb: Array  # (areas, 3)
     clipped: Array  # (areas, 3): the share of pixels at or above the safe limit
 
     def clipped_channels(self, area: int) -> list[str]:
         shares = zip(CHANNELS, self.clipped[area], strict=True)
-        return [channel for channel, share in shares if share > _MOST_CLIPPED]
+        return [channel for channel, share in shares if share > FIXED.clipped_pixels]
 
 
 def robust_mean(pixels: Pixels) -> Array:

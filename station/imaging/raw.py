@@ -12,14 +12,12 @@ import numpy as np
 import rawpy
 from numpy.typing import NDArray
 
+from station.config.limits import FIXED
 from station.errors import FrameError
 from station.imaging.box import Box
 
 Pixels = NDArray[np.float32]
 
-MAX_FILE_BYTES = 1 << 30
-# Sensors saturate below the stated white level: a D7000's green near 15778 of 16383.
-_SAFE_SHARE = 0.935
 _OVERVIEW_WIDTH = 800
 
 logging.getLogger("exifread").setLevel(logging.CRITICAL)
@@ -112,7 +110,7 @@ def decode(data: bytes, source: str = "The frame") -> Frame:
     top, left = raw.sizes.top_margin, raw.sizes.left_margin
     sites = np.array([[raw.raw_color(top + y, left + x) for x in (0, 1)] for y in (0, 1)])
     black = np.array(raw.black_level_per_channel, np.float32)[sites]
-    limit = float(black.max() + _SAFE_SHARE * (raw.white_level - black.max()))
+    limit = float(black.max() + FIXED.safe_level * (raw.white_level - black.max()))
     stated = [level for level in raw.camera_white_level_per_channel or () if level > limit / 2]
     tags = exifread.process_file(io.BytesIO(data), extract_thumbnail=False)
 
@@ -136,7 +134,8 @@ def decode(data: bytes, source: str = "The frame") -> Frame:
     )
 
 
-def read_frame(path: Path) -> Frame:
-    if path.stat().st_size > MAX_FILE_BYTES:
+def read_frame(path: Path | str) -> Frame:
+    path = Path(path)
+    if path.stat().st_size > FIXED.picture_bytes:
         raise FrameError(f"{path} is larger than 1 GiB, which no raw file is.")
     return decode(path.read_bytes(), str(path))

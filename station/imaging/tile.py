@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.means import region_means
@@ -10,15 +11,13 @@ from station.imaging.raw import Frame
 from station.spectra.types import Array
 
 _AREA = (0.0005, 0.06)  # of the frame
-_MOST_TINT = 0.08
-_DIMMEST = 0.45  # of the chart's white
 
 
 def find_tile(frame: Frame, white: Array, chart_outline: Array) -> Box | None:
     """The middle of the one plain, compact, free-standing area as white as the chart's white."""
     scale = frame.overview_scale
     relative = cv2.blur(frame.overview, (3, 3)) / white.astype(np.float32)
-    bright = (relative[..., 1] > _DIMMEST).astype(np.uint8)
+    bright = (relative[..., 1] > FIXED.dimmest_tile).astype(np.uint8)
     beyond_chart = np.ones_like(bright)
     cv2.fillConvexPoly(beyond_chart, np.round(chart_outline / scale).astype(np.int32), 0)
     contours, _ = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -38,7 +37,7 @@ def find_tile(frame: Frame, white: Array, chart_outline: Array) -> Box | None:
         pixels = relative[inner].reshape(-1, 3)
         mean = pixels.mean(axis=0)
         plain = np.all(pixels.std(axis=0) < 0.03 * mean)
-        if plain and beyond_chart[inner].all() and np.ptp(np.log(mean)) < _MOST_TINT:
+        if plain and beyond_chart[inner].all() and np.ptp(np.log(mean)) < FIXED.tile_tint:
             tiles.append(Box(x * scale, y * scale, width * scale, height * scale))
     # Two candidates might be a tile and a label that is gone tomorrow.
     return tiles[0] if len(tiles) == 1 else None
@@ -49,5 +48,5 @@ def require_tile(frame: Frame, tile: Box, white: Array, chart_outline: Array) ->
     outline = chart_outline.astype(np.float32)
     if any(cv2.pointPolygonTest(outline, point, False) > 0 for point in tile.corners.tolist()):
         raise FrameError(f"The tile's place, {tile}, is on the chart: fix a tile beside it.")
-    if region_means(frame, [tile]).rgb[0, 1] < _DIMMEST * white[1]:
+    if region_means(frame, [tile]).rgb[0, 1] < FIXED.dimmest_tile * white[1]:
         raise FrameError(f"There is no white tile at {tile}: uncover it, or correct its place.")

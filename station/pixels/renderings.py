@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from station.imaging.raw import Pixels
 from station.pixels import icc, kernels
-from station.quality.standards import Standard
+from station.records.standards import Standard
 from station.spectra.colorimetry import XYZ_TO_SRGB, srgb_encode, weights, white_point
 from station.spectra.types import Array
 

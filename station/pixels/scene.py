@@ -22,10 +22,10 @@ _STRIP_PIXELS = 80_000  # few enough for the processor's cache
 _MOST_THREADS = 8
 
 
-class Exposure:
-    """One lamp's frame within a box, over its flat field and `white`."""
+class LampPlanes:
+    """One lamp's frame within a box, divided by `flat`."""
 
-    def __init__(self, frame: Frame, flat: FlatField, white: Array, box: Box) -> None:
+    def __init__(self, frame: Frame, flat: FlatField, box: Box) -> None:
         self._frame, self._box = frame, box
         columns = _mirrored(box.x, box.width, frame.size[0])
         self._columns = slice(columns.min(), columns.max() + 1)
@@ -37,7 +37,7 @@ class Exposure:
         left = np.clip(place.astype(int), 0, GRID - 2)
         channels = frame.pattern[:, columns % 2]
         first, second = (flat.gain[:, node, channels] for node in (left, left + 1))
-        gains = (first + (place - left) * (second - first)) * white[channels]
+        gains = first + (place - left) * (second - first)
         self._gains = np.ascontiguousarray(gains * (frame.limit - self._black), np.float32)
         self.spans = (_spans(flat.outline, box) - box.x).clip(0, box.width)
 
@@ -57,7 +57,7 @@ class Exposure:
 class Scene:
     """The exposures of one capture together. A pixel that any lamp fails on is NaN."""
 
-    def __init__(self, exposures: Sequence[Exposure], box: Box, binning: int) -> None:
+    def __init__(self, exposures: Sequence[LampPlanes], box: Box, binning: int) -> None:
         self._exposures, self._box, self._binning = exposures, box, binning
         self.channels = 3 * len(exposures)
         self.shape = height, width = box.height // binning, box.width // binning

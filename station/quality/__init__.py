@@ -1,1 +1,1 @@
-"""Standards, tolerances, verdicts and the measurement log."""
+"""Pure colour science: tolerances, verdicts, indices and grades."""

@@ -4,9 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from station.quality.reading import Reading
 from station.quality.record import Record
 from station.quality.tolerance import Tolerance
+from station.spectra.colorimetry import lab
 from station.spectra.types import Array
 
 _ILLUMINANTS = ("D65", "A", "F11")
@@ -23,14 +23,14 @@ class Metamerism(Record):
         return f"{indices} (from {self.reference}, {self.formula}, {self.correction} correction)"
 
 
-def metamerism(standard: Reading, batch: Reading, tolerance: Tolerance) -> Metamerism | None:
-    """None where a spectrum comes from one lamp, under which metamers get the same estimate."""
-    if any(r.source == "camera" and len(set(r.lamps)) < 2 for r in (standard, batch)):
-        return None
+def metamerism(standard: Array, batch: Array, tolerance: Tolerance) -> Metamerism:
+    """From two reflectances."""
 
     def index(test: str) -> float:
         lights = (tolerance.illuminant, test)
-        both = [np.array([r.lab(n, tolerance.observer) for n in lights]) for r in (standard, batch)]
+        both = [
+            np.array([lab(r, n, tolerance.observer) for n in lights]) for r in (standard, batch)
+        ]
         return additive_index(both[0], both[1], tolerance)
 
     return Metamerism(

@@ -1,25 +1,31 @@
 """The base of everything that goes on record."""
 
-import re
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from station.errors import InputError
+from station.text import brief, storable
 
-_UNDECODED = re.compile("[\ud800-\udfff]")
-
-
-def storable(text: str) -> str:
-    """Mark the bytes of a typed name that were not text, rather than lose the record over them."""
-    return _UNDECODED.sub("\ufffd", text)
-
-
+# Text that a person typed.
 Typed = Annotated[str, AfterValidator(storable)]
 
 
 class Record(BaseModel):
+    """An unchangeable value that is stored as JSON."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    IN_REPR: ClassVar[tuple[str, ...]] = ()  # by default, every field
+
+    def __repr__(self) -> str:
+        return brief(self, *(self.IN_REPR or type(self).model_fields))
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    def changed(self, **fields: object) -> Self:
+        """A copy with these fields replaced, and checked."""
+        return self.model_validate(dict(self) | fields)
 
     @classmethod
     def from_stored(cls, text: str) -> Self:

@@ -7,7 +7,7 @@ from io import BytesIO
 
 from matplotlib.figure import Figure
 
-from station.pages import render_page
+from station.reports.pages import render_page
 from station.spectra.samples import Pairs
 from station.studies import figures
 from station.studies.network_sweep import Sweep

@@ -10,12 +10,13 @@ from textual.dom import DOMNode
 from textual.message import Message
 
 from drivers.errors import DeviceError
+from station.acquisition.requests import Event, Note, Progress
 from station.errors import BusyError, CancelledError
 from station.tui.dialogs.question import retry_offer
 from station.tui.look import sentence
-from station.tui.operator import Query, ScreenOperator
+from station.tui.operator import PendingDialog, ScreenOperator
 from station.tui.widgets.activity import Activity
-from station.workflows.operator import Event, Note, Operator, Progress
+from station.workflows.operator import Operator
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -119,7 +120,7 @@ class Jobs:
             await asyncio.gather(asyncio.shield(self._thread), return_exceptions=True)
 
     async def _attempt(self, title: str, work: Work[T], watch: Watch | None) -> T:
-        inbox: asyncio.Queue[Event | Query[Any] | None] = asyncio.Queue()
+        inbox: asyncio.Queue[Event | PendingDialog[Any] | None] = asyncio.Queue()
         loop = asyncio.get_running_loop()
         self.operator = operator = ScreenOperator(
             lambda it: loop.call_soon_threadsafe(inbox.put_nowait, it), self._lamp
@@ -130,7 +131,7 @@ class Jobs:
             self._activity.show(Progress(title))
             self._app.refresh_bindings()
             while (item := await inbox.get()) is not None:
-                if isinstance(item, Query):
+                if isinstance(item, PendingDialog):
                     item.answer.set_result(await self._app.push_screen_wait(item.dialog()))
                     continue
                 if isinstance(item, Note):

@@ -1,6 +1,5 @@
 """Colours, and text that stays text."""
 
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
@@ -10,7 +9,7 @@ from textual.theme import Theme
 
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
-from station.errors import BusyError, InputError, explain
+from station.errors import Remedy, StationError, Step, explain
 from station.text import printable
 
 ACCENT, MUTED, FAINT = "#6cb6ff", "#9a9a9a", "#505050"
@@ -37,28 +36,15 @@ _MARKS = {
     **dict.fromkeys(("fail", "failed", "rejected", "error", "fault"), _BAD),
     "withheld": ("?", MUTED),
 }
-# Refusals are worded for the command line, and here the same things are keys and fields.
-_REWORDED = {
-    r"run station calibrate": "calibrate (F5)",
-    r"run station reference read.*": "read or import it (F4).",
-    r"with station init, or bring (.*) with station reference import": r"in Set-up, or import \1",
-    r"with station standards add": "on Standards (F3)",
-    r"with station materials add": "on Profiles (F6)",
-    r"(with|use) `station profiles activate( ID)?`": r"\1 Ctrl+A on Profiles (F6)",
-    r"`station standards list` shows": "Standards (F3) shows",
-    r"`station profiles list` shows": "Profiles (F6) shows",
-    r"give a reason with --override": "measure again, and give a reason",
-    r"(replace it with|give) --replace": "tick “Replace”",
-    r"with --tile X,Y,W,H, (.*) --tile none": r"under tile in the settings, \1 tile: none",
-    r"leave out --method": "calibrate again (F5)",
-    r"an off_(line|command)": r"a \1 for all off",
-    r"give --extend": "tick “Extend”",
-    r"give --scale percent or --scale": "set “Scale” to percent or",
-    r"give --scale": "set “Scale” to",
-    r"give --repeats": "set “Repeats” to",
-    r"as in --condition": "by setting “Condition” to",
-    r"--condition": "“Condition”",
-    r"--extend": "“Extend”",
+_KEYS = {
+    Step.SET_UP: "name one in Set-up (Ctrl+O on Home)",
+    Step.CALIBRATE: "calibrate (F5)",
+    Step.READ_REFERENCE: "read or import it (F4)",
+    Step.ADD_STANDARD: "measure it on Standards (F3)",
+    Step.LIST_STANDARDS: "Standards (F3) shows the names",
+    Step.ADD_MATERIAL: "add it on Profiles (F6)",
+    Step.MEASURE: "measure something (F2)",
+    Step.LIST_MEASUREMENTS: "the Log (F7) shows the numbers",
 }
 
 
@@ -106,11 +92,16 @@ def ago(time: datetime) -> str:
 
 
 def sentence(error: Exception | str) -> str:
-    if isinstance(error, OSError):
-        return printable(explain(error))
-    if not isinstance(error, str | InputError | DeviceError | StoreError | BusyError):
-        return printable(f"Something unexpected went wrong ({type(error).__name__}: {error}).")
-    text = str(error)
-    for pattern, replacement in _REWORDED.items():
-        text = re.sub(pattern, replacement, text)
-    return printable(text)
+    """An error as the operator reads it, with its remedies as keys and fields."""
+    if isinstance(error, str):
+        return printable(error)
+    if isinstance(error, OSError | StationError | DeviceError | StoreError):
+        return printable(explain(error, _word))
+    return printable(f"Something unexpected went wrong ({type(error).__name__}: {error}).")
+
+
+def _word(remedy: Remedy) -> str:
+    if isinstance(remedy, Step):
+        return _KEYS[remedy]
+    field = f"“{remedy.name.replace('_', ' ').capitalize()}”"
+    return f"set {field} to {remedy.value}" if remedy.value else f"tick {field}"

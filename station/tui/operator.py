@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from textual.screen import ModalScreen
 
+from station.acquisition.requests import SAMPLE, Event, NextPatch, Place, Request, Steer, SwitchLamp
 from station.charts.layout import Chart
 from station.errors import CancelledError
 from station.imaging.preview import preview
@@ -17,22 +18,13 @@ from station.imaging.raw import Frame
 from station.spectra.types import Array
 from station.tui.dialogs.corners import CornerReview
 from station.tui.dialogs.question import confirmation, instruction, retry_offer
-from station.workflows.operator import (
-    SAMPLE,
-    Event,
-    NextPatch,
-    Operator,
-    Place,
-    Request,
-    Steer,
-    SwitchLamp,
-)
+from station.workflows.operator import Operator
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Query(Generic[T]):
+class PendingDialog(Generic[T]):
     """A dialog to be made and shown on the screen's own thread."""
 
     dialog: Callable[[], ModalScreen[T]]
@@ -40,7 +32,9 @@ class Query(Generic[T]):
 
 
 class ScreenOperator(Operator):
-    def __init__(self, send: Callable[[Event | Query[Any]], object], lamp: str | None) -> None:
+    def __init__(
+        self, send: Callable[[Event | PendingDialog[Any]], object], lamp: str | None
+    ) -> None:
         self._send = send
         self.lamp = lamp  # that was last switched on by hand, if that is known
         self.stopping = Flag()
@@ -92,7 +86,7 @@ class ScreenOperator(Operator):
 
     def _answer(self, dialog: Callable[[], ModalScreen[T]]) -> T:
         self.checkpoint()
-        query = Query(dialog)
+        query = PendingDialog(dialog)
         self._send(query)
         while not wait([query.answer], 0.1).done:
             self.checkpoint()

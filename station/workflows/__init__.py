@@ -1,1 +1,1 @@
-"""The station's jobs. They neither print nor draw: an Operator does that."""
+"""The jobs, one to a file, and what they take: a station, an operator and a job's request."""

@@ -5,32 +5,36 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from profiles.errors import StoreError
-from profiles.store import Identity, Version
+from profiles.store import Version
+from station.acquisition.bench import Bench
+from station.acquisition.board import Board, flat_fields, forget_boards, read_boards, shoot_boards
+from station.acquisition.chart import read_chart_files, shoot_chart
+from station.acquisition.requests import Place
+from station.acquisition.sample import as_raw_files
+from station.calibration.acceptance import Candidate, assess
+from station.calibration.profile import Material, Method, Profile
+from station.calibration.stored import encode
+from station.calibration.training import Recipe, summarised
 from station.charts.layout import Chart
-from station.errors import InputError
-from station.spectra.metrics import delta_e
+from station.charts.shots import ChartShots
+from station.config.limits import FIXED
+from station.config.settings import LAMP_NAME, Tile
+from station.errors import InputError, Option, Step
+from station.records.references import Reference
 from station.spectra.types import Array
-from station.workflows import chart_shots
-from station.workflows.acceptance import caveats, over_limits
-from station.workflows.bench import Bench, open_bench
-from station.workflows.board import Board, flat_fields, forget_boards, read_boards, shoot_boards
-from station.workflows.chart_shots import ChartShots
-from station.workflows.comparison import Comparison, compare
-from station.workflows.materials import (
-    carried_over,
-)
-from station.workflows.operator import Operator, Place, Progress
-from station.workflows.profile import Material, Method, Profile
+from station.text import brief
+from station.workflows.operator import Operator
 from station.workflows.read_reference import read_on_bench
-from station.workflows.references import Reference
-from station.workflows.settings import LAMP_NAME, MAX_LAMPS, Tile
-from station.workflows.station import Station, with_colours
-from station.workflows.training import Recipe, train
+from station.workflows.station import Station, operator_optional
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Plan:
     """What to calibrate with. Whatever is left out comes from the settings."""
 
@@ -38,77 +42,58 @@ class Plan:
     serial: str | None = None
     reference: Reference | None = None  # instead of a stored one
     # By lamp, instead of the camera. None stands for the main lamp.
-    raw_files: Mapping[str | None, Path] = field(default_factory=dict)
-    flat_files: Mapping[str | None, Path] = field(default_factory=dict)
-    board: bool = True
-    corners: Array | None = None
+    raw_files: Mapping[Any, Path | str] | Path | str = field(default_factory=dict)
+    flat_files: Mapping[Any, Path | str] | Path | str = field(default_factory=dict)
+    board: bool = True  # whether to photograph the flat board
+    corners: ArrayLike | None = None  # the centres of the four corner patches, if not to be found
     tile: Tile | None = None
     libraries: Mapping[str, Array] = field(default_factory=dict)  # by material
     method: Method = "default"
     k: float | None = None
 
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    profile: Profile
-    chart: Chart
-    left_out: Array  # each patch's spectrum, estimated without it
-    reasons: list[str]  # why it may not be used; none if it passes
-    comparison: Comparison | None
-    notes: list[str]
-
-    @property
-    def delta_e(self) -> Array:
-        return delta_e(self.left_out, self.profile.pairs.reflectance)
+    def __repr__(self) -> str:
+        return brief(self, "chart", "serial", "method", "k")
 
 
-def calibrate(station: Station, operator: Operator, plan: Plan) -> tuple[Candidate, Version]:
+@operator_optional
+def calibrate(
+    station: Station, operator: Operator, plan: Plan | None = None
+) -> tuple[Candidate, Version]:
     """Propose a candidate and store it. It becomes active if it passes its limits."""
-    candidate = propose(station, operator, plan)
+    candidate = propose(station, operator, plan or Plan())
     return candidate, keep(station, candidate.profile, candidate.reasons)
 
 
 def propose(station: Station, operator: Operator, plan: Plan) -> Candidate:
+    """Photograph the chart and fit a profile, but store nothing."""
     chart = station.chart(plan.chart)
-    with open_bench(station, operator) as bench:
-        reference = plan.reference or _reference(bench, chart, plan)
-        chart = with_colours(chart, reference.reflectance)
+    corners = None if plan.corners is None else np.asarray(plan.corners, float)
+    with station.bench(operator) as bench:
+        reference = plan.reference or _reference(station, bench, chart, plan)
+        chart = chart.with_colours(reference.reflectance)
         if plan.raw_files:
-            files = _by_lamp(plan.raw_files, station.settings.lamps.names)
-            shots = chart_shots.read_chart_files(operator, chart, files, plan.corners)
-            boards = read_boards(_by_lamp(plan.flat_files, shots.lamps))
-            frame = shots.main.frame
-            identity = station.identity(frame.camera_model, frame.camera_serial)
+            files = _by_lamp(as_raw_files(plan.raw_files), station.settings.lamps.names)
+            shots = read_chart_files(bench, chart, files, corners)
+            boards = read_boards(_by_lamp(as_raw_files(plan.flat_files), shots.lamps))
+            identity = station.identity_of(shots.main.frame)
         else:
             identity = bench.identity
-            shots, boards = _shoot(bench, chart, plan)
-        flats = flat_fields(boards, shots)
+            shots, boards = _shoot(station, bench, chart, plan, corners)
         active = None
         with suppress(StoreError, InputError):  # a new calibration is the cure for a damaged one
             active = station.profile(identity)
-        tile = plan.tile or station.settings.tile
-        libraries = {name: Material(spectra) for name, spectra in plan.libraries.items()}
-        had_tile = bool(active and active.details.tile)
-        recipe = Recipe(chart, reference, tile, flats, libraries, plan.method, plan.k, had_tile)
-        return assess(bench, identity, recipe, shots, active)
-
-
-def assess(
-    bench: Bench, identity: Identity, recipe: Recipe, shots: ChartShots, active: Profile | None
-) -> Candidate:
-    profile, left_out = train(bench.operator, identity, recipe, shots)
-    notes = caveats(profile)
-    comparison = None
-    if active:
-        notes += carried_over(bench.operator, active, profile)
-        bench.operator.report(Progress("Comparing with the active profile"))
-        try:
-            comparison = compare(active, profile, shots)
-        except InputError as error:
-            notes.append(f"Not compared with the active profile. {error}")
-    errors = delta_e(left_out, profile.pairs.reflectance)
-    reasons = over_limits(errors, profile, active, bench.settings.limits)
-    return Candidate(profile, recipe.chart, left_out, reasons, comparison, notes)
+        recipe = Recipe(
+            chart,
+            summarised(reference),
+            reference.reflectance,
+            plan.tile or station.settings.tile,
+            flat_fields(boards, shots),
+            {name: Material(spectra) for name, spectra in plan.libraries.items()},
+            plan.method,
+            plan.k,
+            had_tile=bool(active and active.summary.tile),
+        )
+        return assess(operator.progress, identity, recipe, shots, active, bench.limits)
 
 
 def keep(
@@ -121,8 +106,7 @@ def keep(
 ) -> Version:
     """Store a profile, and make it active unless there are reasons to reject it."""
     by = by or station.settings.person
-    details = profile.details.model_dump(mode="json")
-    version = station.store.add(profile.identity, details, profile.arrays, by=by, rejected=rejected)
+    version = station.store.add(profile.identity, *encode(profile), by=by, rejected=rejected)
     return version if rejected else station.store.activate(version.id, by=by, attended=attended)
 
 
@@ -132,45 +116,45 @@ def _by_lamp(files: Mapping[str | None, Path], known: Sequence[str]) -> dict[str
         spelled.get(lamp.casefold(), lamp) if lamp else known[0]: path
         for lamp, path in files.items()
     }
-    if len(named) < len(files) or len(named) > MAX_LAMPS:
-        raise InputError(f"Give one file for each of up to {MAX_LAMPS} lamps, as LAMP=FILE.")
+    if len(named) < len(files) or len(named) > FIXED.lamps:
+        raise InputError(f"Give one file for each of up to {FIXED.lamps} lamps, as LAMP=FILE.")
     for lamp in named:
         if not re.match(LAMP_NAME, lamp):
             raise InputError(f"'{lamp}' is no lamp name: use a few letters and digits, as in D65.")
     return named
 
 
-def _reference(bench: Bench, chart: Chart, plan: Plan) -> Reference:
+def _reference(station: Station, bench: Bench, chart: Chart, plan: Plan) -> Reference:
     serial = plan.serial or bench.settings.chart_serials.get(chart.name)
-    if stored := bench.station.references.of_chart(chart.name, serial):
+    if stored := station.references.of_chart(chart.name, serial):
         if len(stored) > 1:
             raise InputError(
                 f"Several {chart.name} charts have references "
-                f"({', '.join(each.serial for each in stored)}): "
-                "name the one in use with --serial, or under chart_serials in the settings."
+                f"({', '.join(each.serial for each in stored)}): ",
+                Option("serial", stored[0].serial),
+                ", say, or name it under chart_serials in the settings.",
             )
         return stored[0]
     if bench.settings.instrument and not plan.raw_files:
-        reference = read_on_bench(bench, chart, bench.station.chart_serial(chart, serial))
+        reference = read_on_bench(
+            bench, station.references, chart, station.chart_serial(chart, serial)
+        )
         if reference.complete:
             return reference
     which = f"{chart.name} '{serial}'" if serial else chart.name
-    raise InputError(
-        f"Chart {which} has no finished reference: run station reference read, "
-        "or station reference import, or give its spectra with --reference FILE."
-    )
+    raise InputError(f"Chart {which} has no finished reference: ", Step.READ_REFERENCE, ".")
 
 
-def _shoot(bench: Bench, chart: Chart, plan: Plan) -> tuple[ChartShots, dict[str, Board]]:
+def _shoot(
+    station: Station, bench: Bench, chart: Chart, plan: Plan, corners: Array | None
+) -> tuple[ChartShots, dict[str, Board]]:
     if plan.flat_files:
-        raise InputError("Flat board files go with --raw: give the chart's files too.")
+        raise InputError("Flat board files go with raw files of the chart: give those too.")
     lamps = bench.settings.lamps.names
-    boards = shoot_boards(bench) if plan.board else {}
+    boards = shoot_boards(bench, station.records.journal) if plan.board else {}
     text = f"Lay the {chart.title} in the middle of the cabinet, with the white tile in its place."
     bench.ask(Place(chart.name, text=text, assumed=not boards))
     shutters = {lamp: board.shutter for lamp, board in boards.items()}
-    shots = chart_shots.shoot_chart(
-        bench, chart, lamps, shutters, plan.corners, lit_already=len(lamps) == 1
-    )
-    forget_boards(bench)
+    shots = shoot_chart(bench, chart, lamps, shutters, corners, lit_already=len(lamps) == 1)
+    forget_boards(bench, station.records.journal)
     return shots, boards

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from station.acquisition.requests import Place
+from station.acquisition.sample import shoot_sample
+from station.calibration.acceptance import Candidate
 from station.charts.layout import Chart
+from station.charts.shots import locate
 from station.imaging.box import Box
-from station.quality.reading import Reading
+from station.measuring.reader import Reader
+from station.records.reading import Reading
 from station.spectra.types import Array
-from station.workflows.bench import open_bench
-from station.workflows.calibrate import Candidate, Plan, calibrate
-from station.workflows.capture import shoot_sample
-from station.workflows.chart_shots import locate
-from station.workflows.operator import Operator, Place
+from station.workflows.calibrate import Plan, calibrate
+from station.workflows.operator import Operator
 from station.workflows.read_reference import read_on_bench
-from station.workflows.readings import Reader, see
 from station.workflows.simulation import Simulation
-from station.workflows.station import with_colours
 
 _PATCHES = tuple(f"{column}{row}" for row in "1234" for column in "ABCDEF")
 _CARD = Chart("swatch-card", "card of dyed swatches", 4, 6, 0.84, False, _PATCHES, {}, None)
@@ -37,17 +37,17 @@ def demo(simulation: Simulation, operator: Operator) -> tuple[Candidate, list[Sw
 def read_card(simulation: Simulation, operator: Operator) -> list[Swatch]:
     """The simulator's swatches, by the active profile and by the instrument."""
     station = simulation.station
-    with open_bench(station, operator) as bench:
+    with station.bench(operator) as bench:
         profile = station.require_profile(bench.identity)
         bench.ask(Place(_CARD.name, text=f"Lay the {_CARD.title} in the cabinet."))
-        capture = shoot_sample(bench, profile, profile.details.lamps)
-        measured = read_on_bench(bench, _CARD, _CARD.name).reflectance
+        capture = shoot_sample(bench, profile, profile.summary.lamps)
+        measured = read_on_bench(bench, station.references, _CARD, _CARD.name).reflectance
 
     # The instrument's colours serve only to tell which way up the card lies.
-    centres = _CARD.centres(locate(capture.main, with_colours(_CARD, measured)))
+    centres = _CARD.centres(locate(capture.main, _CARD.with_colours(measured)))
     side = round(np.linalg.norm(centres[1] - centres[0]) / 2)
     reader, swatches = Reader(profile, capture.lamps, None), []
     for name, (x, y), spectrum in zip(simulation.rig.swatches, centres, measured, strict=False):
-        seen = see(capture, Box(round(x - side / 2), round(y - side / 2), side, side))
+        seen = capture.responses(Box(round(x - side / 2), round(y - side / 2), side, side))
         swatches.append(Swatch(name, reader.read(seen.responses[None]), spectrum))
     return swatches

@@ -7,28 +7,32 @@ from typing import TextIO
 
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
+from station.acquisition.bench import Bench
+from station.acquisition.requests import Progress
+from station.acquisition.shooting import FIRST_SHUTTER
 from station.errors import InputError
 from station.imaging.checks import require_light
-from station.workflows.bench import Bench, open_bench
-from station.workflows.operator import Operator, Progress
-from station.workflows.shooting import FIRST_SHUTTER
-from station.workflows.station import Station
+from station.workflows.operator import Operator
+from station.workflows.station import Station, operator_optional
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The state of one device."""
+
     device: str
     ok: bool
     text: str  # what it is, or what to fix
 
 
+@operator_optional
 def diagnose(
     station: Station, operator: Operator, *, shoot: bool = True, traffic: TextIO | None = None
 ) -> list[Finding]:
     """Without `shoot`, no lamp is switched and no frame taken. `traffic` gets the serial bytes."""
     findings = []
-    with open_bench(station, operator) as bench:
-        for device, probe in _probes(bench, shoot, traffic):
+    with station.bench(operator) as bench:
+        for device, probe in _probes(station, bench, shoot, traffic):
             operator.report(Progress(f"Trying the {device}"))
             try:
                 findings.append(Finding(device, True, probe()))
@@ -38,14 +42,14 @@ def diagnose(
 
 
 def _probes(
-    bench: Bench, shoot: bool, traffic: TextIO | None
+    station: Station, bench: Bench, shoot: bool, traffic: TextIO | None
 ) -> Iterator[tuple[str, Callable[[], str]]]:
-    yield "camera", partial(_camera, bench, shoot)
+    yield "camera", partial(_camera, station, bench, shoot)
     yield "instrument", partial(_instrument, bench, traffic)
     yield "lamps", partial(_lamps, bench, shoot)
 
 
-def _camera(bench: Bench, shoot: bool) -> str:
+def _camera(station: Station, bench: Bench, shoot: bool) -> str:
     camera = bench.connect_camera()
     power = "mains" if camera.battery_percent is None else f"battery {camera.battery_percent} %"
     found = f"Nikon {camera.model} {camera.serial} ({camera.firmware}), {power}, {camera.library}"
@@ -53,8 +57,8 @@ def _camera(bench: Bench, shoot: bool) -> str:
         return found
     # Some faults show only in a frame: JPEG, an undecodable NEF, a cable that drops out.
     frame = bench.shoot(FIRST_SHUTTER)
-    if profile := bench.station.profile(bench.identity):
-        profile.details.optics.require(frame, f"profile {profile.id}")
+    if profile := station.profile(bench.identity):
+        profile.summary.optics.require(frame, f"profile {profile.id}")
     return f"{found}; a {frame.size[0]}×{frame.size[1]} trial frame decodes"
 
 

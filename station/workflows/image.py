@@ -9,24 +9,26 @@ from pathlib import Path
 from typing import Literal
 
 from station.errors import InputError
+from station.files import require_target
 from station.imaging.box import Box
+from station.imaging.capture import Capture
 from station.pixels import icc, renderings, writers
+from station.pixels.compiled import compiled
 from station.pixels.renderings import Rendering
-from station.quality.standards import Standard
-from station.spectra.colorimetry import illuminant_name, weights
+from station.pixels.spectral_image import SpectralImage
+from station.records.standards import Standard
+from station.spectra.colorimetry import OBSERVER, illuminant_name, weights
 from station.spectra.types import WAVELENGTHS
-from station.workflows.capture import Capture
-from station.workflows.job import Job, terms_for
-from station.workflows.measure import photograph
-from station.workflows.operator import Operator, Progress
-from station.workflows.picture import Picture, compiled
-from station.workflows.station import Station
+from station.workflows.job import Job
+from station.workflows.measure import cautions, override_for, photograph, reader_for, standards_for
+from station.workflows.operator import Operator
+from station.workflows.station import Station, operator_optional
 
-Kind = Literal["cube", "lab", "rgb", "delta-e"]
+ImageKind = Literal["cube", "lab", "rgb", "delta-e"]
 
 NAME = "{name}"  # in a file to write, stands for the name of the raw file
 # What each type of file can hold. The first is its default, unless there is a standard.
-_KINDS: dict[str, tuple[Kind, ...]] = {
+_KINDS: dict[str, tuple[ImageKind, ...]] = {
     ".hdr": ("cube",),
     ".tif": ("lab", "rgb", "delta-e"),
     ".tiff": ("lab", "rgb", "delta-e"),
@@ -36,17 +38,25 @@ _WRITERS = {".hdr": writers.write_cube, ".png": writers.write_png}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Output:
-    path: Path
-    kind: Kind | None = None  # by default, from the suffix
+class ImageOutput:
+    """A picture to write."""
+
+    path: Path | str
+    kind: ImageKind | None = None  # by default, from the suffix
     illuminant: str | None = None  # D65
     observer: int | None = None  # 10, but for RGB 2, as screens are defined
-    crop: Box | None = None
+    crop: tuple[int, int, int, int] | None = None
     binning: int = 1
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path).suffix.lower()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Written:
+class WrittenImage:
+    """A picture that was written."""
+
     path: Path
     width: int
     height: int
@@ -56,16 +66,19 @@ class Written:
     notes: tuple[str, ...]
 
 
-def image(station: Station, operator: Operator, job: Job, output: Output) -> Written:
+@operator_optional
+def image(station: Station, operator: Operator, job: Job, output: ImageOutput) -> WrittenImage:
     """Of the job, only the source, lamps, material, standard and override count."""
     path, kind = _target(job, output), require_possible([job], output)
-    (capture,) = photograph(station, operator, job)
-    standard, reader, override, notes = terms_for(station, capture, job, binding=kind == "delta-e")
-    if output.crop:
-        output.crop.require_inside(capture.main.size)
+    profile, (capture,) = photograph(station, operator, job)
+    standard = next(iter(standards_for(station, job)), None)
+    override = override_for(station, profile, job) if standard else None
+    reader = reader_for(profile, capture, job, [standard] if standard else [])
+    if crop := Box(*output.crop) if output.crop else None:
+        crop.require_inside(capture.main.size)
     _release_files(capture)
-    lattice = compiled(station.home, reader, operator)
-    picture = Picture(capture, reader, lattice, output.crop, output.binning)
+    lattice = compiled(station.home.cache, reader, operator.progress)
+    picture = SpectralImage(capture, reader, lattice, crop, output.binning)
     rendering, meaning = _rendering(kind, output, standard)
     facts = {
         "kind": kind,
@@ -74,7 +87,7 @@ def image(station: Station, operator: Operator, job: Job, output: Output) -> Wri
         "profile": reader.profile.id,
         "lamps": list(reader.lamps),
         "material": reader.material,
-        "geometry": str(reader.profile.details.reference.geometry),
+        "geometry": str(reader.profile.summary.reference.geometry),
         "crop": list(picture.box),
         "binning": output.binning,
         **({"override": override} if override else {}),
@@ -89,19 +102,18 @@ def image(station: Station, operator: Operator, job: Job, output: Output) -> Wri
     def strips() -> writers.Strips:
         done = 0
         for strip in picture.strips(rendering):
-            operator.checkpoint()
-            operator.report(Progress(f"Writing {path.name}", done := done + len(strip), height))
+            operator.progress(f"Writing {path.name}", done := done + len(strip), height)
             yield strip
 
     _WRITERS.get(path.suffix.lower(), writers.write_tiff)(path, picture.shape, strips(), facts)
-    return Written(
+    return WrittenImage(
         path=path,
         width=width,
         height=height,
         facts=facts,
         masked=picture.masked,
         delta_e_from_exact=picture.survey.delta_e,
-        notes=(*notes, *picture.survey.notes),
+        notes=(*cautions(station, profile, bool(standard)), *picture.survey.notes),
     )
 
 
@@ -120,22 +132,20 @@ def captures_in(files: Sequence[tuple[str | None, Path]]) -> Iterator[dict[str |
         yield dict(zip(by_lamp, paths, strict=True))
 
 
-def require_possible(jobs: Sequence[Job], output: Output) -> Kind:
+def require_possible(jobs: Sequence[Job], output: ImageOutput) -> ImageKind:
     """The kind of picture. Refuses, before any work, what could not be written."""
     kind = _kind(output, has_standard=jobs[0].standard is not None)
     targets = [_target(job, output) for job in jobs]
     if len(set(targets)) < len(targets):
         raise InputError(
             f"Two pictures would have one name: put {NAME} in it, as in "
-            f"'{NAME}{output.path.suffix}', and give raw files of different names."
+            f"'{NAME}{output.suffix}', and give raw files of different names."
         )
-    sources = {path.resolve() for job in jobs for path in job.raw_files.values()}
+    sources = [path for job in jobs for path in job.files.values()]
     for target in targets:
-        if not target.parent.is_dir():
-            raise InputError(f"There is no folder {target.parent} to write in: make it first.")
         data = writers.cube_data(target) if kind == "cube" else target
-        if taken := [each for each in (target, data) if each.is_dir() or each.resolve() in sources]:
-            raise InputError(f"{taken[0]} is a folder or an input: write to another file.")
+        for each in (target, data):
+            require_target(each, (), *sources)
         if data.exists() and not target.exists():
             raise InputError(f"The cube's data would replace {data}: choose another name.")
     return kind
@@ -147,41 +157,41 @@ def _release_files(capture: Capture) -> None:
         capture.frames[lamp] = replace(frame, data=b"", mosaic=frame.mosaic.copy())
 
 
-def _target(job: Job, output: Output) -> Path:
-    name = next((path.stem for path in job.raw_files.values()), "capture")
+def _target(job: Job, output: ImageOutput) -> Path:
+    name = next((path.stem for path in job.files.values()), "capture")
     return Path(str(output.path).replace(NAME, name))
 
 
-def _kind(output: Output, has_standard: bool) -> Kind:
-    if not (kinds := _KINDS.get(suffix := output.path.suffix.lower())):
+def _kind(output: ImageOutput, has_standard: bool) -> ImageKind:
+    if not (kinds := _KINDS.get(suffix := output.suffix)):
         raise InputError(f"Name a .hdr, .tif or .png file to write, not {output.path}.")
     kind = output.kind or ("delta-e" if has_standard else kinds[0])
     if kind not in kinds:
         fitting = next(each for each, held in _KINDS.items() if kind in held)
         raise InputError(f"A {suffix} file cannot hold a {kind} picture: name a {fitting} file.")
     if (kind == "delta-e") != has_standard:
-        raise InputError("A map of ΔE needs --standard, and no other kind of picture takes one.")
+        raise InputError("A map of ΔE needs a standard, and no other kind of picture takes one.")
     if output.illuminant is not None or output.observer is not None:
         if kind in ("cube", "delta-e"):
             raise InputError(
-                "--illuminant and --observer are for Lab and RGB: a cube needs neither, "
+                "An illuminant and an observer are for Lab and RGB: a cube needs neither, "
                 "and a map of ΔE takes its standard's."
             )
         weights(*_viewing(kind, output))
     return kind
 
 
-def _viewing(kind: Kind, output: Output) -> tuple[str, int]:
-    usual = 2 if kind == "rgb" else 10
+def _viewing(kind: ImageKind, output: ImageOutput) -> tuple[str, int]:
+    usual = 2 if kind == "rgb" else OBSERVER
     observer = usual if output.observer is None else output.observer
     return illuminant_name(output.illuminant or "D65"), observer
 
 
 def _rendering(
-    kind: Kind, output: Output, standard: Standard | None
+    kind: ImageKind, output: ImageOutput, standard: Standard | None
 ) -> tuple[Rendering, dict[str, object]]:
     """With what a reader needs to know of its values."""
-    for_screen = output.path.suffix.lower() == ".png"
+    for_screen = output.suffix == ".png"
     if standard:
         rendering = (renderings.heat_map if for_screen else renderings.delta_e)(standard)
         return rendering, {"standard": standard.name, "tolerance": str(standard.tolerance)}

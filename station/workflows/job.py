@@ -1,98 +1,60 @@
-"""A request to measure, and the terms on which its captures are read."""
+"""A request to measure. Both faces and Python build one, so its rules hold in all three."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from station.errors import InputError
+from station.acquisition.sample import LampFiles, as_raw_files
+from station.config.limits import FIXED
+from station.errors import InputError, Option
 from station.imaging.box import Box
-from station.quality.standards import Standard
-from station.workflows.capture import Capture, usual_lamps
-from station.workflows.print_colours import Colours
-from station.workflows.profile import GENERAL, Profile, describe
-from station.workflows.readings import Reader
-from station.workflows.station import SIMULATED_BOOTH, Station
-from station.workflows.validity import objection
+from station.measuring.print_colours import ColourCount
+from station.text import brief
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Job:
     """What to measure, and what to make of it."""
 
-    regions: Sequence[Box] = ()  # by default, the middle fifth of the frame
-    colours: Colours | None = None  # split each region into this many
-    standard: str | None = None
+    # Each is x, y, width and height in sensor pixels. By default, the middle fifth of the frame.
+    regions: Sequence[tuple[int, int, int, int]] = ()
+    colours: ColourCount | None = None  # split each region into this many
+    standard: str | Sequence[str] | None = None  # several are for the colours of a print
     lamps: Sequence[str] = ()  # by default the standard's, or else the usual ones
     material: str | None = None
     placements: int = 1
-    raw_files: Mapping[str | None, Path] = field(default_factory=dict)  # instead of the camera
+    raw_files: Mapping[Any, Path | str] | Path | str = field(default_factory=dict)  # by lamp
     grades: bool = False  # grey-scale grades of the second region against the first
     lot: str = ""
     sample: str = ""
     override: str | None = None  # why a verdict is wanted from an expired or failed calibration
 
+    def __post_init__(self) -> None:
+        if not 1 <= self.placements <= FIXED.placements:
+            raise InputError(f"Give 1 to {FIXED.placements} placements, not {self.placements}.")
+        if self.raw_files and (self.placements > 1 or self.lamps):
+            raise InputError("Raw files are one placement, and name their own lamps: LAMP=FILE.")
+        if self.grades and self.colours:
+            raise InputError("Grades are for two plain regions, not for the colours of a print.")
+        if len(self.standards) > 1 and self.colours is None:
+            problem = "Several standards are for the colours of a print: "
+            raise InputError(problem, Option("colours", "auto"), ".")
 
-class Terms(NamedTuple):
-    """On which a capture is read."""
+    def __repr__(self) -> str:
+        return brief(self, "standard", "lot", "sample", "material", "regions")
 
-    standard: Standard | None
-    reader: Reader
-    override: str | None
-    notes: list[str]
+    @property
+    def standards(self) -> list[str]:
+        return [self.standard] if isinstance(self.standard, str) else list(self.standard or ())
 
+    @property
+    def files(self) -> LampFiles:
+        return as_raw_files(self.raw_files)
 
-def terms_for(station: Station, capture: Capture, job: Job, *, binding: bool) -> Terms:
-    """`binding`: something is decided by the result, so the calibration must be sound."""
-    profile, standard = capture.profile, standard_for(station, job)
-    override = override_for(station, profile, job) if binding else None
-    lamps_for(station, profile, capture.lamps, standard)
-    reader = Reader(profile, capture.lamps, _material(profile, job, standard))
-    notes = []
-    if not binding and (problem := objection(station, profile.identity, profile.details.captured)):
-        notes.append(problem)
-    if profile.details.tile is None:
-        notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
-    return Terms(standard, reader, override, notes)
-
-
-def standard_for(station: Station, job: Job) -> Standard | None:
-    if job.standard is None:
-        return None
-    standard = station.standards.get(job.standard)
-    if f"'{SIMULATED_BOOTH}'" in standard.reading.station and not station.simulated:
-        raise InputError(
-            f"Standard '{standard.name}' was measured in the simulator: measure the real one."
-        )
-    return standard
-
-
-def lamps_for(
-    station: Station, profile: Profile, asked: Sequence[str], standard: Standard | None
-) -> tuple[str, ...]:
-    lamps = profile.lamps(profile.details.lamps if list(asked) == ["all"] else asked)
-    if not (standard and standard.reading.lamps):
-        return lamps or usual_lamps(station, profile)
-    own = profile.lamps(standard.reading.lamps)
-    if lamps and lamps != own:
-        raise InputError(
-            f"Standard '{standard.name}' was measured under {', '.join(own)}: "
-            f"measure the batch under those lamps, not {', '.join(lamps)}."
-        )
-    return own
-
-
-def _material(profile: Profile, job: Job, standard: Standard | None) -> str | None:
-    """A batch is estimated as its standard was, so that their errors cancel."""
-    if job.material is None and standard and standard.reading.station == describe(profile.identity):
-        return standard.reading.material or GENERAL
-    return job.material
-
-
-def override_for(station: Station, profile: Profile, job: Job) -> str | None:
-    """The override to put on record, if one is needed."""
-    if not (problem := objection(station, profile.identity, profile.details.captured)):
-        return None
-    if not (job.override and job.override.strip()):
-        raise InputError(f"{problem} To go on all the same, give a reason with --override.")
-    return f"{job.override.strip()} ({problem})"
+    @property
+    def boxes(self) -> list[Box]:
+        try:
+            return [Box(*map(int, region)) for region in self.regions]
+        except (TypeError, ValueError):
+            raise InputError("Give the regions as a list of (x, y, width, height).") from None

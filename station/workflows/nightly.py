@@ -8,25 +8,32 @@ from pathlib import Path
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from profiles.store import Identity
+from station.acquisition.bench import Bench
+from station.acquisition.chart import shoot_chart
+from station.acquisition.requests import Event, Exposed, Note, Place, Progress
+from station.calibration.acceptance import assess
+from station.calibration.drift import (
+    chart_responses,
+    drift_beyond_lamps,
+    evenly_lit,
+    lamp_levels,
+    lenient,
+)
+from station.calibration.profile import Profile
+from station.calibration.training import Recipe
 from station.charts.layout import Chart
 from station.charts.reference_fit import ChangedChartError
+from station.charts.shots import ChartShots
 from station.errors import BusyError, CancelledError, FrameError, InputError, explain
 from station.files import write_whole
-from station.imaging.checks import tint
 from station.imaging.exposure import shutter_label
-from station.imaging.lighting import FADED_LEVEL, tile_level
-from station.workflows.alarm import raise_alarm
-from station.workflows.bench import Bench, open_bench
-from station.workflows.calibrate import Candidate, assess, keep
-from station.workflows.chart_shots import ChartShots, shoot_chart
+from station.records.runs import Run
+from station.reports.alarm import raise_alarm
+from station.reports.night_report import night_report
+from station.workflows.calibrate import keep
 from station.workflows.check import check_chart
-from station.workflows.comparison import RECALIBRATED_TINT, drift_beyond_lamps, evenly_lit, seen_by
-from station.workflows.night_report import night_report
-from station.workflows.operator import Event, Exposed, Note, Operator, Place, Progress
-from station.workflows.profile import Profile
-from station.workflows.runs import Run
+from station.workflows.operator import Operator
 from station.workflows.station import Station
-from station.workflows.training import Recipe
 
 KEPT_VERSIONS = 30
 _BY = "nightly run"
@@ -66,9 +73,9 @@ def nightly(station: Station, watcher: Operator | None = None) -> Run:
         station.runs.save(run)
         write_whole(report, night_report(run, station.runs))
     except OSError as error:  # a full disk must be heard of too
-        run.exit_code = run.exit_code if run.reasons else 2
+        run.fault = run.fault if run.reasons else "input"
         run.reasons.append(f"This run's record is incomplete. {explain(error)}")
-    if run.exit_code and (failure := raise_alarm(station.settings.nightly, run, report)):
+    if run.reasons and (failure := raise_alarm(station.settings.nightly, run, report)):
         run.notes.append(failure)
         with suppress(OSError):
             station.runs.save(run)
@@ -77,24 +84,25 @@ def nightly(station: Station, watcher: Operator | None = None) -> Run:
 
 def _attempt(station: Station, operator: Operator, run: Run) -> None:
     try:
-        with open_bench(station, operator) as bench:
+        with station.bench(operator) as bench:
             try:
-                _recalibrate(bench, run)
+                _recalibrate(station, operator, bench, run)
             finally:
                 _lights_out(bench, run)
     except (FrameError, ChangedChartError) as error:
-        run.outcome, run.exit_code = "rejected", 1
+        run.outcome = "rejected"
         run.reasons.insert(0, str(error))
     except (InputError, StoreError, OSError, DeviceError, BusyError) as error:
-        run.outcome, run.exit_code = "error", 3 if isinstance(error, DeviceError | BusyError) else 2
+        run.outcome = "error"
+        run.fault = "hardware" if isinstance(error, DeviceError | BusyError) else "input"
         run.reasons.insert(0, explain(error))
     except (CancelledError, KeyboardInterrupt):
-        run.outcome, run.exit_code = "error", 3
+        run.outcome, run.fault = "error", "hardware"
         run.reasons.insert(0, "The run was stopped before it ended.")
     except Exception as error:
         # Nobody is there to see a traceback, so it goes to the log and the alarm is raised.
         log.exception("Unexpected error")
-        run.outcome, run.exit_code = "error", 3
+        run.outcome, run.fault = "error", "hardware"
         run.reasons.insert(0, f"Unexpected {error!r}: send this run's log with a bug report.")
 
 
@@ -104,42 +112,44 @@ def _lights_out(bench: Bench, run: Run) -> None:
     except DeviceError as error:
         run.reasons.append("The lamps may still be on, since they could not be switched off.")
         log.error("%s", error)
-        run.exit_code = 3
+        run.fault = "hardware"
 
 
-def _recalibrate(bench: Bench, run: Run) -> None:
-    station, identity = bench.station, bench.identity
+def _recalibrate(station: Station, operator: Operator, bench: Bench, run: Run) -> None:
+    identity = bench.identity
     active = station.require_profile(identity)
-    details = active.details
-    run.about(active.id, identity, details.captured)
-    reachable = [lamp for lamp in details.lamps if lamp in bench.settings.lamps.switched]
-    if reachable != details.lamps:
-        lamps = reachable or details.lamps[:1]
-        manual = ", ".join(lamp for lamp in details.lamps if lamp not in reachable)
+    summary = active.summary
+    run.about(active.id, identity, summary.captured)
+    reachable = [lamp for lamp in summary.lamps if lamp in bench.settings.lamps.switched]
+    if reachable != summary.lamps:
+        lamps = reachable or summary.lamps[:1]
+        manual = ", ".join(lamp for lamp in summary.lamps if lamp not in reachable)
         run.notes.append(f"Only checked, under {', '.join(lamps)}: {manual} must be lit by hand.")
-        check_chart(bench, run, active, lamps)
+        check_chart(station, bench, run, active, lamps)
         return
 
     chart = station.chart_of(active)
     bench.ask(Place(chart.name, text="Leave the chart in the cabinet.", assumed=True))
-    shots = shoot_chart(bench, chart, details.lamps, details.shutters)
+    shots = shoot_chart(bench, chart, summary.lamps, summary.shutters)
     accepted = station.store.last_attended(identity)
-    anchor = Profile.load(station.store, accepted) if accepted else active
+    anchor = station.load(accepted) if accepted else active
     # First, since a wrong lamp or a covered tile leaves nothing worth fitting.
     crept = _against_accepted(bench, run, anchor, chart, shots)
 
-    flats = {lamp: active.lighting(lamp).flat for lamp in details.lamps}
+    flats = {lamp: active.lightings[lamp].flat for lamp in summary.lamps}
     recipe = Recipe(
         chart,
-        active.reference,
-        details.tile or "none",
-        flats if details.flat == "board" else {},
-        method=details.method,
-        k=details.k,
-        described=details.reference,
+        summary.reference,
+        active.pairs.reflectance,
+        summary.tile or "none",
+        flats if summary.flat == "board" else {},
+        method=summary.method,
+        k=summary.k,
     )
-    candidate = assess(bench, identity, recipe, shots, active)
-    run.reasons += [*candidate.reasons, *crept, *_against_active(run, candidate)]
+    candidate = assess(operator.progress, identity, recipe, shots, active, bench.limits)
+    if scores := candidate.comparison:
+        run.candidate_delta_e, run.active_delta_e = scores.candidate, scores.active
+    run.reasons += [*candidate.reasons, *crept]
     run.candidate = keep(station, candidate.profile, run.reasons, attended=False, by=_BY).id
     run.conclude("promoted", "rejected")
     _prune(station, identity)
@@ -149,23 +159,14 @@ def _against_accepted(
     bench: Bench, run: Run, anchor: Profile, chart: Chart, shots: ChartShots
 ) -> list[str]:
     """Night-to-night tests alone would let slow wear in a little at a time."""
-    for lamp, shot in shots.fresh.items():
-        lighting = anchor.lighting(lamp)
-        white = tile_level(shot.frame, lighting.tile, lamp) if lighting.tile else shot.white
-        run.lamp_levels[lamp] = level = lighting.level(white, shot.frame.shutter)
-        if level < FADED_LEVEL or tint(white, lighting.white) > RECALIBRATED_TINT:
-            raise FrameError(
-                f"Lamp {lamp} is the wrong lamp, or has aged, or the tile is covered: it has "
-                f"{level:.0%} of the level that a person accepted, and its colour is off by "
-                f"{tint(white, lighting.white):.0%}; put that right, and then calibrate."
-            )
-    now = seen_by(anchor, shots.fresh, lenient=True)
+    run.lamp_levels.update(lamp_levels(anchor, shots, bench.limits))
+    now = chart_responses(anchor, shots.fresh, lenient(bench.limits))
     moved = drift_beyond_lamps(anchor, now)
     run.drift_mean, run.drift_max = moved.mean, moved.max
-    if not (excess := moved.excess(bench.settings.limits)):
+    if not (excess := moved.excess(bench.limits)):
         return []
     of_the_chart = drift_beyond_lamps(anchor, evenly_lit(anchor, now, chart.cells))
-    if not of_the_chart.excess(bench.settings.limits):
+    if not of_the_chart.excess(bench.limits):
         # A dirty chart leaves the active profile as good as it was. This does not.
         run.calibration_holds = False
         return [
@@ -178,21 +179,11 @@ def _against_accepted(
     ]
 
 
-def _against_active(run: Run, candidate: Candidate) -> list[str]:
-    if (scores := candidate.comparison) is None:
-        return candidate.notes[-1:]
-    run.candidate_delta_e, run.active_delta_e = scores.candidate, scores.active
-    if not scores.worse:
-        return []
-    return [
-        f"The candidate misses by ΔE {scores.candidate:.2f} where the active profile misses by "
-        f"{scores.active:.2f}: look for a disturbance during the run."
-    ]
-
-
 def _prune(station: Station, identity: Identity) -> None:
     """Drop old nightly versions, but none that a person, a measurement or a standard has used."""
-    used = station.log.profiles_used() | {each.reading.profile for each in station.standards.list()}
+    used = station.log.profiles_used() | {
+        s.camera.profile for s in station.standards.list() if s.camera
+    }
     used |= {entry.id for entry in station.store.activations(identity) if entry.attended}
     nights = [version for version in station.store.versions(identity) if version.by == _BY]
     # Counted apart, so that a month of rejections cannot push out every version to roll back to.

@@ -9,12 +9,14 @@ from drivers.errors import DeviceError
 from hardware_mocks.errors import RigError, ScenarioError
 from hardware_mocks.rig import Rig
 from hardware_mocks.scenario import Scenario
+from station.acquisition.requests import SAMPLE, Aim, Event, Place, Request, Steer
+from station.config.home import Home
+from station.config.settings import validated
 from station.errors import InputError
-from station.workflows.home import Home
-from station.workflows.operator import SAMPLE, Aim, Event, Operator, Place, Request, Steer
-from station.workflows.references import SIMULATED_PREFIX, fingerprint
-from station.workflows.settings import load_settings, validated
-from station.workflows.station import SIMULATED_BOOTH, Station
+from station.files import fingerprint
+from station.text import brief
+from station.workflows.operator import Operator
+from station.workflows.station import Station
 
 DEFAULT_SAMPLE = "navy"
 
@@ -38,11 +40,16 @@ class SimulatedOperator(Operator):
         return Steer.MEASURE
 
 
-@dataclass
+@dataclass(repr=False)
 class Simulation:
+    """A station wired to the simulated cabinet, and the hands that work it."""
+
     station: Station
     rig: Rig
     sample: str  # what the hands lay down when asked for the sample
+
+    def __repr__(self) -> str:
+        return brief(self, "sample")
 
     def known_faults(self) -> dict[str, str]:
         """Each fault's name and description."""
@@ -72,26 +79,25 @@ class Simulation:
 
 @contextmanager
 def simulate(
-    home: Home | None = None,
+    home: Home | Path | str | None = None,
     *,
     sample: str = DEFAULT_SAMPLE,
     faults: Iterable[str] = (),
-    scenario: Path | None = None,
+    scenario: Path | str | None = None,
 ) -> Iterator[Simulation]:
     """A station on simulated devices. Limits and names still come from the settings file."""
-    home = home or Home.locate()
-    with _in_our_terms(), Rig(Scenario.load(scenario) if scenario else None, faults) as rig:
+    station = Station(home, simulated=True)
+    with _in_our_terms(), Rig(Scenario.load(Path(scenario)) if scenario else None, faults) as rig:
         rig.place(sample)
-        own = load_settings(home.settings).model_dump(include={"operator", "limits", "nightly"})
-        settings = validated(own | _wiring(rig), "the simulator's settings")
-        simulation = Simulation(Station(home, settings), rig, sample)
-        simulation.station.hands = simulation.hands
+        own = station.settings.model_dump(include={"booth", "operator", "limits", "nightly"})
+        station.settings = validated(own | _wiring(rig), "the simulator's settings")
+        simulation = Simulation(station, rig, sample)
+        station.operator, station.hands = SimulatedOperator(), simulation.hands
         yield simulation
 
 
 def _wiring(rig: Rig) -> dict[str, object]:
     return {
-        "booth": SIMULATED_BOOTH,
         "chart_serials": {chart: _chart_serial(rig.scenario, chart) for chart in ("sg", "classic")},
         "camera": {"port": rig.camera_port, "model": rig.camera_model, "deadline_seconds": 3},
         "instrument": {
@@ -115,7 +121,7 @@ def _chart_serial(scenario: Scenario, chart: str) -> str:
     """A scenario with other spectra is another chart, which needs its own reference."""
     table: Path | None = getattr(scenario, chart)
     which = fingerprint(table.read_bytes())[:6] if table else "1"
-    return f"{SIMULATED_PREFIX}{chart}-{which}"
+    return f"SIM-{chart}-{which}"
 
 
 @contextmanager

@@ -5,62 +5,73 @@ Of a `Tolerance` given here, only the fields that were set replace those of an e
 
 from collections.abc import Sequence
 
-from station.errors import InputError
-from station.quality.database import folded
-from station.quality.log import Measurement
-from station.quality.reading import Reading
-from station.quality.standards import Standard
+from pydantic import ValidationError
+
+from station.errors import InputError, Option
 from station.quality.tolerance import Tolerance
+from station.records.reading import Reading
+from station.records.standards import Standard
 from station.spectra.spectrum import Spectrum
+from station.text import folded
+from station.times import now
 from station.workflows.job import Job
-from station.workflows.measure import evaluate, photograph, record
+from station.workflows.measure import Photographs, photograph, record, work_out
 from station.workflows.operator import Operator
-from station.workflows.station import Station
+from station.workflows.station import Station, operator_optional
 
 
+@operator_optional
 def add_standard(
     station: Station,
     operator: Operator,
     name: str,
-    job: Job,
-    tolerance: Tolerance,
+    job: Job | None = None,
+    tolerance: Tolerance | None = None,
     *,
     replace: bool = False,
 ) -> Standard:
     """Measure what lies in the cabinet, and keep it as a standard."""
-    if not replace and name in station.standards:
-        raise InputError(
-            f"There is a standard '{name}' already: choose another name, or give --replace."
-        )
-    captures = photograph(station, operator, job)
-    measurement = evaluate(station, captures, job, binding=True)
-    return keep_as_standard(
-        station, record(station, captures, measurement), name, tolerance, replace=replace
-    )
+    station.standards.require_free(name, replace)
+    job = job or Job(sample=name)
+    photographs = photograph(station, operator, job)
+    return keep_as_standard(station, photographs, name, job, tolerance, replace=replace)
 
 
 def keep_as_standard(
     station: Station,
-    measurement: Measurement,
+    photographs: Photographs,
     name: str,
-    tolerance: Tolerance,
+    job: Job,
+    tolerance: Tolerance | None = None,
     *,
     replace: bool = False,
 ) -> Standard:
+    """The same, from frames that were taken already."""
+    measurement = work_out(station, photographs, job, as_standard=True)
     if len(measurement.regions) != 1:
         raise InputError("A standard is one colour: measure one region for it.")
-    reading, person = measurement.regions[0].reading, station.settings.person
-    if name in station.standards:
-        tolerance = _amended(station.standards.get(name).tolerance, tolerance)
-    standard = Standard(name=name, reading=reading, tolerance=tolerance, operator=person)
+    reading = record(station, photographs, measurement).regions[0].reading
+    old = station.standards.get(name).tolerance if name in station.standards else Tolerance()
+    standard = Standard(
+        name=name,
+        camera=reading,
+        material=reading.material,
+        tolerance=_amended(old, tolerance or Tolerance()),
+        operator=station.settings.person,
+    )
     station.standards.add([standard], replace)
     return standard
 
 
 def import_standards(
-    station: Station, spectra: Sequence[Spectrum], tolerance: Tolerance, *, replace: bool = False
+    station: Station,
+    spectra: Sequence[Spectrum],
+    tolerance: Tolerance | None = None,
+    *,
+    replace: bool = False,
 ) -> list[Standard]:
     """A standard for each spectrum that is not a batch. Returns those that are new or changed."""
+    tolerance = tolerance or Tolerance()
     own = [each for each in spectra if each.batch_of is None]
     if not own:
         raise InputError("The file holds batches only: export their standards with them.")
@@ -74,10 +85,14 @@ def import_standards(
         if old and not replace:
             raise InputError(
                 f"Standard '{old.name}' is here already, with another spectrum or tolerance: "
-                "rename it in the file, or give --replace."
+                "rename it in the file, or ",
+                Option("replace"),
+                ".",
             )
         changed.append(
-            Standard(name=spectrum.name, reading=reading, tolerance=limits, operator=person)
+            Standard(
+                name=spectrum.name, **{reading.source: reading}, tolerance=limits, operator=person
+            )
         )
     station.standards.add(changed, replace)
     return changed
@@ -87,10 +102,27 @@ def set_tolerance(station: Station, name: str, tolerance: Tolerance) -> Standard
     """The reading is kept. The old tolerance stays on record, and with its measurements."""
     old, person = station.standards.get(name), station.settings.person
     limits = _amended(old.tolerance, tolerance)
-    new = Standard(name=old.name, reading=old.reading, tolerance=limits, operator=person)
+    new = old.changed(tolerance=limits, operator=person, created=now())
     station.standards.add([new], replace=True)
     return new
 
 
 def _amended(old: Tolerance, new: Tolerance) -> Tolerance:
     return old.model_copy(update=new.model_dump(exclude_unset=True))
+
+
+def typed_tolerance(limit: str = "", ratio: str = "", **chosen: object) -> Tolerance:
+    """From what a person typed, such as "0,8" and "2:1". Only what was given is set."""
+    values = {name: value for name, value in chosen.items() if value}
+    if ratio:
+        values["l"], _, values["c"] = ratio.replace(",", ".").partition(":")
+    values["limit"] = limit.replace(",", ".")
+    try:
+        return Tolerance.model_validate({k: v for k, v in values.items() if k != "limit" or v})
+    except ValidationError as error:
+        wanted = {
+            "limit": "the tolerance as a number above 0",
+            "observer": "the observer as 2 or 10",
+        }
+        field = str(error.errors()[0]["loc"][0])
+        raise InputError(f"Give {wanted.get(field, 'l:c as two numbers above 0')}.") from None

@@ -1,71 +1,128 @@
-"""The station: its settings and everything that it has stored."""
+"""The station: its settings, its two stores, and the way to its devices.
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+What is slow to import is imported where it is used, so that listing records stays quick.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    cast,
+    overload,
+)
 
 from profiles.store import Identity, Store, Version
-from station.charts.layout import Chart, load_chart
-from station.errors import InputError
-from station.quality.log import Log
-from station.quality.raw_archive import RawArchive
-from station.quality.standards import Standards
-from station.spectra.colorimetry import lab
-from station.spectra.types import Array
-from station.workflows.home import Home
-from station.workflows.operator import Request
-from station.workflows.profile import Profile, describe
-from station.workflows.references import References
-from station.workflows.runs import Runs
-from station.workflows.settings import Settings, load_settings
+from station.config.home import Home
+from station.errors import BusyError, InputError, Step
 
-SIMULATED_BOOTH = "simulated cabinet"
+if TYPE_CHECKING:
+    from station.acquisition.bench import Bench
+    from station.acquisition.requests import Request
+    from station.calibration.profile import Profile
+    from station.charts.layout import Chart
+    from station.config.settings import Settings
+    from station.imaging.raw import Frame
+    from station.records.log import Log
+    from station.records.references import References
+    from station.records.runs import Runs
+    from station.records.standards import Standards
+    from station.records.store import Records
+    from station.workflows.operator import Operator
+
+P = ParamSpec("P")
+T_co = TypeVar("T_co", covariant=True)
 
 
-@dataclass
 class Station:
     """Holds no device and no lock: each job takes those for as long as it runs."""
 
-    home: Home
-    settings: Settings
-    # Told of every request once the operator has seen it. The simulator lends its hands here.
-    hands: Callable[[Request], None] = lambda request: None
+    def __init__(self, home: Home | Path | str | None = None, *, simulated: bool = False) -> None:
+        self.home = home if isinstance(home, Home) else Home(home)
+        self.simulated = simulated
+        self.store = Store(self.home.profiles)
+        # Told of every request once the operator has seen it. The simulator lends its hands here.
+        self.hands: Callable[[Request], None] = lambda request: None
 
     @classmethod
-    def open(cls, home: Home | None = None) -> Self:
-        home = home or Home.locate()
-        return cls(home, load_settings(home.settings))
+    def open(cls, home: Home | Path | str | None = None) -> Self:
+        """The real station, with its settings read and checked."""
+        station = cls(home)
+        station.settings  # noqa: B018
+        return station
+
+    def __repr__(self) -> str:
+        return f"<Station{' (simulated)' * self.simulated} in {self.home.root.name}>"
+
+    @cached_property
+    def settings(self) -> Settings:
+        from station.config.settings import SIMULATED_BOOTH, load_settings
+
+        own = load_settings(self.home.settings)
+        return own.model_copy(update={"booth": SIMULATED_BOOTH}) if self.simulated else own
+
+    @cached_property
+    def operator(self) -> Operator:
+        """Who attends a job that is given no operator."""
+        from station.workflows.operator import Operator
+
+        return Operator()
+
+    @cached_property
+    def records(self) -> Records:
+        from station.records.store import Records
+
+        return Records(self.home, self.simulated)
 
     @property
-    def simulated(self) -> bool:
-        return self.settings.booth == SIMULATED_BOOTH
-
-    @cached_property
-    def store(self) -> Store:
-        return Store(self.home.profiles)
-
-    @cached_property
     def references(self) -> References:
-        return References(self.home.references)
+        return self.records.references
 
-    @cached_property
+    @property
     def standards(self) -> Standards:
-        return Standards(self.home.database)
+        return self.records.standards
 
-    @cached_property
+    @property
     def log(self) -> Log:
-        return Log(self.home.database)
+        return self.records.log
 
-    @cached_property
-    def raw_files(self) -> RawArchive:
-        return RawArchive(self.home.raw)
-
-    @cached_property
+    @property
     def runs(self) -> Runs:
-        return Runs(self.home.runs)
+        return self.records.runs
+
+    @contextmanager
+    def bench(self, operator: Operator) -> Iterator[Bench]:
+        """The devices, under a lock that is the kernel's and so cannot be left stale."""
+        from filelock import FileLock, Timeout
+
+        from station.acquisition.bench import Bench
+
+        self.home.root.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as closing:
+            try:
+                closing.enter_context(FileLock(self.home.lock, timeout=0))
+            except Timeout:
+                raise BusyError(
+                    "The station is in use by another job: wait for it to end, and try again."
+                ) from None
+            bench = Bench(self.settings, operator, self.hands, closing)
+            try:
+                yield bench
+            finally:
+                bench.rest()
 
     def chart(self, name: str | None = None) -> Chart:
+        from station.charts.layout import load_chart
+
         return load_chart(name or self.settings.chart, self.home.charts)
 
     def chart_serial(self, chart: Chart, typed: str | None = None) -> str:
@@ -73,14 +130,23 @@ class Station:
         return (typed or "").strip() or self.settings.chart_serials.get(chart.name, chart.name)
 
     def chart_of(self, profile: Profile) -> Chart:
-        return with_colours(self.chart(profile.details.chart), profile.pairs.reflectance)
+        return self.chart(profile.summary.chart).with_colours(profile.pairs.reflectance)
 
-    def identity(self, camera_model: str, camera_serial: str) -> Identity:
-        return Identity(camera_model, camera_serial, self.settings.booth)
+    def identity_of(self, frame: Frame) -> Identity:
+        return Identity(frame.camera_model, frame.camera_serial, self.settings.booth)
+
+    def load(self, version: Version) -> Profile:
+        from station.calibration.stored import load_profile
+
+        return load_profile(self.store, version)
 
     def profile(self, identity: Identity) -> Profile | None:
+        """The active one."""
         version = self.store.active(identity)
-        return Profile.load(self.store, version) if version else None
+        return self.load(version) if version else None
+
+    def profile_for(self, frame: Frame) -> Profile:
+        return self.require_profile(self.identity_of(frame))
 
     def booth_versions(self) -> list[Version]:
         """The active version of each camera in this booth, the last calibrated at the end."""
@@ -90,21 +156,39 @@ class Station:
     def booth_profile(self) -> Profile:
         """The active profile, where no camera or file is at hand to say whose is meant."""
         if not (versions := self.booth_versions()):
-            raise InputError("This booth has no active profile: run station calibrate.")
-        return Profile.load(self.store, versions[-1])
+            raise InputError("This booth has no active profile: ", Step.CALIBRATE, ".")
+        return self.load(versions[-1])
 
     def require_profile(self, identity: Identity) -> Profile:
         if profile := self.profile(identity):
             return profile
-        others = [describe(version.identity) for version in self.store.versions() if version.active]
+        others = [str(version.identity) for version in self.store.versions() if version.active]
         but = f", only for {' and '.join(others)}" if others else ""
         remedy = "correct the booth's name or the camera, or " if others else ""
-        raise InputError(
-            f"There is no active profile for {describe(identity)}{but}: "
-            f"{remedy}run station calibrate."
-        )
+        problem = f"There is no active profile for {identity}{but}: {remedy}"
+        raise InputError(problem, Step.CALIBRATE, ".")
 
 
-def with_colours(chart: Chart, reflectance: Array) -> Chart:
-    """The finder tells which way up a chart lies by its colours, which a layout may lack."""
-    return chart if chart.lab is not None else replace(chart, lab=lab(reflectance, "D50", 2))
+class _Workflow(Protocol[P, T_co]):
+    @overload
+    def __call__(
+        self, station: Station, operator: Operator, *args: P.args, **kwargs: P.kwargs
+    ) -> T_co: ...
+    @overload
+    def __call__(self, station: Station, *args: P.args, **kwargs: P.kwargs) -> T_co: ...
+
+
+def operator_optional(
+    workflow: Callable[Concatenate[Station, Operator, P], T_co],
+) -> _Workflow[P, T_co]:
+    """Lets a job be called without its second argument, for the station's own operator."""
+
+    @wraps(workflow)
+    def run(station: Station, *args: Any, operator: Operator | None = None, **kwargs: Any) -> Any:
+        from station.workflows.operator import Operator
+
+        if args and isinstance(args[0], Operator | None):
+            operator, args = args[0], args[1:]
+        return workflow(station, operator or station.operator, *args, **kwargs)
+
+    return cast(_Workflow[P, T_co], run)

@@ -2,27 +2,30 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import takewhile
 from typing import Literal
 
 from profiles.store import Version
-from station.workflows.runs import Run
+from station.calibration.validity import expires, objection
+from station.records.runs import Run
+from station.text import brief
 from station.workflows.station import Station
-from station.workflows.validity import expires, objection
 
-Step = Literal["reference", "calibrate", "check", "measure"]
+NextStep = Literal["reference", "calibrate", "check", "measure"]
 _CHECKED = ("passed", "failed")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Status:
     profile: Version | None  # of this booth's cameras, the one calibrated last
     captured: datetime | None
     expires: datetime | None
     last_check: Run | None
     last_night: Run | None
-    next_step: Step
+    next_step: NextStep
     advice: str
+
+    def __repr__(self) -> str:
+        return brief(self, "next_step", "advice")
 
 
 def status(station: Station) -> Status:
@@ -41,18 +44,16 @@ def status(station: Station) -> Status:
 
     version = active[-1]
     captured = datetime.fromisoformat(version.details["captured"])
-    since = list(
-        takewhile(lambda run: run.started > captured, station.runs.newest_first(settings.booth))
-    )
+    since = list(station.runs.since(settings.booth, captured))
     check = next((run for run in since if run.kind == "check" or run.outcome in _CHECKED), None)
     proven = check.started if check else captured
-    step: Step
-    if problem := objection(station, version.identity, captured):
+    step: NextStep
+    if problem := objection(station.runs, version.identity, captured, settings.limits):
         step, advice = "calibrate", problem
-    elif since and since[0].exit_code:
+    elif since and since[0].reasons:
         step, advice = "check", "The last run went wrong: put that right, and run the check."
     elif (datetime.now().astimezone() - proven).days >= 1:
         step, advice = "check", "Run the daily check."
     else:
         step, advice = "measure", "Ready to measure."
-    return Status(version, captured, expires(station, captured), check, night, step, advice)
+    return Status(version, captured, expires(captured, settings.limits), check, night, step, advice)

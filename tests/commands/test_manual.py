@@ -15,12 +15,12 @@ from benchmarks.cabinet_files import shoot
 from hardware_mocks.cabinet import Cabinet, dyed_spectra
 from hardware_mocks.scenario import Scenario
 from station.charts.layout import load_chart
+from station.config.settings import load_settings
 from station.imaging.preview import preview
 from station.imaging.raw import read_frame
 from station.spectra.formats import csv_text, write_spectra
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
-from station.workflows.settings import load_settings
 from station.workflows.station import Station
 
 ROOT = Path(__file__).parents[2]

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import accuracy
 from station.errors import InputError
-from station.estimation.estimator import Estimator, fit
+from station.estimation.estimator import fit
 from station.spectra.formats import read_pairs
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.types import WAVELENGTHS
@@ -117,17 +117,6 @@ def test_estimates_change_smoothly_with_the_responses(booth):
     estimator, (first, last) = fit(booth.chart()), booth.shoot(booth.dyes(2)).responses
     spectra = estimator.reflectance(np.linspace(first, last, 400))
     assert np.abs(np.diff(spectra, 2, axis=0)).max() < 5e-4
-
-
-@pytest.mark.parametrize("method", ["default", "alwlr"])
-def test_plain_arrays_give_the_same_estimates(booth, method, tmp_path):
-    chart = booth.chart(tilt=0.1)
-    estimator = fit(chart, method=method)
-    np.savez(tmp_path / "model.npz", allow_pickle=False, **estimator.to_arrays())
-    with np.load(tmp_path / "model.npz") as arrays:
-        loaded = Estimator.from_arrays(arrays)
-    for name, values in vars(loaded.predict(chart)).items():
-        np.testing.assert_array_equal(values, getattr(estimator.predict(chart), name))
 
 
 def test_the_estimator_imports_only_numpy():

@@ -3,21 +3,21 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.speed import Studio
-from station.workflows.capture import read_capture
+from benchmarks.speed import Studio, photographs
+from station.measuring.reader import Reader
+from station.pixels.compiled import compiled
+from station.pixels.spectral_image import SpectralImage
 from station.workflows.operator import Operator
-from station.workflows.picture import Picture, compiled
-from station.workflows.readings import Reader
 
 
 class Lab(Studio):
     def capture(self, item, lamps=None):
-        return read_capture(self.station, self.shoot(item, lamps))
+        return photographs(self.station, self.shoot(item, lamps)).captures[0]
 
     def picture(self, capture, crop=None, binning=1):
-        reader = Reader(capture.profile, capture.lamps, None)
-        lattice = compiled(self.station.home, reader, Operator())
-        return Picture(capture, reader, lattice, crop, binning)
+        reader = Reader(self.profile, capture.lamps, None)
+        lattice = compiled(self.station.home.cache, reader, Operator().progress)
+        return SpectralImage(capture, reader, lattice, crop, binning)
 
     def edited(self, capture, lamp, edit):
         mosaic = capture.frames[lamp].mosaic.copy()

@@ -11,11 +11,11 @@ from PIL import Image, ImageCms
 from hardware_mocks.nikon.nef import write_nef
 from station.errors import CancelledError, InputError
 from station.imaging.box import Box
-from station.quality.standards import Standard
+from station.records.standards import Standard
 from station.spectra.metrics import delta_e
-from station.workflows.image import Output, captures_in, image
+from station.workflows.image import ImageOutput, captures_in, image
 from station.workflows.job import Job
-from station.workflows.measure import evaluate
+from station.workflows.measure import Photographs, work_out
 from station.workflows.operator import Operator
 
 MIDDLE = Box(480, 320, 240, 160)
@@ -23,8 +23,12 @@ MIDDLE = Box(480, 320, 240, 160)
 
 @pytest.fixture(scope="module")
 def teal(lab):
-    reading = evaluate(lab.station, [lab.capture("teal", ["D65"])], Job()).regions[0].reading
-    lab.station.standards.add([Standard(name="teal", reading=reading)], replace=True)
+    reading = (
+        work_out(lab.station, Photographs(lab.profile, [lab.capture("teal", ["D65"])]), Job())
+        .regions[0]
+        .reading
+    )
+    lab.station.standards.add([Standard(name="teal", camera=reading)], replace=True)
     frame = lab.capture("teal", ["D65"]).main
     mosaic = frame.mosaic.copy()
     mosaic[:4, :4] = 16000  # a clipped corner
@@ -35,7 +39,7 @@ def teal(lab):
 
 def written(lab, files, path, standard=None, operator=None, **output):
     job = Job(raw_files=files, standard=standard)
-    return image(lab.station, operator or Operator(), job, Output(path=path, **output)).path
+    return image(lab.station, operator or Operator(), job, ImageOutput(path=path, **output)).path
 
 
 def test_lab_tiff(lab, teal, tmp_path):

@@ -7,14 +7,14 @@ from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.flat import FlatField
 from station.imaging.raw import Frame
+from station.measuring.reader import Reader
 from station.pixels import renderings
 from station.pixels.cache import cached
-from station.pixels.scene import Exposure, Scene
+from station.pixels.compiled import compiled
+from station.pixels.scene import LampPlanes, Scene
 from station.spectra.colorimetry import lab as lab_of
 from station.spectra.metrics import delta_e
 from station.workflows.operator import Operator
-from station.workflows.picture import compiled
-from station.workflows.readings import Reader, see
 
 MIDDLE = Box(481, 321, 240, 160)
 LAMPS = [["D65"], ["D65", "A", "TL84"]]
@@ -40,7 +40,7 @@ def test_any_bayer_order_and_crop_gives_the_corrected_response(pattern, box):
     counts = black[y % 2, x % 2] + levels * (60000 - black[y % 2, x % 2])
     mosaic = counts.round().astype(np.uint16).reshape(size[::-1])
     frame = Frame(b"", mosaic, pattern, black, 60000.0, "", "", "", 0, 0, 0, 0)
-    scene = Scene([Exposure(frame, flat, white, box)], box, 1)
+    scene = Scene([LampPlanes(frame, flat, white, box)], box, 1)
     assert np.allclose(scene.responses(range(box.height)).T, colour, rtol=3e-4)
 
 
@@ -48,8 +48,8 @@ def test_any_bayer_order_and_crop_gives_the_corrected_response(pattern, box):
 def test_the_lattice_follows_the_exact_estimator(lab, lamps, limit):
     reader = Reader(lab.profile, lamps, None)
     captures = [lab.capture(name, lamps) for name in lab.cabinet.swatches[:12]]
-    responses = np.array([see(capture, MIDDLE).responses for capture in captures])
-    fast = compiled(lab.station.home, reader, Operator())(responses)
+    responses = np.array([capture.responses(MIDDLE).responses for capture in captures])
+    fast = compiled(lab.station.home.cache, reader, Operator().progress)(responses)
     assert delta_e(fast, reader.estimator.reflectance(responses)).mean() < limit
 
 
@@ -57,7 +57,7 @@ def test_the_lattice_follows_the_exact_estimator(lab, lamps, limit):
 @pytest.mark.parametrize("item", ["navy", "brightened-white"])
 def test_a_cubes_mean_is_the_measured_spectrum(lab, lamps, item):
     capture = lab.capture(item, lamps)
-    exact = Reader(lab.profile, lamps, None).read(see(capture, MIDDLE).responses[None])
+    exact = Reader(lab.profile, lamps, None).read(capture.responses(MIDDLE).responses[None])
     for binning in (1, 7):
         picture = lab.picture(capture, MIDDLE, binning)
         assert delta_e(cube(picture).mean(axis=(0, 1), dtype=float), exact.values) < 0.25
@@ -107,7 +107,7 @@ def test_frames_two_pixels_apart_are_refused(lab):
 
 def test_the_cache_is_bounded_and_mends_itself(lab, tmp_path):
     lattice, builds = (
-        compiled(lab.station.home, Reader(lab.profile, LAMPS[1], None), Operator()),
+        compiled(lab.station.home.cache, Reader(lab.profile, LAMPS[1], None), Operator().progress),
         [],
     )
 
@@ -141,6 +141,6 @@ def test_a_small_brightened_motif_in_noisy_frames_keeps_its_colour(lab):
 
         capture = lab.edited(capture, lamp, edit)
     reader = Reader(lab.profile, capture.lamps, None)
-    exact = reader.read(see(capture, Box(570, 380, 60, 60)).responses[None])
+    exact = reader.read(capture.responses(Box(570, 380, 60, 60)).responses[None])
     mean = cube(lab.picture(capture))[380:440, 570:630].mean(axis=(0, 1), dtype=float)
     assert delta_e(mean, exact.values) < 0.5

@@ -3,20 +3,23 @@ import pytest
 
 from station.errors import FrameError, InputError
 from station.imaging.box import Box
-from station.pixels.segments import segments
-from station.quality.standards import Standard
+from station.imaging.segments import segments
+from station.measuring.print_colours import parse_colours
+from station.records.standards import Standard
 from station.spectra.metrics import delta_e
 from station.workflows.job import Job
-from station.workflows.measure import evaluate, measure_print
-from station.workflows.operator import Operator
-from station.workflows.print_colours import parse_colours
+from station.workflows.measure import Photographs, measure, work_out
 
 AREAS = {"cream": 0.429, "navy": 0.25, "crimson": 0.148, "mustard": 0.099, "teal": 0.075}
 REPEATS = Box(344, 220, 512, 358)
 
 
 def measured(lab, *items, lamps=None, **job):
-    return evaluate(lab.station, [lab.capture(item, lamps) for item in items], Job(**job))
+    return work_out(
+        lab.station,
+        Photographs(lab.profile, [lab.capture(item, lamps) for item in items]),
+        Job(**job),
+    )
 
 
 @pytest.mark.parametrize("lamps", [["D65"], None])
@@ -55,7 +58,7 @@ def test_colours_are_neither_merged_nor_invented(lab):
 )
 def test_only_the_standards_own_colour_is_judged(lab, dye, outcome):
     reading = measured(lab, dye).regions[0].reading
-    lab.station.standards.add([Standard(name=dye, reading=reading)], replace=True)
+    lab.station.standards.add([Standard(name=dye, camera=reading)], replace=True)
     result = measured(lab, "print", colours="auto", standard=dye)
     assert result.outcome == outcome
     assert sum(region.verdict is not None for region in result.regions) == 1
@@ -64,12 +67,12 @@ def test_only_the_standards_own_colour_is_judged(lab, dye, outcome):
 def test_several_standards_share_one_capture(lab):
     for dye in ("teal", "grey"):
         reading = measured(lab, dye).regions[0].reading
-        lab.station.standards.add([Standard(name=f"solid {dye}", reading=reading)], replace=True)
-    job = Job(raw_files=lab.shoot("print"), colours=5)
-    teal, grey = measure_print(lab.station, Operator(), job, ["solid teal", "solid grey"])
+        lab.station.standards.add([Standard(name=f"solid {dye}", camera=reading)], replace=True)
+    job = Job(raw_files=lab.shoot("print"), colours=5, standard=["solid teal", "solid grey"])
+    teal, grey = measure(lab.station, job).by_standard(job.standards)
     assert (teal.outcome, grey.outcome) == ("pass", "fail")
     assert len({region.label for region in teal.regions + grey.regions}) == 5
-    assert teal.raw_hashes == grey.raw_hashes and grey.id == teal.id + 1
+    assert teal.raw_hashes == grey.raw_hashes and grey.id == teal.id
 
 
 def test_a_blurred_edge_is_no_colour():

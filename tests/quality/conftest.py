@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
-from station.quality.log import Log, Measurement, RegionResult
-from station.quality.reading import Reading
-from station.quality.standards import Standard
-from station.quality.verdict import judge
+from profiles.store import Identity
+from station.measuring.judging import judge
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
+from station.records.standards import Standard
 from station.spectra.types import WAVELENGTHS
+from station.workflows.station import Station
 
 NAVY = 0.03 + 0.09 * np.exp(-(((WAVELENGTHS - 450) / 45) ** 2))
 
@@ -23,7 +25,7 @@ def reading():
             "geometry": "SCE",
             "lamps": ("D65", "A"),
             "profile": "20260101-abcd",
-            "station": "D7000 1 in booth",
+            "identity": Identity("D7000", "1", "booth"),
         }
         return Reading(**usual | changes)
 
@@ -32,18 +34,24 @@ def reading():
 
 @pytest.fixture
 def measurement(reading):
-    def measurement(*gains, name="Navy", **fields):
-        standard = Standard(name=name, reading=reading())
+    def measurement(*gains, name="Navy", lot="", **fields):
+        standard = Standard(name=name, camera=reading())
         batches = [reading(gain) for gain in gains or [1.0]]
         regions = [
-            RegionResult(label=f"region {n}", reading=batch, verdict=judge(standard, batch))
+            Region(
+                label=f"region {n}",
+                lot=lot,
+                camera=batch,
+                standard=standard,
+                camera_verdict=judge(standard, batch),
+            )
             for n, batch in enumerate(batches, 1)
         ]
-        return Measurement(standard=standard, regions=regions, profile="20260101-abcd", **fields)
+        return Measurement(regions=regions, profile="20260101-abcd", **fields)
 
     return measurement
 
 
 @pytest.fixture
 def log(home):
-    return Log(home / "records.sqlite")
+    return Station(home).log

@@ -3,13 +3,19 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 from hashlib import sha256
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from station.errors import InputError
-from station.quality.raw_archive import RawArchive
-from station.quality.standards import Standard, Standards
-from station.quality.times import end_of, start_of
+from station.records.raw_files import RawArchive
+from station.records.standards import Standard
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import Geometry
+from station.times import end_of, start_of
+from station.workflows.standards import import_standards
+from station.workflows.station import Station
 
 
 def day(number):
@@ -22,8 +28,8 @@ def execute(path, sql):
 
 
 def test_standards_are_added_all_or_none(log, reading):
-    standards = Standards(log.path)
-    navy, red = (Standard(name=name, reading=reading()) for name in (" Écru  7", "Red"))
+    standards = Station().standards
+    navy, red = (Standard(name=name, camera=reading()) for name in (" Écru  7", "Red"))
     standards.add([navy])
     with pytest.raises(InputError, match="already"):
         standards.add([red, navy])
@@ -35,13 +41,13 @@ def test_standards_are_added_all_or_none(log, reading):
 
 
 def test_replaced_and_removed_standards_stay_on_record(log, reading):
-    standards = Standards(log.path)
+    standards = Station().standards
     for gain in (1, 2):
-        standards.add([Standard(name="navy", reading=reading(gain))], replace=True)
+        standards.add([Standard(name="navy", camera=reading(gain))], replace=True)
     assert [standard.reading for standard in standards.list()] == [reading(2)]
     standards.remove("NAVY")
     assert standards.list() == [] and "navy" not in standards
-    assert execute(log.path, "SELECT count(record) FROM standards") == [(2,)]
+    assert execute(Station().records.journal.path, "SELECT count(record) FROM entries") == [(2,)]
 
 
 def test_a_measurement_reads_back_with_its_worst_outcome(log, measurement):
@@ -77,27 +83,26 @@ def test_search_goes_on_past_a_page(log, measurement):
 @pytest.mark.parametrize(
     "sql",
     [
-        "DELETE FROM measurements",
-        "UPDATE measurements SET outcome = 'pass'",
-        "DELETE FROM records",
-        "REPLACE INTO records VALUES (1, '{}')",
+        "DELETE FROM entries",
+        "UPDATE entries SET record = '{}'",
+        "REPLACE INTO entries VALUES (1, 'measurement', '1', '{}', '')",
     ],
 )
 def test_the_log_is_append_only(log, measurement, sql):
     log.append(measurement())
     with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-        execute(log.path, sql)
+        execute(Station().records.journal.path, sql)
 
 
 def test_a_newer_or_damaged_database_is_refused_and_left_alone(log, measurement):
     log.append(measurement())
-    execute(log.path, "PRAGMA user_version = 2")
-    with pytest.raises(InputError, match=r"format 2.*upgrade"):
+    execute(Station().records.journal.path, "PRAGMA user_version = 3")
+    with pytest.raises(InputError, match=r"format 3.*upgrade"):
         log.append(measurement())
-    log.path.write_text("not a database" * 100)
+    Station().records.journal.path.write_text("not a database" * 100)
     with pytest.raises(InputError, match="backup"):
         log.append(measurement())
-    assert log.path.read_text() == "not a database" * 100
+    assert Station().records.journal.path.read_text() == "not a database" * 100
 
 
 def test_text_that_is_not_unicode_does_not_lose_a_measurement(log, measurement):
@@ -119,8 +124,8 @@ def test_raw_files_are_kept_once_and_mended(home):
 def test_pruning_goes_by_the_log_and_not_by_file_dates(station, home, log, measurement):
     archive = RawArchive(home / "raw")
     old, shared, orphan, pending = (archive.keep(bytes([n])) for n in range(4))
-    log.append(measurement(time=day(1), raw_hashes=[old, shared]))
-    log.append(measurement(time=day(9), raw_hashes=[shared]))
+    log.append(measurement(time=day(1), captures=[{"A": old, "B": shared}]))
+    log.append(measurement(time=day(9), captures=[{"A": shared}]))
     for digest in (shared, orphan):
         os.utime(archive.path(digest), (0, 0))
 
@@ -135,3 +140,19 @@ def test_typed_dates():
     assert end_of("2026-03-01") == start_of("2026-03-02") == end_of("2026-03-02 00:00")
     with pytest.raises(InputError, match="write it as"):
         start_of("01/02/2026")
+
+
+@pytest.mark.parametrize("loss", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_lost_records_do_not_pass_as_an_empty_log(log, measurement, loss):
+    log.append(measurement())
+    loss(Station().records.journal.path)
+    with pytest.raises(InputError, match="lost records"):
+        Station().log.search()
+
+
+def test_an_imported_standard_keeps_all_that_its_file_said():
+    nm = np.arange(360.0, 751.0, 5.0)
+    sent = Spectrum("navy", nm, nm / 2000, Geometry.SCI, time=day(1), file_fields={"GUID": "7"})
+    import_standards(Station(), [sent])
+    back = Station().standards.get("navy").reading.to_spectrum("navy")
+    np.testing.assert_equal(vars(back), vars(sent))

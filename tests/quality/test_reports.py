@@ -4,10 +4,10 @@ from html.parser import HTMLParser
 import pytest
 
 from station.cli.measurement_view import measurement_json, print_measurement
-from station.quality.certificate import certificate
-from station.quality.export import export
 from station.quality.fastness import Grade
-from station.quality.log import Measurement, RegionResult
+from station.records.measurement import Measurement, Region
+from station.reports.certificate import certificate
+from station.reports.export import export
 from station.spectra.formats import read_spectra
 
 MARKUP = '<script>alert("x")</script>[bold]{{ 7*7 }}\x1b[2J'
@@ -55,7 +55,7 @@ def test_names_stay_text_on_the_certificate(measurement):
 
 
 def test_a_certificate_of_a_measured_spectrum_without_a_standard(reading):
-    region = RegionResult(label="tile", reading=reading(30, source="instrument", sigma=None))
+    region = Region(label="tile", camera=reading(30, source="instrument", sigma=None))
     text = Page(certificate(Measurement(regions=[region]))).text
     assert "Measured" in text and "Estimated" not in text and "Verdict" not in text
 

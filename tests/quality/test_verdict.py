@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from station.quality.reading import Reading
-from station.quality.standards import Standard
+from station.measuring.judging import judge
 from station.quality.tolerance import Tolerance
-from station.quality.verdict import judge
+from station.records.reading import Reading
+from station.records.standards import Standard
 from station.spectra.colorimetry import weights
 
 INSTRUMENT = {"source": "instrument", "delta_e_90": 0, "repeatability": 0, "lamps": ()}
 
 
 def verdict(target, batch, **tolerance):
-    return judge(Standard(name="navy", reading=target, tolerance=Tolerance(**tolerance)), batch)
+    return judge(Standard(name="navy", camera=target, tolerance=Tolerance(**tolerance)), batch)
 
 
 @pytest.mark.parametrize(

@@ -8,19 +8,18 @@ from itertools import count
 
 import pytest
 
-from station.quality.log import Log
+from station.workflows.station import Station
 
 WRITER = """
 import os, resource, sys
 from pathlib import Path
 import numpy as np
 from profiles.store import Identity, Store
-from station.quality.log import Log, Measurement, RegionResult
-from station.quality.reading import Reading
+from station import Measurement, Reading, Region, Station
 
 home = Path(sys.argv[1])
-store, log = Store(home / "profiles"), Log(home / "records.sqlite")
-region = RegionResult(label="sample", reading=Reading(reflectance=[0.5] * 31))
+store, log = Store(home / "profiles"), Station(home).log
+region = Region(label="sample", camera=Reading(reflectance=[0.5] * 31))
 
 def calibrate():
     version = store.add(Identity("D7000", "6012345", "Dye house"), {}, {"x": np.ones(9)}, by="t")
@@ -89,11 +88,11 @@ def test_two_processes_lose_nothing(home, store, identity):
             assert store.scan()[1] == []
     assert (one.returncode, other.returncode) == (0, 0)
     assert len(store.versions()) == len(store.activations(identity)) == 30
-    assert [m.id for m in Log(home / "records.sqlite").search()] == list(range(30, 0, -1))
+    assert [m.id for m in Station(home).log.search()] == list(range(30, 0, -1))
 
 
 def test_a_killed_logger_keeps_all_that_it_reported(home):
-    log = Log(home / "records.sqlite")
+    log = Station(home).log
     for _ in range(2):
         with writer(home, "while True: print(measure(), flush=True)") as process:
             reported = [int(process.stdout.readline()) for _ in range(5)]
@@ -116,4 +115,4 @@ except Exception as error:
     with writer(home, script) as process:
         last, kind, message = process.stdout.read().split(maxsplit=2)
     assert (kind, "space" in message) == ("InputError", True)
-    assert len(Log(home / "records.sqlite").search()) == int(last)
+    assert len(Station(home).log.search()) == int(last)

@@ -1,7 +1,7 @@
 import pytest
 
 from profiles.store import Identity
-from station.workflows.profile_diff import Change, compare
+from station.calibration.changes import Change, changes_between
 
 
 def test_an_empty_store(station, home):
@@ -56,7 +56,7 @@ def test_export_and_import_between_homes(station, add, tmp_path, monkeypatch):
 
 def test_comparing_two_versions(station, store, add):
     old, new = add(optics={"aperture": 8}), add(optics={"aperture": 11}, gain=0.98)
-    found = compare(store, old, new)
+    found = changes_between(store, old, new)
     assert found.changes == [Change("optics.aperture", 8, 11)]
     assert found.reference_delta_e.max == 0
     assert found.response_percent == {"D65": pytest.approx([-2, -2, -2])}
@@ -64,6 +64,6 @@ def test_comparing_two_versions(station, store, add):
 
 
 def test_versions_without_common_patches_still_compare(store, identity, add):
-    found = compare(store, add(), store.add(identity, {}, {}, by="tester"))
+    found = changes_between(store, add(), store.add(identity, {}, {}, by="tester"))
     assert Change("lamps", ["D65"], None) in found.changes
     assert (found.reference_delta_e, found.response_percent) == (None, {})

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from profiles.store import Identity, Store
-from station.quality.log import Log
-from station.quality.standards import Standards
+from station.workflows.station import Station
 
 
 @pytest.fixture(autouse=True)
@@ -32,8 +31,8 @@ def test_an_export_imports(home):
 
 
 def test_records_open_and_take_more(home):
-    log = Log(home / "records.sqlite")
+    log = Station(home).log
     (logged,) = log.search(text="l1", standard="grey", outcome="fail")
     assert logged.regions[0].reading.reflectance == (0.2,) * 31
-    assert logged.standard == Standards(log.path).get("grey")
+    assert logged.standard == Station().standards.get("grey")
     assert log.append(logged).id == 2

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from station.cli.studying import load_pairs
-from station.cli.targets import check_target
 from station.errors import InputError
+from station.files import require_target
 from station.spectra.colorimetry import lab
 from station.spectra.formats import read_samples
 
@@ -43,7 +43,7 @@ def test_an_unknown_lamp_is_named(make_pairs, write_pairs):
 )
 def test_a_bad_target_is_refused_before_the_work(name, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        check_target(tmp_path / name, (".csv",), tmp_path / "in.csv")
+        require_target(tmp_path / name, (".csv",), tmp_path / "in.csv")
 
 
 def test_predict_rgb_writes_a_responses_table(station, make_pairs, write_pairs, tmp_path):

@@ -8,9 +8,9 @@ import pytest
 from textual._xterm_parser import XTermParser
 from textual.widgets import Input
 
+from station.config.home import Home
 from station.tui.app import StationApp
 from station.tui.dialogs.form import Form
-from station.workflows.home import Home
 from station.workflows.simulation import Simulation, simulate
 from station.workflows.station import Station
 
@@ -100,7 +100,8 @@ def running(tmp_path_factory):
 @pytest.fixture
 def new_cabinet(running, home):
     running.rig.clear_faults()
-    station = Station(Home(home), running.station.settings.model_copy(deep=True))
+    station = Station(home, simulated=True)
+    station.settings = running.station.settings.model_copy(deep=True)
     simulation = Simulation(station, running.rig, "navy")
     station.hands = simulation.hands
     return simulation

@@ -2,7 +2,7 @@ import serial
 
 from drivers.camera import DetectedCamera
 from drivers.ports import Port
-from station.workflows.settings import load_settings
+from station.config.settings import load_settings
 from station.workflows.station import Station
 
 

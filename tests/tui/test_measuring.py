@@ -198,7 +198,7 @@ async def test_a_result_goes_when_its_standard_or_profile_changes(at, cabinet, t
         await user.press("ctrl+n")
         await user.fills("Add a material", name="cotton", file=library)
         await user.rests()
-        assert list(station.booth_profile().details.materials) == ["cotton"]
+        assert list(station.booth_profile().summary.materials) == ["cotton"]
         await user.does("f2")
         assert "logged as" not in user.text
 

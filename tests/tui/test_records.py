@@ -2,10 +2,10 @@ import csv
 
 import pytest
 
-from station.quality.log import Measurement, RegionResult
-from station.quality.reading import Reading
-from station.workflows.home import Home
-from station.workflows.settings import Settings, save_settings
+from station.config.home import Home
+from station.config.settings import Settings, save_settings
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
 from station.workflows.station import Station
 
 GREY = Reading(reflectance=(0.2,) * 31)
@@ -59,9 +59,9 @@ async def test_standards_are_imported_searched_changed_and_removed(open_app, off
 
 
 async def test_the_log_is_paged_searched_exported_and_certified(open_app, offline, tmp_path):
-    region = RegionResult(label="1", reading=GREY)
+    region = Region(label="1", camera=GREY)
     lots = [ODD_NAME, *(f"lot-{number}" for number in range(250))]
-    offline.log.extend([Measurement(lot=lot, regions=(region,)) for lot in lots])
+    offline.log.extend([Measurement(regions=[region.changed(lot=lot)]) for lot in lots])
     table, page = tmp_path / "out.csv", tmp_path / "out.html"
     table.write_text("precious")
     async with open_app(offline, None) as user:
@@ -98,16 +98,16 @@ async def test_the_log_is_paged_searched_exported_and_certified(open_app, offlin
 
 async def test_damaged_stores_are_sentences_on_every_panel(at, cabinet):
     home = cabinet.station.home
-    home.database.write_bytes(b"not a database" * 100)
-    for path in [*home.references.glob("*.json"), *home.profiles.rglob("arrays.npz")]:
+    cabinet.station.records.journal.path.write_bytes(b"not a database" * 100)
+    for path in home.profiles.rglob("arrays.npz"):
         path.write_text("broken")
     async with at(cabinet, "f1") as user:
         for keys, said in {
             ("f1",): "cannot be used",
             ("f2", "ctrl+t"): "cannot be used",
             ("f3",): "cannot be used",
-            ("f4",): "is damaged",
-            ("f5", "enter"): "is damaged",
+            ("f4",): "cannot be used",
+            ("f5", "enter"): "cannot be used",
             ("f6",): "is damaged",
             ("f7",): "cannot be used",
         }.items():

@@ -4,15 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from station.tui.look import _REWORDED, sentence
+from station.cli.output import worded
+from station.errors import InputError, Option, Step
+from station.tui.look import sentence
 
 ROOT = Path(__file__).parents[2]
-COMMAND_LINE = re.compile(
-    r"(?<![\w-])--[a-z]|(`|\b(run|with|or) )station (?!or\b|and\b)[a-z]|\boff_(line|command)"
-)
-# No key leads to these.
-OUT_OF_REACH = ("cli", "studies", "tui", "image.py", "systemd.py", "transfer.py")
-COMMANDS_ONLY = ("Raw files", "Flat board files", "Several ", "There is no measurement")
+COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z]|(`|\b(run|with|or) )station (?!or\b|and\b)[a-z]")
 
 
 def texts(node):
@@ -26,21 +23,25 @@ def texts(node):
             yield from texts(child)
 
 
-@pytest.fixture(scope="module")
-def messages():
-    return [
+def test_nothing_below_the_command_line_names_its_commands_or_flags():
+    found = [
         text
         for package in ("station", "profiles", "drivers")
         for path in (ROOT / package).rglob("*.py")
-        if not set(path.relative_to(ROOT).parts) & set(OUT_OF_REACH)
+        if "cli" not in path.relative_to(ROOT).parts
         for text in texts(ast.parse(path.read_bytes()))
-        if " " in text and not text.startswith(COMMANDS_ONLY)
+        if " " in text and COMMAND_LINE.search(text)
     ]
+    assert found == []
 
 
-def test_each_rewording_still_has_a_message(messages):
-    assert [p for p in _REWORDED if not any(re.search(p, text) for text in messages)] == []
+@pytest.mark.parametrize("step", Step)
+def test_each_face_has_its_own_words_for_every_step(step):
+    error = InputError("No: ", step)
+    assert "station " in worded(error) and re.search(r"F\d|Ctrl", sentence(error))
 
 
-def test_no_message_sends_the_operator_to_the_command_line(messages):
-    assert [text for text in map(sentence, messages) if COMMAND_LINE.search(text)] == []
+def test_an_option_is_a_flag_or_a_field_and_a_name_is_left_as_it_is():
+    error = InputError("'--replace' is taken: ", Option("scale", "percent"), ".")
+    assert worded(error) == "'--replace' is taken: give --scale percent."
+    assert sentence(error) == "'--replace' is taken: set “Scale” to percent."

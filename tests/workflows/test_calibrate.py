@@ -5,23 +5,22 @@ import pytest
 
 from drivers.errors import DeviceError
 from hardware_mocks.cabinet import dyed_spectra
+from station.acquisition.requests import FLAT_BOARD, Exposed, Place, SwitchLamp
+from station.acquisition.shooting import bracket
 from station.errors import BusyError, FrameError, InputError
 from station.imaging.box import Box
 from station.imaging.exposure import brightest_area, true_seconds
 from station.spectra.metrics import rmse_percent
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
-from station.workflows.bench import open_bench
 from station.workflows.calibrate import Plan, calibrate, propose
-from station.workflows.operator import FLAT_BOARD, Exposed, Place, SwitchLamp
-from station.workflows.retune import add_material, remove_material
-from station.workflows.shooting import bracket
+from station.workflows.materials import add_material, remove_material
 
 
 def test_the_bracket_takes_three_frames_from_six_stops_either_way(start, operator):
     sim = start(gain_error=0.005)
     sim.rig.place("sg")
-    with open_bench(sim.station, operator) as bench:
+    with sim.station.bench(operator) as bench:
         bench.light("D65")
         best = true_seconds(bracket(bench, "D65", 1 / 4).shutter)
         for thirds in range(-18, 19, 2):
@@ -32,7 +31,7 @@ def test_the_bracket_takes_three_frames_from_six_stops_either_way(start, operato
 
 
 def test_every_subset_of_lamps_is_validated_and_measures(sim, read):
-    details = sim.station.booth_profile().details
+    details = sim.station.booth_profile().summary
     assert len(details.validation) == 7 and details.flat == "board"
     assert details.figures.delta_e < details.validation["D65"].delta_e
     x, y, width, height = sim.rig.tile_box
@@ -45,7 +44,7 @@ def test_every_subset_of_lamps_is_validated_and_measures(sim, read):
 def test_without_a_board_it_holds_only_where_the_chart_lay(start, operator, read):
     sim = start(lamps=["D65", "A"])
     candidate, version = calibrate(sim.station, operator, Plan(board=False))
-    assert version.active and candidate.profile.details.flat == "chart"
+    assert version.active and candidate.profile.summary.flat == "chart"
     assert read(sim)[1] < 1
     with pytest.raises(FrameError, match="outside the area"):
         read(sim, regions=[Box(1150, 700, 40, 40)])
@@ -65,7 +64,7 @@ def test_an_sci_reference_loses_its_gloss(sim, operator, read):
     for geometry in (Geometry.SCI, Geometry.UNKNOWN):
         glossy = stored.model_copy(update={"spectra": stored.with_specular, "geometry": geometry})
         candidate, _ = calibrate(sim.station, operator, Plan(reference=glossy, board=False))
-        assert candidate.profile.details.reference.gloss_removed
+        assert candidate.profile.summary.reference.gloss_removed
         assert read(sim, "charcoal")[1] < 1.5
 
 
@@ -77,7 +76,7 @@ def test_a_classic_with_typed_corners_and_the_papers_method(start, operator):
     sim.station.hands = lambda request: None  # so that the chart stays where it lies
     plan = Plan(chart="classic", board=False, corners=seen[0], method="alwlr")
     candidate, version = calibrate(sim.station, operator, plan)
-    assert version.active and len(seen) == 1 and candidate.profile.details.method == "alwlr"
+    assert version.active and len(seen) == 1 and candidate.profile.summary.method == "alwlr"
     with pytest.raises(InputError, match="placed the corners"):
         propose(sim.station, operator, replace(plan, corners=np.roll(seen[0], 2, axis=0)))
     for tile, cause in (
@@ -168,6 +167,6 @@ def test_libraries_add_up_and_a_material_can_be_dropped(sim, operator, read):
 
 
 def test_one_job_at_a_time(sim, operator, read):
-    with open_bench(sim.station, operator), pytest.raises(BusyError):
+    with sim.station.bench(operator), pytest.raises(BusyError):
         read(sim)
     assert read(sim)[0].id == 1

@@ -3,17 +3,20 @@ import hashlib
 import numpy as np
 import pytest
 
+from station.calibration.stored import encode
+from station.calibration.training import fit_like
 from station.errors import FrameError, InputError
 from station.imaging.box import Box
+from station.measuring.reader import Reader
 from station.quality.tolerance import Tolerance
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS
 from station.workflows.calibrate import Plan, calibrate, keep
 from station.workflows.check import check
 from station.workflows.job import Job
+from station.workflows.materials import add_material
 from station.workflows.measure import measure
 from station.workflows.nightly import nightly
-from station.workflows.retune import add_material
 from station.workflows.standards import add_standard, import_standards, set_tolerance
 from station.workflows.station import Station
 from station.workflows.status import status
@@ -28,7 +31,7 @@ def test_verdicts_are_logged_with_their_raw_files(sim, navy, read):
     assert read(sim, "navy-near-match", standard="Navy", placements=2)[0].outcome == "pass"
     failed, _ = read(sim, "navy-off-shade", standard="navy", lot="L7")
     assert failed.outcome == "fail" and sim.station.log.search(text="L7") == [failed]
-    kept = [sim.station.raw_files.path(digest) for digest in failed.raw_hashes]
+    kept = [sim.station.records.raw_files.path(digest) for digest in failed.raw_hashes]
     assert tuple(hashlib.sha256(p.read_bytes()).hexdigest() for p in kept) == failed.raw_hashes
     again, _ = read(sim, raw_files=dict(zip(failed.lamps, kept, strict=True)))
     assert again.regions[0].reading.reflectance == failed.regions[0].reading.reflectance
@@ -118,7 +121,7 @@ def test_an_expired_calibration_gives_verdicts_only_on_the_record(sim, navy, rea
 
 def test_a_failed_check_blocks_verdicts_until_one_passes(sim, navy, operator, read):
     sim.rig.age(0, 0.3)
-    assert check(sim.station, operator).exit_code == 1
+    assert check(sim.station, operator).outcome == "failed"
     keep(sim.station, sim.station.booth_profile())  # a new version of the same calibration
     with pytest.raises(InputError, match="failed its check"):
         read(sim, standard="navy")
@@ -128,15 +131,18 @@ def test_a_failed_check_blocks_verdicts_until_one_passes(sim, navy, operator, re
     assert read(sim, standard="navy")[0].outcome == "pass"
 
 
-def test_a_real_station_refuses_a_simulated_standard(navy, operator):
-    with pytest.raises(InputError, match="simulator"):
+def test_a_real_station_does_not_see_a_simulated_standard(navy, operator):
+    with pytest.raises(InputError, match="no standard"):
         measure(Station.open(), operator, Job(standard="navy"))
 
 
 def test_a_profile_with_parts_missing_is_refused(sim, read):
     profile = sim.station.booth_profile()
-    del profile.arrays["white"]
-    keep(sim.station, profile)
+    details, arrays = encode(profile)
+    del arrays["model.0.012.prior.metric"]
+    sim.station.store.activate(
+        sim.station.store.add(profile.identity, details, arrays, by="").id, by=""
+    )
     with pytest.raises(InputError, match="lacks parts"):
         read(sim)
 
@@ -180,3 +186,18 @@ def test_a_check_that_cannot_see_is_on_record(sim, operator):
     sim.rig.clear_faults()
     check(sim.station, operator)
     assert status(sim.station).next_step == "measure" and sim.rig.lit() == "D65"
+
+
+def test_a_stored_profile_gives_the_same_estimates(sim):
+    profile = sim.station.booth_profile()
+    fitted = fit_like(profile.summary, profile.pairs)
+    stored = profile.estimator(profile.pairs.lamps)
+    np.testing.assert_allclose(*(each.predict(profile.pairs).sigma for each in (fitted, stored)))
+
+
+def test_a_reading_keeps_what_is_needed_to_estimate_it_again(sim, read):
+    reading = sim.station.log.get(read(sim, placements=2)[0].id).regions[0].reading
+    again = Reader(sim.station.booth_profile(), reading.lamps, None).read(
+        np.array(reading.responses)
+    )
+    assert len(reading.responses) == 2 and again == reading

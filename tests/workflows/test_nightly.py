@@ -1,4 +1,3 @@
-import json
 import shutil
 import subprocess
 import sys
@@ -8,15 +7,15 @@ import numpy as np
 import pytest
 
 from hardware_mocks.faults import FAULTS
+from station.acquisition.requests import Exposed
+from station.config.home import Home
+from station.config.systemd import units
 from station.errors import CancelledError
 from station.workflows import nightly as nightly_module
 from station.workflows.calibrate import keep
 from station.workflows.check import check
-from station.workflows.home import Home
 from station.workflows.nightly import nightly
-from station.workflows.operator import Exposed
 from station.workflows.status import status
-from station.workflows.systemd import units
 
 # The night does not use the instrument.
 NIGHT_FAULTS = [name for name, fault in FAULTS.items() if fault.device != "instrument"]
@@ -29,10 +28,10 @@ def test_lasting_faults_keep_the_profile_and_passing_ones_are_survived(sim, faul
     run = nightly(sim.station)
     active = sim.station.booth_profile().id
     if FAULTS[fault].lasting:
-        assert run.exit_code in (1, 3) and active == before
+        assert run.reasons and run.fault != "input" and active == before
         assert run.reasons and "Unexpected" not in run.reasons[0]
     else:
-        assert (run.exit_code, run.reasons, active) == (0, [], run.candidate)
+        assert (run.fault, run.reasons, active) == (None, [], run.candidate)
     assert sim.rig.lit() is None
     assert all(sim.station.runs.path(run, end).stat().st_size for end in (".json", ".log", ".html"))
 
@@ -75,7 +74,7 @@ def test_being_stopped_puts_the_lamps_out_and_raises_the_alarm(sim, operator, tm
     script = "import os, sys; open(sys.argv[1], 'w').write(os.environ['STATION_REASONS'])"
     sim.station.settings.nightly.on_failure = [sys.executable, "-c", script, str(heard)]
     operator.checkpoint = checkpoint
-    assert nightly(sim.station, operator).exit_code == 3
+    assert nightly(sim.station, operator).fault == "hardware"
     assert sim.rig.lit() is None and "stopped" in heard.read_text()
 
 
@@ -91,7 +90,7 @@ def test_old_nights_go_unless_a_measurement_used_them(sim, read, monkeypatch):
 def test_names_stay_text_in_the_report(sim):
     sim.station.settings.booth = "<script>"
     run = nightly(sim.station)
-    assert json.loads(sim.station.runs.path(run, ".json").read_text())["exit_code"] == 2
+    assert next(sim.station.runs.newest_first("<script>")).fault == "input"
     assert "<script>" not in sim.station.runs.path(run, ".html").read_text()
 
 
@@ -112,7 +111,8 @@ def test_changed_light_blocks_verdicts_and_a_dirty_chart_does_not(sim):
     sim.rig.clear_faults()
     # As if the light had fallen otherwise when the board was shot.
     profile = sim.station.booth_profile()
-    profile.arrays["flat"] = profile.arrays["flat"] * np.linspace(0.9, 1.1, 48)[:, None]
+    for lighting in profile.lightings.values():
+        lighting.flat.gain[:] *= np.linspace(0.9, 1.1, 48)[:, None]
     keep(sim.station, profile)
     assert "falls differently" in " ".join(nightly(sim.station).reasons)
     assert status(sim.station).next_step == "calibrate"

@@ -3,9 +3,10 @@ import pytest
 
 from drivers.errors import DeviceError
 from hardware_mocks.faults import FAULTS
+from station.acquisition.requests import Aim, NextPatch, Steer
 from station.errors import InputError
 from station.workflows.calibrate import Plan, propose
-from station.workflows.operator import Aim, NextPatch, Operator, Steer
+from station.workflows.operator import Operator
 from station.workflows.read_reference import read_reference
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from station.config.settings import load_settings, save_settings
 from station.errors import InputError
 from station.imaging.box import Box
-from station.workflows.settings import load_settings, save_settings
 
 
 @pytest.fixture

@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from station.cli.arguments import ChartName, RawFiles, Serial, labelled_files, listed, split_label
+from station.cli.arguments import ChartName, RawFiles, Serial, labelled_files, split_label
 from station.cli.options import Condition, Extend, Repeats, Scale
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import attended
 from station.errors import InputError
+from station.text import listed
 
 if TYPE_CHECKING:
     from profiles.store import Version
+    from station.calibration.acceptance import Candidate
     from station.spectra.types import Array
-    from station.workflows.calibrate import Candidate
 
 app = typer.Typer()
 
@@ -59,12 +60,13 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Photograph the chart under every lamp, and make a profile. It goes live if it passes."""
+    from station.calibration.materials import require_material_name
+    from station.config.settings import parse_tile
     from station.spectra.formats import read_set
     from station.workflows.calibrate import Plan
     from station.workflows.calibrate import calibrate as run
-    from station.workflows.materials import read_library, require_material_name
+    from station.workflows.materials import read_library
     from station.workflows.read_reference import reference_from_spectra
-    from station.workflows.settings import parse_tile
 
     libraries = {}
     for material, path in map(split_label, library or ()):
@@ -114,7 +116,7 @@ def _corners(text: str) -> "Array":
 def _report(candidate: "Candidate", version: "Version", as_json: bool) -> None:
     from station.imaging.exposure import shutter_label
 
-    details, scores = candidate.profile.details, candidate.comparison
+    summary, scores = candidate.profile.summary, candidate.comparison
     if as_json:
         print_json(
             {
@@ -123,24 +125,24 @@ def _report(candidate: "Candidate", version: "Version", as_json: bool) -> None:
                 "reasons": candidate.reasons,
                 "notes": candidate.notes,
                 "comparison": scores and vars(scores),
-                **details.model_dump(mode="json"),
+                **summary.model_dump(mode="json"),
             }
         )
         return
-    times = ", ".join(f"{lamp} {shutter_label(t)} s" for lamp, t in details.shutters.items())
-    say(f"{candidate.chart.title} at {times}; white tile: {details.tile or 'none'}.")
+    times = ", ".join(f"{lamp} {shutter_label(t)} s" for lamp, t in summary.shutters.items())
+    say(f"{candidate.chart.title} at {times}; white tile: {summary.tile or 'none'}.")
     say("Errors on patches left out of the fit (other materials err more):")
     print_table(
         ["Lamps", "RMSE %", "Mean ΔE", "Worst ΔE"],
         (
             [name, f.rmse_percent, f.delta_e, f.delta_e_max]
-            for name, f in details.validation.items()
+            for name, f in summary.validation.items()
         ),
     )
     if scores:
         say(f"On a fresh frame: ΔE {scores.candidate:.2f}, against {scores.active:.2f} before.")
-    if details.materials:
-        say(f"Tuned to: {', '.join(details.materials)}.")
+    if summary.materials:
+        say(f"Tuned to: {', '.join(summary.materials)}.")
     for line in [*candidate.notes, *candidate.reasons]:
         say(line)
     say(f"Profile {version.id} is {'now active' if version.active else 'rejected'}.")

@@ -8,10 +8,10 @@ import typer
 from station.cli.arguments import RawFiles, labelled_files
 from station.cli.output import AsJson, print_json, say
 from station.cli.session import attended, opened
-from station.workflows.home import Home
+from station.config.home import Home
 
 if TYPE_CHECKING:
-    from station.workflows.runs import Run
+    from station.records.runs import Run
 
 app = typer.Typer()
 
@@ -38,10 +38,10 @@ def check(
 def nightly(context: typer.Context, as_json: AsJson = False) -> None:
     """Recalibrate unattended. The candidate goes live only if it passes every test."""
     from station.cli.terminal import operator_at_terminal
-    from station.workflows.alarm import alarm_on_bad_settings
+    from station.reports.alarm import alarm_on_bad_settings
     from station.workflows.nightly import nightly as run_nightly
 
-    alarm_on_bad_settings(Home.locate())
+    alarm_on_bad_settings(Home())
     with opened(context) as session, operator_at_terminal() as watcher:
         if session.simulation:
             session.simulation.calibrate_once(watcher)
@@ -58,11 +58,11 @@ def systemd(
     as_json: AsJson = False,
 ) -> None:
     """Print the systemd service and timer for the nightly run."""
+    from station.config.settings import load_settings
+    from station.config.systemd import units
     from station.files import write_whole
-    from station.workflows.settings import load_settings
-    from station.workflows.systemd import units
 
-    home = Home.locate()
+    home = Home()
     files = units(home, load_settings(home.settings).nightly.time)
     for name, text in files.items():
         if out:
@@ -78,10 +78,18 @@ def systemd(
 
 def _finish(run: "Run", report: Path | None, as_json: bool) -> None:
     if as_json:
-        print_json(run.model_dump(mode="json") | {"report": report})
+        print_json(run_json(run) | {"report": report})
     else:
         for line in [run.summary, *run.reasons, *run.notes]:
             say(line)
         if report:
             say(f"Report: {report}")
-    raise typer.Exit(run.exit_code)
+    raise typer.Exit(_exit_code(run))
+
+
+def run_json(run: "Run") -> dict[str, object]:
+    return run.model_dump(mode="json") | {"exit_code": _exit_code(run)}
+
+
+def _exit_code(run: "Run") -> int:
+    return {"hardware": 3, "input": 2, None: 1 if run.reasons else 0}[run.fault]

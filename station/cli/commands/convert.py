@@ -7,7 +7,7 @@ import typer
 
 from station.cli.options import Scale
 from station.cli.output import AsJson, print_json, say, warn
-from station.cli.targets import check_target
+from station.files import require_target
 
 app = typer.Typer()
 
@@ -26,7 +26,7 @@ def convert(
     """Convert a spectral file, keeping every spectrum and its condition."""
     from station.spectra.formats import read_spectra, write_spectra
 
-    check_target(target, (), source)
+    require_target(target, (), source)
     spectra = read_spectra(source, scale=scale, notify=warn)
     write_spectra(target, spectra)
     if as_json:

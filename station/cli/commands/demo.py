@@ -7,7 +7,7 @@ import typer
 
 from station.cli.output import AsJson, Chip, print_json, print_table, say
 from station.cli.session import opened
-from station.workflows.home import Home
+from station.config.home import Home
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def demo(context: typer.Context, as_json: AsJson = False) -> None:
     measured = np.array([each.measured for each in swatches])
     rmse, errors = rmse_percent(estimated, measured), delta_e(estimated, measured)
     rows = list(zip(swatches, rmse.tolist(), errors.tolist(), strict=True))
-    lamps = candidate.profile.details.lamps
+    lamps = candidate.profile.summary.lamps
     if as_json:
         return print_json(
             {

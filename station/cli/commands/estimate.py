@@ -7,9 +7,8 @@ import typer
 
 from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, say, warn
-from station.cli.targets import check_target
 from station.errors import InputError
-from station.files import write_whole
+from station.files import require_target, write_whole
 from station.text import first_few
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def estimate(
     from station.spectra.formats import csv_text, read_pairs, read_samples, read_set
 
     libraries = library or []
-    check_target(out, (".csv", ""), train, source, *libraries)
+    require_target(out, (".csv", ""), train, source, *libraries)
     options: dict[str, Any] = {"scale": scale, "condition": condition, "extend": extend}
     # A library's scale says nothing of the table's, which it could shrink a hundredfold unseen.
     pairs = read_pairs(train, **(options | {"scale": None} if libraries else options))

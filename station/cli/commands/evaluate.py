@@ -8,8 +8,8 @@ from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, say
 from station.cli.progress import showing_progress
 from station.cli.studying import Lamps, Report, describe, load_pairs, show
-from station.cli.targets import HTML, check_target
 from station.errors import InputError
+from station.files import HTML, require_target
 
 app = typer.Typer()
 
@@ -51,7 +51,7 @@ def evaluate(
     if name == "all" and k is not None:
         raise InputError("The whole study sweeps k itself: leave out --k, or use --method alwlr.")
     fit = None if name == "all" else fit_function(name, k)
-    check_target(report, HTML, source)
+    require_target(report, HTML, source)
     pairs = load_pairs(source, lamps, scale, condition, extend)
     repeats = partition(pairs, leave_one_out=leave_one_out)
     scheme = "leave-one-out" if leave_one_out else "ten times ten-fold"

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from station.cli.output import AsJson, print_json, print_table, say
-from station.cli.targets import check_target
+from station.files import require_target
 
 app = typer.Typer()
 
@@ -27,10 +27,10 @@ def find(
     from station.charts.layout import load_chart
     from station.charts.overlay import save_overlay
     from station.charts.photo import load_photo
-    from station.workflows.home import Home
+    from station.config.home import Home
 
-    check_target(overlay, (".png", ".jpg", ".jpeg"), image)
-    layout = load_chart(chart, Home.locate().charts)
+    require_target(overlay, (".png", ".jpg", ".jpeg"), image)
+    layout = load_chart(chart, Home().charts)
     picture = load_photo(image)
     found = find_chart(picture.pixels, layout)
     if overlay:

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from station.cli.arguments import Lamps, MaterialName, Override, RawFiles, listed, split_label
-from station.cli.output import AsJson, print_json, say, warn
+from station.cli.arguments import Lamps, MaterialName, Override, RawFiles, split_label
+from station.cli.output import AsJson, print_json, say, warn, worded
 from station.cli.session import attended
-from station.errors import InputError, explain
+from station.errors import InputError
+from station.text import listed
 
 if TYPE_CHECKING:
-    from station.workflows.image import Written
+    from station.workflows.image import WrittenImage
 
 app = typer.Typer()
 
@@ -50,11 +51,11 @@ def image(
 ) -> None:
     """Estimate every pixel's spectrum, and write a cube, a Lab or RGB picture, or a map of ΔE."""
     from station.imaging.box import Box
-    from station.workflows.image import Output, captures_in, require_possible
+    from station.workflows.image import ImageOutput, captures_in, require_possible
     from station.workflows.image import image as run
     from station.workflows.job import Job
 
-    output = Output(
+    output = ImageOutput(
         path=out,
         kind=kind,
         illuminant=illuminant,
@@ -81,9 +82,9 @@ def image(
             except (InputError, FileNotFoundError) as error:
                 if len(jobs) == 1:
                     raise
-                sources = [str(path) for path in job.raw_files.values()]
-                failed.append({"raw": sources, "error": explain(error)})
-                warn(f"Skipped {', '.join(sources)}: {explain(error)}")
+                sources = [str(path) for path in job.files.values()]
+                failed.append({"raw": sources, "error": worded(error)})
+                warn(f"Skipped {', '.join(sources)}: {worded(error)}")
     if as_json:
         print_json({"images": [_json(each) for each in written], "failed": failed})
     else:
@@ -92,13 +93,13 @@ def image(
     raise typer.Exit(2 if failed else 0)
 
 
-def _json(written: "Written") -> dict[str, Any]:
+def _json(written: "WrittenImage") -> dict[str, Any]:
     fields = vars(written) | written.facts | {"masked_fraction": sum(written.masked.values())}
     del fields["facts"]
     return fields
 
 
-def _print(written: "Written") -> None:
+def _print(written: "WrittenImage") -> None:
     facts = written.facts
     viewing = f", {facts['illuminant']}/{facts['observer']}°" if "illuminant" in facts else ""
     say(f"Wrote {written.path}: {facts['kind']}, {written.width}×{written.height}{viewing}.")

@@ -10,14 +10,13 @@ import typer
 
 from station.cli.arguments import Overwrite
 from station.cli.output import AsJson, print_json, print_table, say, warn
-from station.cli.targets import HTML, check_target
-from station.errors import InputError
-from station.files import require_new, write_whole
-from station.quality.times import end_of, local_time, start_of
-from station.workflows.home import Home
+from station.cli.session import stored
+from station.errors import InputError, Step
+from station.files import HTML, require_target, write_whole
+from station.times import end_of, local_time, start_of
 
 if TYPE_CHECKING:
-    from station.quality.log import Log, Measurement
+    from station.records.measurement import Measurement
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Search, export and certify past measurements.")
@@ -42,6 +41,7 @@ Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to and inclu
 
 @group.command("list")
 def list_measurements(
+    context: typer.Context,
     search: Words = None,
     standard: StandardName = None,
     outcome: Outcome = None,
@@ -51,7 +51,7 @@ def list_measurements(
     as_json: AsJson = False,
 ) -> None:
     """List measurements, newest first."""
-    matches = _matching(search, standard, outcome, since, until)
+    matches = _matching(context, search, standard, outcome, since, until)
     found = islice(matches, limit or None)
     if as_json:
         print_json([_summary(measurement) for measurement in found])
@@ -64,18 +64,19 @@ def list_measurements(
 
 
 @group.command()
-def show(id: Id = None, as_json: AsJson = False) -> None:
+def show(context: typer.Context, id: Id = None, as_json: AsJson = False) -> None:
     """Show one measurement in full."""
     from station.cli.measurement_view import measurement_json, print_measurement
 
     if as_json:
-        print_json(measurement_json(_chosen(id)))
+        print_json(measurement_json(_chosen(context, id)))
     else:
-        print_measurement(_chosen(id))
+        print_measurement(_chosen(context, id))
 
 
 @group.command()
 def export(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A .csv table, or any spectral format by suffix.")],
     search: Words = None,
     standard: StandardName = None,
@@ -86,10 +87,10 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the matching measurements to a file, newest first."""
-    from station.quality.export import export as write
+    from station.reports.export import export as write
 
-    require_new(file, replace)
-    count = write(_matching(search, standard, outcome, since, until), file)
+    require_target(file, replace=replace)
+    count = write(_matching(context, search, standard, outcome, since, until), file)
     if as_json:
         print_json({"file": file, "regions": count})
     else:
@@ -98,16 +99,17 @@ def export(
 
 @group.command()
 def certificate(
+    context: typer.Context,
     id: Id = None,
     out: Annotated[Path | None, typer.Option(help="Default: certificate-ID.html.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a one-page HTML certificate. Print it for a PDF."""
-    from station.quality.certificate import certificate as render
+    from station.reports.certificate import certificate as render
 
-    measurement = _chosen(id)
+    measurement = _chosen(context, id)
     out = out or Path(f"certificate-{measurement.id}.html")
-    check_target(out, HTML)
+    require_target(out, HTML)
     write_whole(out, render(measurement))
     if as_json:
         print_json({"id": measurement.id, "file": out})
@@ -117,16 +119,17 @@ def certificate(
 
 @group.command("prune-raw")
 def prune_raw(
+    context: typer.Context,
     before: Annotated[str, typer.Option(metavar="DATE", help="The first day to keep.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, but remove nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete the raw files of earlier measurements. The measurements stay in the log."""
-    from station.quality.raw_archive import RawArchive
-
     cutoff = start_of(before)
-    archive = RawArchive(Home.locate().raw)
-    files = (archive.older if dry_run else archive.prune)(cutoff, _log().raw_last_used())
+    archive = stored(context).records.raw_files
+    files = (archive.older if dry_run else archive.prune)(
+        cutoff, stored(context).log.raw_last_used()
+    )
     size = sum(files.values())
     if as_json:
         print_json({"files": len(files), "bytes": size, "removed": not dry_run})
@@ -136,13 +139,8 @@ def prune_raw(
         )
 
 
-def _log() -> "Log":
-    from station.quality.log import Log
-
-    return Log(Home.locate().database)
-
-
 def _matching(
+    context: typer.Context,
     words: list[str] | None,
     standard: str | None,
     outcome: str | None,
@@ -150,23 +148,25 @@ def _matching(
     until: str | None,
 ) -> Iterator["Measurement"]:
     start, end = start_of(since) if since else None, end_of(until) if until else None
-    return _log().matching(
+    return stored(context).log.matching(
         text=" ".join(words or ()), standard=standard, outcome=outcome, since=start, until=end
     )
 
 
-def _chosen(id: int | None) -> "Measurement":
+def _chosen(context: typer.Context, id: int | None) -> "Measurement":
     if id is not None:
-        return _log().get(id)
-    if latest := _log().search(limit=1):
+        return stored(context).log.get(id)
+    if latest := stored(context).log.search(limit=1):
         return latest[0]
-    raise InputError("The log is empty: run `station measure` first.")
+    raise InputError("The log is empty: ", Step.MEASURE, " first.")
 
 
 def _summary(measurement: "Measurement") -> dict[str, Any]:
-    fields = {"id", "time", "operator", "lot", "sample", "profile", "override", "raw_hashes"}
+    fields = {"id", "time", "operator", "sample", "profile", "override"}
     worst = measurement.worst
     return measurement.model_dump(mode="json", include=fields) | {
+        "lot": measurement.lot,
+        "raw_hashes": measurement.raw_hashes,
         "standard": measurement.standard and measurement.standard.name,
         "outcome": worst and worst.outcome,
         "delta_e": worst and worst.delta_e,

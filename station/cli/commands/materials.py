@@ -35,8 +35,7 @@ def add(
 ) -> None:
     """Add a material, or more spectra to one, as a new version. Later calibrations keep it."""
     from station.spectra.formats import read_set
-    from station.workflows.materials import read_library
-    from station.workflows.retune import add_material
+    from station.workflows.materials import add_material, read_library
 
     if not (library or swatches):
         raise InputError("Give the material's spectra with --library or --swatches.")
@@ -50,7 +49,7 @@ def add(
 @group.command()
 def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Drop a material, as a new version. A rollback brings it back."""
-    from station.workflows.retune import remove_material
+    from station.workflows.materials import remove_material
 
     with attended(context) as (station, operator):
         _report(remove_material(station, operator, name), as_json)

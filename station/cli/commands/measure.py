@@ -12,10 +12,10 @@ from station.cli.arguments import (
     RawFiles,
     Regions,
     labelled_files,
-    listed,
 )
-from station.cli.output import AsJson, print_json, say
+from station.cli.output import AsJson, print_json
 from station.cli.session import attended
+from station.text import listed
 
 app = typer.Typer()
 
@@ -46,15 +46,14 @@ def measure(
     """Estimate the spectrum of what lies in the cabinet, and log it. Only a pass exits with 0."""
     from station.cli.measurement_view import measurement_json, print_measurement
     from station.imaging.box import Box
+    from station.measuring.print_colours import parse_colours
     from station.workflows.job import Job
     from station.workflows.measure import measure as run
-    from station.workflows.measure import measure_print
-    from station.workflows.print_colours import parse_colours
 
     job = Job(
         regions=[Box.parse(text) for text in region or ()],
         colours=None if colours is None else parse_colours(colours),
-        standard=standard[0] if standard else None,
+        standard=standard,
         lamps=listed(lamps),
         material=material,
         placements=placements,
@@ -64,19 +63,12 @@ def measure(
         sample=name,
         override=override,
     )
-    several = standard if standard and len(standard) > 1 else None
     with attended(context) as (station, operator):
-        if several:
-            measurements = measure_print(station, operator, job, several)
-        else:
-            measurements = [run(station, operator, job)]
-    if as_json:
-        values = [measurement_json(each) for each in measurements]
-        print_json(values if several else values[0])
+        measurement = run(station, operator, job)
+    if not as_json:
+        print_measurement(measurement)
+    elif len(job.standards) > 1:
+        print_json([measurement_json(each) for each in measurement.by_standard(job.standards)])
     else:
-        for each in measurements:
-            print_measurement(each)
-        if several:
-            outcomes = zip(several, measurements, strict=True)
-            say("\n" + ", ".join(f"{name}: {each.outcome}" for name, each in outcomes))
-    raise typer.Exit(0 if all(each.outcome in (None, "pass") for each in measurements) else 1)
+        print_json(measurement_json(measurement))
+    raise typer.Exit(0 if measurement.outcome in (None, "pass") else 1)

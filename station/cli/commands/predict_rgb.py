@@ -9,8 +9,8 @@ from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.progress import showing_progress
 from station.cli.studying import Lamps, Report, describe, load_pairs, show
-from station.cli.targets import HTML, check_target
 from station.errors import InputError
+from station.files import HTML, require_target
 
 if TYPE_CHECKING:
     from station.spectra.samples import Pairs
@@ -63,8 +63,8 @@ def predict_rgb(
         raise InputError("Give one of --input FILE, --lab L,a,b, --xyz X,Y,Z and --sweep.")
     if (out or model or illuminant) if sweep else report:
         raise InputError("--report goes with --sweep; --out, --model and --illuminant do not.")
-    check_target(report, HTML, train)
-    check_target(out, (".csv",), train, file or train)
+    require_target(report, HTML, train)
+    require_target(out, (".csv",), train, file or train)
     if sweep:
         pairs = load_pairs(train, lamps, scale, condition, extend)
         _sweep(describe(train, pairs), pairs, neurons, repeats, report, as_json)

@@ -8,8 +8,8 @@ import typer
 
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.errors import InputError
-from station.quality.times import local_time
-from station.workflows.home import Home
+from station.times import local_time
+from station.workflows.station import Station
 
 if TYPE_CHECKING:
     from profiles.store import Store, Version
@@ -31,7 +31,7 @@ def list_versions(
     as_json: AsJson = False,
 ) -> None:
     """List the versions, oldest first. JSON always holds them all."""
-    versions, problems = _store().scan()
+    versions, problems = Station().store.scan()
     if as_json:
         unreadable = [{"id": p.id, "active": False, "problem": p.message} for p in problems if p.id]
         print_json([*map(_summary, versions), *unreadable])
@@ -49,9 +49,9 @@ def list_versions(
 @group.command()
 def show(id: OptionalId = None, as_json: AsJson = False) -> None:
     """Show a version's settings, validation figures and activations."""
-    from station.workflows.profile_diff import flattened
+    from station.calibration.changes import flattened
 
-    store = _store()
+    store = Station().store
     version = _chosen(store, id)
     store.check(version)
     history = [entry for entry in store.activations(version.identity) if entry.id == version.id]
@@ -59,7 +59,7 @@ def show(id: OptionalId = None, as_json: AsJson = False) -> None:
         activations = [asdict(entry) | {"time": entry.time.isoformat()} for entry in history]
         print_json(version.manifest() | {"active": version.active, "activations": activations})
         return
-    say(f"Profile {version.id} ({_state(version) or 'not active'}) for {version.identity}")
+    say(f"Profile {version.id} ({version.state or 'not active'}) for {version.identity}")
     say(f"Made {local_time(version.created)} by {version.by}")
     for entry in history:
         how = {"activate": "Activated", "rollback": "Rolled back to", "import": "Imported"}
@@ -78,9 +78,9 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Compare two versions."""
-    from station.workflows.profile_diff import compare
+    from station.calibration.changes import changes_between
 
-    store = _store()
+    store = Station().store
     if old:
         first = store.get(old)
         second = store.get(new) if new else store.active(first.identity) or first
@@ -90,7 +90,7 @@ def diff(
         if not earlier:
             raise InputError(f"No version is older than {second.id}: give two ids to compare.")
         first = earlier[-1]
-    found = compare(store, first, second)
+    found = changes_between(store, first, second)
     if as_json:
         print_json(asdict(found))
         return
@@ -108,7 +108,7 @@ def diff(
 @group.command()
 def activate(id: Id, as_json: AsJson = False) -> None:
     """Make a version the one that its camera and booth measure with."""
-    _announce(_store().activate(id, by=_person()), as_json)
+    _announce(Station().store.activate(id, by=Station().settings.person), as_json)
 
 
 @group.command()
@@ -120,17 +120,17 @@ def rollback(
     as_json: AsJson = False,
 ) -> None:
     """Go back to the version that was active before. Again goes back further."""
-    store = _store()
+    store = Station().store
     if id is None:
         active = store.active_ids()
         id = _only(store, [each for each in active if store.predecessor(each)] or active)
-    _announce(store.roll_back_from(id, by=_person()), as_json)
+    _announce(store.roll_back_from(id, by=Station().settings.person), as_json)
 
 
 @group.command()
 def verify(as_json: AsJson = False) -> None:
     """Check every stored byte against its hash. Exits with 1 on damage."""
-    store = _store()
+    store = Station().store
     problems = store.verify()
     damaged = {problem.id for problem in problems}
     intact = sum(version.id not in damaged for version in store.versions())
@@ -151,7 +151,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a version as one file, for another machine or a backup."""
-    store = _store()
+    store = Station().store
     if id and id.endswith(".profile") and not file:
         file, id = Path(id), None
     version = _chosen(store, id)
@@ -166,19 +166,7 @@ def export(
 @group.command("import")
 def import_version(file: Path, as_json: AsJson = False) -> None:
     """Read an exported version. It becomes active only if its camera and booth have none."""
-    _announce(_store().import_(file, by=_person()), as_json)
-
-
-def _store() -> "Store":
-    from profiles.store import Store
-
-    return Store(Home.locate().profiles)
-
-
-def _person() -> str:
-    from station.workflows.settings import load_settings
-
-    return load_settings(Home.locate().settings).person
+    _announce(Station().store.import_(file, by=Station().settings.person), as_json)
 
 
 def _chosen(store: "Store", id: str | None) -> "Version":
@@ -222,7 +210,7 @@ def _summary(version: "Version") -> dict[str, Any]:
 
 def _row(version: "Version") -> list[str | float]:
     made, error = local_time(version.created), _chart_delta_e(version)
-    return [version.id, _state(version), made, str(version.identity), error or ""]
+    return [version.id, version.state, made, str(version.identity), error or ""]
 
 
 def _chart_delta_e(version: "Version") -> float | None:
@@ -232,10 +220,6 @@ def _chart_delta_e(version: "Version") -> float | None:
                 case [{"delta_e": float(under_all_lamps)}, *_]:
                     return under_all_lamps
     return None
-
-
-def _state(version: "Version") -> str:
-    return "active" if version.active else "rejected" if version.rejected else ""
 
 
 def _text(value: object) -> str:

@@ -8,13 +8,12 @@ import typer
 from station.cli.arguments import ChartName, Overwrite, Serial
 from station.cli.options import Condition, Extend, Repeats, Scale
 from station.cli.output import AsJson, print_json, print_table, say
-from station.cli.session import attended, opened
+from station.cli.session import attended, opened, stored
 from station.errors import InputError
-from station.files import require_new
-from station.workflows.home import Home
+from station.files import require_target
 
 if TYPE_CHECKING:
-    from station.workflows.references import Reference
+    from station.records.references import Reference
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="The measured spectra of a chart or swatch board.")
@@ -61,11 +60,10 @@ def import_file(
 
 
 @group.command("list")
-def list_references(as_json: AsJson = False) -> None:
+def list_references(context: typer.Context, as_json: AsJson = False) -> None:
     """List the references, unfinished ones included."""
-    from station.workflows.references import References
 
-    references = References(Home.locate().references).all()
+    references = stored(context).references.all()
     if as_json:
         print_json([reference.summary() for reference in references])
     elif references:
@@ -80,6 +78,7 @@ def list_references(as_json: AsJson = False) -> None:
 
 @group.command()
 def export(
+    context: typer.Context,
     serial: str,
     out: Annotated[Path, typer.Argument(help="Its ending picks the format.")],
     replace: Overwrite = False,
@@ -87,11 +86,10 @@ def export(
 ) -> None:
     """Write a reference to a spectral file."""
     from station.spectra.formats import write_spectra
-    from station.workflows.references import References
 
-    if not (reference := References(Home.locate().references).get(serial)):
+    if not (reference := stored(context).references.get(serial)):
         raise InputError(f"There is no finished reference '{serial}': see station reference list.")
-    require_new(out, replace)
+    require_target(out, replace=replace)
     write_spectra(out, reference.as_spectra())
     _report(reference, as_json)
 

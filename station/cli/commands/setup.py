@@ -7,11 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from station.cli.arguments import ChartName, listed
+from station.cli.arguments import ChartName
+from station.cli.commands.check import run_json
 from station.cli.output import AsJson, print_json, print_table, say
-from station.cli.session import attended, opened
+from station.cli.session import attended, opened, stored
+from station.config.home import Home
 from station.errors import InputError
-from station.workflows.home import Home
+from station.text import listed
 
 app = typer.Typer()
 
@@ -33,9 +35,9 @@ def init(
 ) -> None:
     """Write the settings, changing only those given."""
     from station.charts.layout import load_chart
-    from station.workflows.settings import load_settings, save_settings, validated
+    from station.config.settings import load_settings, save_settings, validated
 
-    home = Home.locate()
+    home = Home()
     before = load_settings(home.settings)
     values = before.model_dump()
     given = {"booth": booth, "chart": chart, "operator": operator}
@@ -68,8 +70,8 @@ def doctor(
 ) -> None:
     """Try every device, and say what to fix. Only ports that you name are opened."""
     from drivers.ports import list_ports
+    from station.config.settings import validated
     from station.workflows.doctor import diagnose
-    from station.workflows.settings import validated
 
     with (
         attended(context) as (station, operator),
@@ -95,14 +97,14 @@ def doctor(
 @app.command()
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """The active profile, its last check, last night's outcome and what to do next."""
-    from station.quality.times import local_time
+    from station.times import local_time
     from station.workflows.status import status as find_status
 
     with opened(context) as session:
         now = find_status(session.station)
     if as_json:
         runs = {"last_check": now.last_check, "last_night": now.last_night}
-        described = {name: run and run.model_dump(mode="json") for name, run in runs.items()}
+        described = {name: run and run_json(run) for name, run in runs.items()}
         return print_json(vars(now) | described | {"profile": now.profile and now.profile.id})
     if now.profile and now.captured and now.expires:
         say(f"Profile {now.profile.id}, {now.profile.identity}")
@@ -118,3 +120,15 @@ def _instrument(text: str) -> dict[str, Any]:
     if not colon:
         raise InputError("Give the instrument as MODEL:PORT, such as cm2600d:/dev/ttyUSB0.")
     return {"model": model, "port": port}
+
+
+@app.command()
+def limits(context: typer.Context, as_json: AsJson = False) -> None:
+    """List every limit that accepts or refuses something, with its unit and its reason."""
+    from station.config.limits import FIXED, described
+
+    rows = described(stored(context).settings.limits, "limits.") + described(FIXED)
+    if as_json:
+        return print_json(rows)
+    table = ([r["name"], f"{r['value'] or '-'} {r['unit']}", r["reason"]] for r in rows)
+    return print_table(["Limit", "Value", "Reason"], table)

@@ -13,29 +13,26 @@ from station.cli.arguments import (
     Placements,
     RawFiles,
     labelled_files,
-    listed,
 )
 from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, print_table, say, warn
-from station.cli.session import attended
-from station.errors import InputError
-from station.workflows.home import Home
+from station.cli.session import attended, stored
+from station.text import listed
 
 if TYPE_CHECKING:
-    from station.quality.standards import Standard, Standards
-    from station.quality.tolerance import Tolerance
+    from station.records.standards import Standard
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="The colours that batches are judged against.")
 app.add_typer(group, name="standards")
 
 # An option left out keeps its default or, where a standard is replaced, that standard's value.
-Limit = Annotated[float | None, typer.Option("--tolerance", help="The largest ΔE that passes: 1.")]
+Limit = Annotated[str, typer.Option("--tolerance", help="The largest ΔE that passes: 1.")]
 Formula = Annotated[
     Literal["cmc", "de2000", "deab"] | None,
     typer.Option(case_sensitive=False, help="Default: cmc."),
 ]
-Ratio = Annotated[str | None, typer.Option("--lc", metavar="L:C", help="CMC's weights: 2:1.")]
+Ratio = Annotated[str, typer.Option("--lc", metavar="L:C", help="CMC's weights: 2:1.")]
 Illuminant = Annotated[str | None, typer.Option(metavar="NAME", help="Default: D65.")]
 Observer = Annotated[int | None, typer.Option(metavar="2|10", help="Default: 10.")]
 Replace = Annotated[bool, typer.Option("--replace", help="The old one stays on record.")]
@@ -45,9 +42,9 @@ Replace = Annotated[bool, typer.Option("--replace", help="The old one stays on r
 def add(
     context: typer.Context,
     name: str,
-    tolerance: Limit = None,
+    tolerance: Limit = "",
     formula: Formula = None,
-    lc: Ratio = None,
+    lc: Ratio = "",
     illuminant: Illuminant = None,
     observer: Observer = None,
     region: Annotated[str | None, typer.Option(metavar="X,Y,W,H")] = None,
@@ -62,9 +59,11 @@ def add(
     """Measure what lies in the cabinet, and keep it as a standard."""
     from station.imaging.box import Box
     from station.workflows.job import Job
-    from station.workflows.standards import add_standard
+    from station.workflows.standards import add_standard, typed_tolerance
 
-    limits = _tolerance(tolerance, formula, lc, illuminant, observer)
+    limits = typed_tolerance(
+        tolerance, lc, formula=formula, illuminant=illuminant, observer=observer
+    )
     job = Job(
         regions=[Box.parse(region)] if region else [],
         lamps=listed(lamps),
@@ -81,10 +80,11 @@ def add(
 
 @group.command("import")
 def import_file(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="QTX, CxF, CGATS, CSV or xlsx.")],
-    tolerance: Limit = None,
+    tolerance: Limit = "",
     formula: Formula = None,
-    lc: Ratio = None,
+    lc: Ratio = "",
     illuminant: Illuminant = None,
     observer: Observer = None,
     scale: Scale = None,
@@ -95,14 +95,15 @@ def import_file(
 ) -> None:
     """Make a standard of each spectrum in a file. A QTX file's batches are passed over."""
     from station.spectra.formats import read_set
-    from station.workflows.standards import import_standards
-    from station.workflows.station import Station
+    from station.workflows.standards import import_standards, typed_tolerance
 
-    limits = _tolerance(tolerance, formula, lc, illuminant, observer)
+    limits = typed_tolerance(
+        tolerance, lc, formula=formula, illuminant=illuminant, observer=observer
+    )
     spectra = read_set(
         file, scale=scale, condition=condition, extend=extend, mixed=True, notify=warn
     )
-    standards = import_standards(Station.open(), spectra, limits, replace=replace)
+    standards = import_standards(stored(context), spectra, limits, replace=replace)
     if as_json or standards:
         _print(standards if as_json else standards[:20], as_json)
     if not as_json:
@@ -112,73 +113,53 @@ def import_file(
 
 
 @group.command("list")
-def list_standards(as_json: AsJson = False) -> None:
+def list_standards(context: typer.Context, as_json: AsJson = False) -> None:
     """List the standards."""
-    _print(_standards().list(), as_json)
+    _print(stored(context).standards.list(), as_json)
 
 
 @group.command("tolerance")
 def change_tolerance(
+    context: typer.Context,
     name: str,
-    limit: Annotated[float, typer.Argument(help="The largest ΔE that passes.")],
+    limit: Annotated[str, typer.Argument(help="The largest ΔE that passes.")],
     formula: Formula = None,
-    lc: Ratio = None,
+    lc: Ratio = "",
     illuminant: Illuminant = None,
     observer: Observer = None,
     as_json: AsJson = False,
 ) -> None:
     """Change a standard's tolerance. What is not given stays as it is."""
-    from station.workflows.standards import set_tolerance
-    from station.workflows.station import Station
+    from station.workflows.standards import set_tolerance, typed_tolerance
 
-    new = _tolerance(limit, formula, lc, illuminant, observer)
-    _print_one(set_tolerance(Station.open(), name, new), as_json)
+    new = typed_tolerance(limit, lc, formula=formula, illuminant=illuminant, observer=observer)
+    _print_one(set_tolerance(stored(context), name, new), as_json)
 
 
 @group.command()
-def remove(name: str, as_json: AsJson = False) -> None:
+def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Take a standard out of use. It stays on record."""
-    _standards().remove(name)
+    stored(context).standards.remove(name)
     if as_json:
         print_json({"removed": name})
     else:
         say(f"Standard {name} is removed.")
 
 
-def _standards() -> "Standards":
-    from station.quality.standards import Standards
-
-    return Standards(Home.locate().database)
-
-
-def _tolerance(
-    limit: Limit, formula: Formula, lc: Ratio, illuminant: Illuminant, observer: Observer
-) -> "Tolerance":
-    from pydantic import ValidationError
-
-    from station.quality.tolerance import Tolerance
-
-    values = {"limit": limit, "formula": formula, "illuminant": illuminant, "observer": observer}
-    if lc is not None:
-        values["l"], _, values["c"] = lc.partition(":")
-    try:
-        return Tolerance.model_validate({k: v for k, v in values.items() if v is not None})
-    except ValidationError as error:
-        first = error.errors()[0]
-        option = {"limit": "tolerance", "observer": "observer"}.get(str(first["loc"][0]), "lc")
-        raise InputError(f"Fix --{option}: {first['msg'].lower()}.") from None
-
-
 def _print_one(standard: "Standard", as_json: bool) -> None:
+    from station.cli.measurement_view import standard_json
+
     if as_json:
-        print_json(standard.model_dump(mode="json"))
+        print_json(standard_json(standard))
     else:
         _print([standard], as_json)
 
 
 def _print(standards: Sequence["Standard"], as_json: bool) -> None:
+    from station.cli.measurement_view import standard_json
+
     if as_json:
-        print_json([standard.model_dump(mode="json") for standard in standards])
+        print_json([standard_json(standard) for standard in standards])
     elif standards:
         print_table(
             ["Standard", "L*", "a*", "b*", "Tolerance", "From"],

@@ -10,16 +10,16 @@ from textual.containers import VerticalGroup
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from station.quality.times import local_time
+from station.calibration.changes import ProfileChanges
+from station.times import local_time
 from station.tui.look import lines
 from station.tui.widgets.basics import Rows
-from station.workflows.profile_diff import Comparison
 
 
 class ComparisonScreen(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter", "dismiss", priority=True)]
 
-    def __init__(self, found: Comparison) -> None:
+    def __init__(self, found: ProfileChanges) -> None:
         super().__init__()
         self.found, self.rows = found, Rows("Field", found.old, found.new)
 

@@ -16,13 +16,13 @@ from station.charts.layout import Chart
 from station.imaging.box import Box
 from station.spectra.types import Array
 from station.tui.look import plain
-from station.tui.widgets.picture import Glyphs, Picture, Pixels
+from station.tui.widgets.picture import Glyphs, PictureView, Pixels
 from station.tui.widgets.region_picker import ARROWS
 
 _OUTLINED_FROM = 9  # dots to a patch; a smaller one gets a dot in its middle
 
 
-class _GridPicture(Picture):
+class _GridPicture(PictureView):
     class Pointed(Message):
         def __init__(self, point: Array) -> None:
             super().__init__()

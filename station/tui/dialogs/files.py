@@ -6,6 +6,7 @@ from typing import Any
 from textual.app import App
 
 from station.errors import CancelledError, InputError
+from station.files import require_target
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.question import confirmation
 
@@ -38,10 +39,7 @@ async def ask_target(
 ) -> Path:
     def accept(values: Values) -> Path:
         path = _path(values["file"]).absolute()
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"Cannot write {path}: name a file in a folder that exists.")
-        if suffixes and path.suffix.lower() not in suffixes:
-            raise InputError(f"End the file's name with {suffixes[0]}.")
+        require_target(path, suffixes)
         return path
 
     path = await app.push_screen_wait(

@@ -1,9 +1,10 @@
 """The form that names a material and its library of spectra."""
 
+from station.calibration.materials import require_material_name
 from station.spectra.types import Array
 from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
 from station.tui.dialogs.form import Field, Form, Values
-from station.workflows.materials import read_library, require_material_name
+from station.workflows.materials import read_library
 
 _INTRO = (
     "A file of spectra of the material, such as past dyeings, makes its estimates closer. "

@@ -2,33 +2,32 @@
 
 from dataclasses import replace
 
-from station.errors import InputError
+from station.calibration.profile import GENERAL, ProfileSummary, lamp_subsets
+from station.config.limits import FIXED
+from station.measuring.print_colours import parse_colours
 from station.tui.dialogs.form import Field, Form, Values
 from station.workflows.job import Job
-from station.workflows.print_colours import parse_colours
-from station.workflows.profile import GENERAL, Details, lamp_subsets
-
-_MOST_PLACEMENTS = 8
 
 
-def options_form(job: Job, details: Details) -> Form[Job]:
+def options_form(job: Job, details: ProfileSummary) -> Form[Job]:
     def accept(values: Values) -> Job:
-        if values["colours"] and values["grades"]:
-            raise InputError("Grades are for two plain regions: leave the colours empty.")
         colours = parse_colours(values["colours"]) if values["colours"] else None
         values |= {"colours": colours, "material": values["material"] or None}
+        # The first place is the chosen standard's.
+        values["standard"] = ["", *filter(None, map(str.strip, values["standard"].split(";")))]
         return replace(job, **values)
 
     lamps = {(): "the standard's, or else the usual ones"}
     subsets = {subset: ", ".join(subset) for subset in lamp_subsets(details.lamps)}
     materials = {"": "as the standard, or else as the profile"}
     materials |= {name: name for name in (GENERAL, *details.materials)}
-    counts = {n: f"{n}, averaged" if n > 1 else "1" for n in range(1, _MOST_PLACEMENTS + 1)}
+    counts = {n: f"{n}, averaged" if n > 1 else "1" for n in range(1, FIXED.placements + 1)}
     fields = [
         Field("placements", "Placements", job.placements, choices=counts),
         Field("lamps", "Lamps", tuple(job.lamps), choices={**lamps, **subsets}),
         Field("material", "Material", job.material, choices=materials),
         Field("colours", "Colours of a print", job.colours or "", "their number, or auto"),
+        Field("standard", "Its other standards", "; ".join(job.standards[1:]), "name; name"),
         Field("grades", "Grey-scale grades", job.grades, "region 2 against region 1"),
         Field("sample", "Sample name", job.sample),
     ]
@@ -41,6 +40,7 @@ def summary(job: Job) -> str:
         "+".join(job.lamps),
         job.material,
         job.colours and f"{job.colours} colours",
+        *job.standards[1:],
         job.grades and "grades",
         job.sample,
     ]

@@ -11,7 +11,7 @@ from textual.containers import VerticalGroup
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
-from station.quality.database import folded
+from station.text import folded
 from station.tui.look import plain
 from station.tui.widgets.basics import Line
 

@@ -12,11 +12,11 @@ from drivers.errors import DeviceError
 from drivers.ports import list_ports
 from drivers.spectro import MODELS
 from station.charts.layout import chart_names
+from station.config.settings import Settings, save_settings, validated
 from station.errors import InputError
 from station.tui.desk import Desk
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.question import Question
-from station.workflows.settings import Settings, save_settings, validated
 from station.workflows.simulation import simulate
 from station.workflows.station import Station
 
@@ -60,7 +60,7 @@ async def set_up(app: App[Any], desk: Desk) -> bool:
         while lamps := await app.push_screen_wait(lamps_form):
             if settings := await app.push_screen_wait(_instrument_form(lamps, ports)):
                 await to_thread(save_settings, home.settings, settings)
-                desk.station = Station(home, settings)
+                desk.station = Station.open(home)
                 return True
             lamps_form = lamps_form.again()
         booth_form = booth_form.again()

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from pydantic import ValidationError
-
-from station.errors import InputError
 from station.quality.tolerance import Tolerance
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS
 from station.tui.dialogs.form import Field, Form, Values
+from station.workflows.standards import typed_tolerance
 from station.workflows.station import Station
 
 REPLACE_FIELD = Field("replace", "Replace", False, "the old one, whose tolerance stays")
@@ -43,27 +41,14 @@ def _unset(field: Field) -> Field:
 
 
 def tolerance_from(values: Values) -> Tolerance:
-    """Only what was filled in is set."""
-    given = {key: values[key] for key in ("formula", "illuminant", "observer") if values[key]}
-    if values["limit"]:
-        given["limit"] = values["limit"].replace(",", ".")
-    if values["ratio"]:
-        given["l"], _, given["c"] = values["ratio"].replace(",", ".").partition(":")
-    try:
-        return Tolerance.model_validate(given)
-    except ValidationError as error:
-        if error.errors()[0]["loc"] == ("limit",):
-            raise InputError("Give the tolerance as a number above 0, such as 1.0.") from None
-        raise InputError("Give l:c as two numbers above 0, such as 2:1.") from None
+    keys = "limit", "ratio", "formula", "illuminant", "observer"
+    return typed_tolerance(**{key: values[key] for key in keys})
 
 
 def new_standard_form(station: Station, submit: str, intro: str) -> Form[NewStandard]:
     def accept(values: Values) -> NewStandard:
-        if not (name := values["name"]):
-            raise InputError("A standard needs a name.")
-        if not values["replace"] and name in station.standards:
-            raise InputError(f"There is a standard '{name}' already: rename, or tick “Replace”.")
-        return NewStandard(name, tolerance_from(values), values["replace"])
+        station.standards.require_free(values["name"], values["replace"])
+        return NewStandard(values["name"], tolerance_from(values), values["replace"])
 
     fields = [Field("name", "Name"), *tolerance_fields(), REPLACE_FIELD]
     return Form("New standard", fields, accept, submit, intro)

@@ -2,15 +2,14 @@
 
 from station.errors import InputError
 from station.tui.dialogs.form import Field, Form, Values
-from station.workflows.profile import describe
 from station.workflows.station import Station
 
 _MOST_SHOWN = 40
 
 
 def own_standards(station: Station) -> list[str]:
-    here = {describe(version.identity) for version in station.booth_versions()}
-    return [each.name for each in station.standards.list() if each.reading.station in here]
+    here = {version.identity for version in station.booth_versions()}
+    return [s.name for s in station.standards.list() if s.camera and s.camera.identity in here]
 
 
 def tiles_form(standards: list[str]) -> Form[list[str]]:

@@ -10,9 +10,12 @@ from textual.containers import Container, Horizontal, Vertical, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import ContentSwitcher
 
+from station.acquisition.requests import Event, Exposed, Progress
+from station.calibration.acceptance import Candidate
 from station.errors import InputError
 from station.imaging.preview import preview
 from station.imaging.raw import Frame
+from station.records.references import Reference
 from station.tui.desk import Desk
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.jobs import flow, latest
@@ -21,10 +24,8 @@ from station.tui.panels.base import Go, Panel
 from station.tui.widgets.basics import Card
 from station.tui.widgets.bracket import Bracket
 from station.tui.widgets.candidate import CandidateView
-from station.tui.widgets.picture import Picture
-from station.workflows.calibrate import Candidate, Plan, keep, propose
-from station.workflows.operator import Event, Exposed, Progress
-from station.workflows.references import SIMULATED_PREFIX, Reference
+from station.tui.widgets.picture import PictureView
+from station.workflows.calibrate import Plan, keep, propose
 
 _GUIDE = (
     "1  The flat board, under each lamp once it has warmed up. It shows how unevenly the cabinet "
@@ -52,7 +53,7 @@ the fit. Only Ctrl+S accepts the profile."""
         super().__init__(desk)
         self.candidate: Candidate | None = None
         self.guide, self.steps = Card("Calibrating"), Card("Steps", "steps")
-        self.picture, self.bracket = Picture("Picture", "No frame yet"), Bracket()
+        self.picture, self.bracket = PictureView("Picture", "No frame yet"), Bracket()
         self.review = CandidateView()
         self.stage = ContentSwitcher(initial="start")
         self._start, self._progress = (
@@ -113,7 +114,7 @@ the fit. Only Ctrl+S accepts the profile."""
 
     def _plan_form(self, references: list[Reference]) -> Form[Plan]:
         settings = self.station.settings
-        usable = {each.serial: each for each in references if self._usable(each)}
+        usable = {each.serial: each for each in references if each.complete}
         if not usable:
             raise InputError("No chart has a finished reference yet: read or import one (F4).")
 
@@ -129,10 +130,6 @@ the fit. Only Ctrl+S accepts the profile."""
             Field("board", "Flat board", True, "photograph it first"),
         ]
         return Form("Calibrate", fields, accept, "Start")
-
-    def _usable(self, reference: Reference) -> bool:
-        simulated = reference.serial.startswith(SIMULATED_PREFIX)
-        return reference.complete and (self.station.simulated or not simulated)
 
     def _watch(self, event: Event) -> None:
         if isinstance(event, Exposed):
@@ -155,8 +152,6 @@ the fit. Only Ctrl+S accepts the profile."""
     async def action_accept(self) -> None:
         if not (candidate := self.candidate):
             return
-        if candidate.comparison and candidate.comparison.worse:
-            await self.confirm("It is worse than the active profile. Replace that?", "Replace it")
         version = await to_thread(keep, self.station, candidate.profile)
         self.candidate = None
         self._turn_to("start")

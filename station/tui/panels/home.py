@@ -13,7 +13,8 @@ from textual.widget import Widget
 from textual.widgets import Button, Static
 
 from station.errors import BusyError
-from station.quality.times import local_time
+from station.records.runs import Run
+from station.times import local_time
 from station.tui.desk import Desk
 from station.tui.dialogs.question import instruction
 from station.tui.dialogs.setup import set_up
@@ -26,7 +27,6 @@ from station.tui.widgets.basics import Card, Rows
 from station.tui.widgets.drift import DriftPlot
 from station.workflows.check import check
 from station.workflows.doctor import Finding, diagnose
-from station.workflows.runs import Run
 from station.workflows.status import Status, status
 
 _STEPS = {

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Input
 
-from station.quality.database import folded
+from station.text import folded
 from station.tui.desk import Desk
 from station.tui.panels.base import Panel
 from station.tui.widgets.basics import Line, Rows

@@ -10,20 +10,22 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 from textual.widgets import Footer
 
+from station.acquisition.requests import Progress
 from station.files import write_whole
-from station.quality.export import export
-from station.quality.log import Measurement, Query
-from station.quality.times import end_of, local_time, start_of
 from station.quality.verdict import Outcome
+from station.records.log import LogFilter
+from station.records.measurement import Measurement
+from station.reports.export import export
+from station.times import end_of, local_time, start_of
 from station.tui.desk import Desk
 from station.tui.dialogs.files import ask_target
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.jobs import flow, latest
 from station.tui.look import marked, plain
 from station.tui.panels.listing import Listing
-from station.tui.result.pages import chip, telling_region
+from station.tui.result.pages import chip
 from station.tui.result.view import ResultView
-from station.workflows.operator import Operator, Progress
+from station.workflows.operator import Operator
 
 HEADINGS = "No.", "Time", "", "Verdict", "ΔE", "Lot or sample", "Standard", "Operator"
 _PAGE = 100
@@ -32,7 +34,7 @@ _PAGE = 100
 def log_row(m: Measurement) -> list[object]:
     judged = [marked(worst.outcome), worst.delta_e] if (worst := m.worst) else [None, None]
     names = [m.lot or m.sample, m.standard and m.standard.name, m.operator]
-    return [m.id, local_time(m.time), chip(telling_region(m).reading, 2), *judged, *names]
+    return [m.id, local_time(m.time), chip(m.deciding_region.reading, 2), *judged, *names]
 
 
 class LoggedScreen(ModalScreen[None]):
@@ -150,7 +152,7 @@ measurement. Export writes all that match, and not only those on screen."""
         path = await ask_target(self.app, "Certificate", name, intro, (".html", ".htm"))
 
         def write() -> None:
-            from station.quality.certificate import certificate  # jinja2 would slow the start
+            from station.reports.certificate import certificate
 
             write_whole(path, certificate(chosen))
 
@@ -158,8 +160,8 @@ measurement. Export writes all that match, and not only those on screen."""
         self.tell(f"Wrote {path}.")
 
 
-def _query(typed: Values, text: str = "") -> Query:
-    return Query(
+def _query(typed: Values, text: str = "") -> LogFilter:
+    return LogFilter(
         text=text,
         outcome=typed["outcome"] or None,
         standard=typed["standard"] or None,

@@ -16,7 +16,7 @@ from textual.widgets import Input, Label
 from station.errors import CancelledError
 from station.imaging.box import Box
 from station.imaging.preview import preview
-from station.quality.log import Measurement
+from station.records.measurement import Measurement
 from station.tui.desk import Desk
 from station.tui.dialogs.options import options_form, summary
 from station.tui.dialogs.override import ask_override
@@ -28,9 +28,8 @@ from station.tui.panels.base import Panel
 from station.tui.result.view import ResultView
 from station.tui.widgets.basics import Line
 from station.tui.widgets.region_picker import RegionPicker
-from station.workflows.capture import Capture
 from station.workflows.job import Job
-from station.workflows.measure import evaluate, photograph, record
+from station.workflows.measure import Photographs, photograph, record, work_out
 from station.workflows.standards import keep_as_standard
 from station.workflows.station import Station
 from station.workflows.status import status
@@ -62,7 +61,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         self.result = ResultView(self.picker)
         self.options = Job()
         self._standard, self._options = Label(id="standard"), Label(id="options")
-        self._captures: list[Capture] = []
+        self._photographs: Photographs | None = None
         self._override: str | None = None
         self._judged_by = desk.standard
 
@@ -115,7 +114,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         return replace(
             self.options,
             regions=tuple(self.picker.boxes),
-            standard=self._judged_by,
+            standard=self._judged_by and [self._judged_by, *self.options.standards[1:]],
             lot=self.lot.value.strip(),
             override=self._override,
         )
@@ -129,7 +128,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         self.take_focus()
 
     def _forget(self) -> None:
-        self._captures = []
+        self._photographs = None
         self.result.clear()
         self.picker.border_title = "Picture" if self.picker.pixels is None else "Earlier picture"
         ready = "Lay the sample in the middle of the cabinet, and press Enter."
@@ -148,36 +147,36 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         job = replace(job, override=self._override)
         self.result.banner.say(plain("Measuring. Keep the sample still.", "bold"))
         try:
-            captures = await self.job("Measuring", partial(photograph, self.station, job=job))
+            photographs = await self.job("Measuring", partial(photograph, self.station, job=job))
         except CancelledError:
             self._forget()
             raise
-        frame = captures[0].main
+        frame = photographs.captures[0].main
         self.picker.show(await to_thread(preview, frame), frame.size)
         self.picker.border_title = "Picture"
         # A lot id scanned meanwhile is the next sample's, so these frames cannot be used again.
-        self._captures = captures if self._job.lot == job.lot else []
+        self._photographs = photographs if self._job.lot == job.lot else None
         job = replace(job, regions=tuple(self.picker.boxes))
-        measurement = await to_thread(evaluate, self.station, captures, job)
+        measurement = await to_thread(work_out, self.station, photographs, job)
         if logged:
-            measurement = await to_thread(record, self.station, captures, measurement)
+            measurement = await to_thread(record, self.station, photographs, measurement)
         self._show(measurement)
         if self._job.regions != job.regions:
             self._regions_changed()
 
     @on(RegionPicker.Changed)
     def _regions_changed(self) -> None:
-        if self._captures:
+        if self._photographs:
             self.result.clear()
             self.result.banner.say(plain("Working it out from the same frames.", MUTED))
-            self._evaluate_again()
+            self._work_out_again()
 
     @latest
-    async def _evaluate_again(self) -> None:
+    async def _work_out_again(self) -> None:
         await asyncio.sleep(_SETTLE_SECONDS)
-        if captures := self._captures:
-            measurement = await to_thread(evaluate, self.station, captures, self._job)
-            if captures is self._captures:
+        if photographs := self._photographs:
+            measurement = await to_thread(work_out, self.station, photographs, self._job)
+            if photographs is self._photographs:
                 self._show(measurement)
 
     def _show(self, measurement: Measurement) -> None:
@@ -191,8 +190,8 @@ again from the same frames, and is logged only when you press Ctrl+S."""
 
     @flow
     async def action_log(self) -> None:
-        if (shown := self.result.measurement) and not shown.id and self._captures:
-            self._show(await to_thread(record, self.station, self._captures, shown))
+        if (shown := self.result.measurement) and not shown.id and self._photographs:
+            self._show(await to_thread(record, self.station, self._photographs, shown))
 
     @flow
     async def action_standard(self) -> None:
@@ -210,7 +209,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         profile = await to_thread(self.station.booth_profile)
         old, self.options = (
             self.options,
-            await self.ask(options_form(self.options, profile.details)),
+            await self.ask(options_form(self.options, profile.summary)),
         )
         if (old.lamps, old.placements) != (self.options.lamps, self.options.placements):
             self._forget()
@@ -220,7 +219,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
 
     @flow
     async def action_keep(self) -> None:
-        if not (captures := self._captures):
+        if not (photographs := self._photographs):
             return
         intro = "The region on screen becomes the standard."
         new = await self.ask(new_standard_form(self.station, "Keep", intro))
@@ -230,11 +229,8 @@ again from the same frames, and is logged only when you press Ctrl+S."""
             sample=new.name,
             override=await ask_override(self.app, self.station),
         )
-        sound = await to_thread(evaluate, self.station, captures, job, binding=True)
-        logged = await to_thread(record, self.station, captures, sound)
-        await to_thread(
-            keep_as_standard, self.station, logged, new.name, new.tolerance, replace=new.replace
-        )
+        keep = partial(keep_as_standard, self.station, photographs, replace=new.replace)
+        await to_thread(keep, new.name, job, new.tolerance)
         self.desk.standard = self._judged_by = new.name
         self._forget()
         self.load()
@@ -253,6 +249,6 @@ def _outdated(station: Station, shown: Measurement) -> bool:
     check = status(station).last_check
     return bool(
         shown.profile not in {version.id for version in station.booth_versions()}
-        or (shown.standard and shown.standard not in station.standards.list())
-        or (check and check.exit_code and check.started > shown.time)
+        or any(each not in station.standards.list() for each in shown.standards)
+        or (check and check.reasons and check.started > shown.time)
     )

@@ -1,19 +1,19 @@
 """Every version of every profile, and how the readings have drifted."""
 
 from asyncio import to_thread
-from contextlib import suppress
 from functools import partial
 from typing import ClassVar
 
-from pydantic import ValidationError
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from profiles.errors import StoreError
 from profiles.store import Version
+from station.calibration.changes import changes_between
+from station.calibration.stored import stored_summary
 from station.errors import InputError
-from station.quality.times import local_time
+from station.times import local_time
 from station.tui.desk import Desk
 from station.tui.dialogs.comparison import ComparisonScreen
 from station.tui.dialogs.material import material_form
@@ -23,9 +23,7 @@ from station.tui.look import MUTED, facts, marked, plain
 from station.tui.panels.listing import Listing
 from station.tui.widgets.basics import Card
 from station.tui.widgets.drift import DriftPlot
-from station.workflows.profile import Details
-from station.workflows.profile_diff import compare
-from station.workflows.retune import add_material
+from station.workflows.materials import add_material
 
 _MOST_SHOWN = 300
 
@@ -108,11 +106,11 @@ of spectra, as a new version."""
             others.values(), key=lambda v: (v.identity != chosen.identity, not v.active)
         )
         labels = {
-            v.id: f"{v.id}  {_state(v):8}  {local_time(v.created)}  {v.identity}" for v in likeliest
+            v.id: f"{v.id}  {v.state:8}  {local_time(v.created)}  {v.identity}" for v in likeliest
         }
         other = others[await self.ask(Pick(f"Compare {chosen.id} with", labels))]
         old, new = sorted((chosen, other), key=lambda version: version.created)
-        found = await to_thread(compare, self.station.store, old, new)
+        found = await to_thread(changes_between, self.station.store, old, new)
         await self.app.push_screen_wait(ComparisonScreen(found))
 
     @flow
@@ -142,19 +140,8 @@ of spectra, as a new version."""
         self.enter()
 
 
-def _details(version: Version) -> Details | None:
-    """An imported version may be one that this release cannot use."""
-    with suppress(ValidationError):
-        return Details.model_validate(version.details)
-    return None
-
-
-def _state(version: Version) -> str:
-    return "active" if version.active else "rejected" if version.rejected else ""
-
-
 def _row(version: Version) -> list[object]:
-    state, details = _state(version), _details(version)
+    state, details = version.state, stored_summary(version)
     error = details and details.figures.delta_e
     return [
         version.id,
@@ -169,7 +156,7 @@ def _facts(version: Version) -> dict[str, object]:
     rows: dict[str, object] = {}
     if version.rejected:
         rows["Rejected"] = marked("rejected", " ".join(version.rejected))
-    if details := _details(version):
+    if details := stored_summary(version):
         errors, optics = details.figures, details.optics
         rows |= {
             "Errors": f"ΔE {errors.delta_e:.2f}, worst {errors.delta_e_max:.2f}",

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
-import numpy as np
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.color import Color, Lab, lab_to_rgb
@@ -13,7 +12,9 @@ from textual.containers import Container, Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
+from station.acquisition.requests import Event, NextPatch, Steer
 from station.charts.layout import Chart, chart_names
+from station.records.references import Reference
 from station.spectra.colorimetry import swatch
 from station.spectra.formats import read_set
 from station.spectra.types import Array
@@ -26,9 +27,7 @@ from station.tui.panels.base import Go, Panel
 from station.tui.widgets.basics import Rows
 from station.tui.widgets.chart_map import ChartMap
 from station.tui.widgets.spectrum import SpectrumPlot
-from station.workflows.operator import Event, NextPatch, Steer
 from station.workflows.read_reference import read_reference, reference_from_spectra
-from station.workflows.references import Reference
 
 _UNREAD = "#222222"
 _REPEATS = {"": "refuse a repeated name", "average": "average", "order": "order: as the chart's"}
@@ -96,7 +95,7 @@ presses the instrument's button, and Read all takes the remaining patches."""
         chart = await to_thread(self.station.chart, chosen.chart if chosen else None)
         spectra = chosen.spectra if chosen else {}
         if not self.waiting:
-            self._draw(chart, {patch: np.array(each) for patch, each in spectra.items()}, None)
+            self._draw(chart, {patch: each.values for patch, each in spectra.items()}, None)
 
     def _draw(self, chart: Chart, read: Mapping[str, Array], cursor: int | None) -> None:
         def paint(index: int, room: int) -> tuple[str, str]:

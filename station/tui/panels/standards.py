@@ -9,9 +9,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from station.quality.standards import Standard
-from station.quality.times import local_time
+from station.records.standards import Standard
 from station.spectra.formats import read_set
+from station.times import local_time
 from station.tui.desk import Desk
 from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
 from station.tui.dialogs.form import Form, Values

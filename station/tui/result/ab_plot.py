@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from station.quality.log import RegionResult
-from station.quality.standards import Standard
 from station.quality.tolerance import Tolerance
+from station.records.measurement import Region
+from station.records.standards import Standard
 from station.spectra.types import Array
 from station.tui.look import DOUBT, GOOD, MUTED
 from station.tui.widgets.plot import Plot, round_up
@@ -25,9 +25,13 @@ class AbPlot(Plot):
     def __init__(self) -> None:
         super().__init__("da* → redder, db* ↑ yellower", "ab")
 
-    def show(self, standard: Standard, regions: Sequence[RegionResult], chosen: int) -> None:
+    def show(self, standard: Standard, regions: Sequence[Region], chosen: int) -> None:
         edge = outline(standard.tolerance, standard.tolerance.lab(standard.reading.values))
-        batches = {n: (r.verdict.da, r.verdict.db) for n, r in enumerate(regions) if r.verdict}
+        batches = {
+            n: (r.verdict.da, r.verdict.db)
+            for n, r in enumerate(regions)
+            if r.verdict and r.standard == standard
+        }
         reach = round_up(np.abs([*edge, *batches.values()]).max())
         ticks = np.array([-reach, 0, reach])
         self.begin(ticks, ticks)

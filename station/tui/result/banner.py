@@ -5,13 +5,12 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
-from station.quality.log import Measurement, RegionResult
-from station.quality.reading import Reading
-from station.quality.times import local_time
 from station.quality.verdict import Verdict
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
 from station.spectra.colorimetry import lab_to_lch, swatch
+from station.times import local_time
 from station.tui.look import FAINT, MUTED, lines, plain
-from station.tui.result.pages import telling_region
 
 _LETTERS = {
     "A": ("▄▀▀▄", "█▄▄█", "█  █"),
@@ -77,7 +76,7 @@ class Banner(HorizontalGroup):
         self.border_title = self.border_subtitle = None
         self.detail.update(text)
 
-    def show(self, measurement: Measurement, region: RegionResult, observer: int) -> None:
+    def show(self, measurement: Measurement, region: Region, observer: int) -> None:
         self.set_classes(f"-judged -{measurement.outcome}" if measurement.outcome else "")
         standard, worst = measurement.standard, measurement.worst
         names = [measurement.outcome and measurement.outcome.upper(), measurement.sample]
@@ -89,12 +88,12 @@ class Banner(HorizontalGroup):
         self.border_subtitle = f"{local_time(measurement.time)} · {logged}"
         if standard and worst:
             tolerance = standard.tolerance
-            telling = telling_region(measurement)
-            which = f"Region {telling.label}: " if len(measurement.regions) > 1 else ""
+            deciding = measurement.deciding_region
+            which = f"Region {deciding.label}: " if len(measurement.regions) > 1 else ""
             self.word.update(_large(worst.outcome))
             self.gauge.update("" if worst.outcome == "withheld" else _gauge(worst, tolerance.limit))
             labels = plain(f"{'standard':^{_SWATCH_WIDTH}}{'batch':^{_SWATCH_WIDTH}}", MUTED)
-            self.swatches.update(lines(_swatches(2, standard.reading, telling.reading), labels))
+            self.swatches.update(lines(_swatches(2, standard.reading, deciding.reading), labels))
             detail = [
                 plain(
                     f"ΔE {worst.delta_e:.2f} ± {worst.margin:.2f}, limit {tolerance.limit:g} "

@@ -9,10 +9,11 @@ from textual.containers import Container, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
-from station.quality.log import Measurement, RegionResult
-from station.quality.reading import Reading
-from station.quality.times import local_time
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
+from station.reports.rows import measurement_facts
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
+from station.times import local_time
 from station.tui.look import MUTED, facts, figures, marked, plain, sentence
 from station.tui.result.ab_plot import AbPlot
 from station.tui.widgets.basics import Card
@@ -23,11 +24,6 @@ def warnings(measurement: Measurement) -> list[str]:
     flags = dict.fromkeys(flag for region in measurement.regions for flag in region.reading.flags)
     flagged = [f"Flagged as {' and '.join(flags)}."] if flags else []
     return [*flagged, *map(sentence, measurement.all_notes)]
-
-
-def telling_region(measurement: Measurement) -> RegionResult:
-    """The one whose verdict counts, or else the first."""
-    return next(each for each in measurement.regions if each.verdict == measurement.worst)
 
 
 def chip(reading: Reading, width: int = 3) -> Text:
@@ -70,7 +66,10 @@ class Pages(Container):
             text.update("")
 
     def show(self, measurement: Measurement, chosen: int, observer: int) -> None:
-        region, standard = measurement.regions[chosen], measurement.standard
+        region, standard = (
+            measurement.regions[chosen],
+            measurement.regions[chosen].standard or measurement.standard,
+        )
         reading = region.reading
         self.set_class(standard is not None, "-judged")
         self.turn(0)
@@ -94,7 +93,7 @@ class Pages(Container):
         self.details.update(Group(*notes, facts(_details(measurement, region))))
 
 
-def _details(measurement: Measurement, region: RegionResult) -> dict[str, object]:
+def _details(measurement: Measurement, region: Region) -> dict[str, object]:
     rows: dict[str, object] = {}
     if verdict := region.verdict:
         rows["Verdict"] = marked(verdict.outcome, verdict.summary)
@@ -105,4 +104,4 @@ def _details(measurement: Measurement, region: RegionResult) -> dict[str, object
     for kind, grade in measurement.grades.items():
         rows[kind.capitalize()] = f"grade {grade.label} ({grade.value:.2f})"
     rows["Region"] = region.title
-    return rows | {"Time": local_time(measurement.time)} | measurement.facts
+    return rows | {"Time": local_time(measurement.time)} | measurement_facts(measurement)

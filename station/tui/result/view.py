@@ -10,10 +10,11 @@ from textual.widget import Widget
 from textual.widgets import DataTable, Static
 
 from station.imaging.box import Box
-from station.quality.log import Measurement, RegionResult
+from station.records.measurement import Measurement, Region
+from station.spectra.colorimetry import OBSERVER
 from station.tui.look import DOUBT, marked, plain
 from station.tui.result.banner import Banner
-from station.tui.result.pages import Pages, chip, telling_region, warnings
+from station.tui.result.pages import Pages, chip, warnings
 from station.tui.widgets.basics import Rows
 
 
@@ -26,7 +27,7 @@ class ResultView(Vertical):
     ]
 
     class Chosen(Message):
-        def __init__(self, region: RegionResult) -> None:
+        def __init__(self, region: Region) -> None:
             super().__init__()
             self.region = region
 
@@ -37,7 +38,7 @@ class ResultView(Vertical):
         self.regions = Rows("No.", "", "Area", "ΔE", "Verdict", id="regions")
         self.regions.can_focus = not beside
         self.measurement: Measurement | None = None
-        self.chosen, self.observer = 0, 10
+        self.chosen, self.observer = 0, int(OBSERVER)
 
     def compose(self) -> ComposeResult:
         yield self.banner
@@ -74,9 +75,9 @@ class ResultView(Vertical):
         self.notes.update(plain(f"! {count}{' '.join(notes)}", DOUBT))
         with self.regions.prevent(DataTable.RowHighlighted):
             self.regions.fill(map(_row, measurement.regions))
-        telling = telling_region(measurement)
-        in_box = [each for each in measurement.regions if each.box == box] or [telling]
-        self._choose(measurement.regions.index(telling if telling in in_box else in_box[0]))
+        deciding = measurement.deciding_region
+        in_box = [each for each in measurement.regions if each.box == box] or [deciding]
+        self._choose(measurement.regions.index(deciding if deciding in in_box else in_box[0]))
         self.refresh_bindings()
 
     def action_turn(self, by: int) -> None:
@@ -103,7 +104,7 @@ class ResultView(Vertical):
             self.pages.show(measurement, index, self.observer)
 
 
-def _row(region: RegionResult) -> list[object]:
+def _row(region: Region) -> list[object]:
     area, verdict = region.area_fraction, region.verdict
     judged = [verdict.delta_e, marked(verdict.outcome)] if verdict else [None, None]
     return [region.label, chip(region.reading, 2), area and f"{area:.0%}", *judged]

@@ -5,8 +5,8 @@ from time import monotonic
 from rich.text import Text
 from textual.widget import Widget
 
+from station.acquisition.requests import Event, NextPatch, Progress
 from station.tui.look import ACCENT, FAINT, MUTED, plain
-from station.workflows.operator import Event, NextPatch, Progress
 
 _SPINNER, _BAR, _TICK = "◐◓◑◒", 16, 0.25
 

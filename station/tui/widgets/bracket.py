@@ -4,10 +4,10 @@ from math import log2
 
 from rich.text import Text
 
+from station.acquisition.requests import Exposed
 from station.imaging.exposure import WELL_EXPOSED, shutter_label
 from station.tui.look import FAINT, MUTED, lines, marked, plain
 from station.tui.widgets.basics import Card
-from station.workflows.operator import Exposed
 
 _CHANNELS = {"R": "#ff7066", "G": "#57c785", "B": "#6cb6ff"}
 _BAR = 14

@@ -8,13 +8,13 @@ from textual.binding import Binding, BindingType
 from textual.color import Gradient
 from textual.containers import Container, Vertical
 
+from station.calibration.acceptance import Candidate
 from station.imaging.exposure import shutter_label
 from station.tui.look import DOUBT, figures, lines, marked, plain, sentence
 from station.tui.widgets.basics import Card
 from station.tui.widgets.chart_map import ChartMap
 from station.tui.widgets.region_picker import ARROWS
 from station.tui.widgets.spectrum import SpectrumPlot
-from station.workflows.calibrate import Candidate
 
 _HEAT = Gradient.from_colors("#1d2b3a", "#3d6a8a", "#f0b849", "#ff7066")
 _HOTTEST = 3.0  # ΔE
@@ -37,7 +37,7 @@ class CandidateView(Vertical):
 
     def show(self, candidate: Candidate) -> None:
         self._candidate, self._errors = candidate, candidate.delta_e
-        details, errors, scores = candidate.profile.details, self._errors, candidate.comparison
+        made, errors, scores = candidate.profile.summary, self._errors, candidate.comparison
         worst = int(errors.argmax())
         verdict = (
             marked("rejected", "Rejected.")
@@ -57,14 +57,14 @@ class CandidateView(Vertical):
             )
             said.append(marked("worse" if scores.worse else "ok", text))
         said += [plain(f"! {sentence(note)}", DOUBT) for note in candidate.notes]
-        times = ", ".join(f"{lamp} {shutter_label(t)} s" for lamp, t in details.shutters.items())
+        times = ", ".join(f"{lamp} {shutter_label(t)} s" for lamp, t in made.shutters.items())
         self.summary.border_title = (
             "Not in use: Ctrl+X goes back" if candidate.reasons else "Press Ctrl+S to accept it"
         )
         self.summary.border_subtitle = plain(times)
         self.summary.update(lines(*said))
         table = figures("Lamps", "RMSE %", "Mean ΔE", "Worst")
-        for lamps, each in details.validation.items():
+        for lamps, each in made.validation.items():
             numbers = (each.rmse_percent, each.delta_e, each.delta_e_max)
             table.add_row(plain(lamps), *(f"{number:.2f}" for number in numbers))
         self.by_lamps.update(table)

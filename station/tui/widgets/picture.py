@@ -21,7 +21,7 @@ Pixels = NDArray[np.uint8]
 Glyphs = dict[tuple[int, int], str]  # by column and row
 
 
-class Picture(Widget):
+class PictureView(Widget):
     """Its dots are half a cell each; all other coordinates are the sensor's pixels."""
 
     ALLOW_SELECT = False

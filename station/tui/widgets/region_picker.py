@@ -9,14 +9,14 @@ from textual.message import Message
 
 from station.imaging.box import Box
 from station.spectra.types import Array
-from station.tui.widgets.picture import Glyphs, Picture, Pixels
+from station.tui.widgets.picture import Glyphs, PictureView, Pixels
 
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _STEPS_ACROSS = 50
 _MOST_REGIONS = 9  # each is labelled by one digit
 
 
-class RegionPicker(Picture, can_focus=True):
+class RegionPicker(PictureView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(k, f"move{step}", "Move the region", show=False) for k, step in ARROWS.items()),
         *(

@@ -1,0 +1,154 @@
+"""The devices, for the length of one job."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from typing import Any, TextIO, TypeVar
+
+from drivers.booth import CommandSwitch, LampSwitch, SerialSwitch
+from drivers.camera import Camera, CameraInfo
+from drivers.errors import DeviceError
+from drivers.spectro import MODELS, Spectrophotometer
+from profiles.store import Identity
+from station.acquisition.requests import Attendant, Note, Progress, Request, SwitchLamp
+from station.config.settings import Settings
+from station.errors import FrameError, InputError, Step
+from station.imaging.raw import Frame, decode
+
+T = TypeVar("T")
+
+
+class Bench:
+    """Each device is opened when first needed, so a job needs only those that it uses."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        operator: Attendant,
+        hands: Callable[[Request], None],
+        closing: ExitStack,
+    ) -> None:
+        self.settings, self.limits, self.operator = settings, settings.limits, operator
+        self._hands = hands
+        self._closing = closing
+        self._camera_info: CameraInfo | None = None
+        self.lit: str | None = None
+
+    def step(self, action: Callable[[], T]) -> T:
+        """Run one step of a job, again for as long as it fails and the operator wants it."""
+        while True:
+            self.operator.checkpoint()
+            try:
+                return action()
+            except (DeviceError, FrameError) as error:
+                if not self.operator.retry(error):
+                    raise
+                self.lit = None
+
+    def ask(self, request: Request) -> None:
+        self.operator.ask(request)
+        self._hands(request)
+
+    def note(self, text: str) -> None:
+        self.operator.report(Note(text))
+
+    def wait(self, seconds: float, text: str) -> None:
+        started = time.monotonic()
+        while (waited := time.monotonic() - started) < seconds:
+            self.operator.report(Progress(text, int(waited), round(seconds)))
+            self.operator.checkpoint()
+            time.sleep(min(0.2, seconds - waited))
+
+    @cached_property
+    def _camera(self) -> Camera:
+        chosen = self.settings.camera
+        camera = Camera(
+            chosen.port,
+            chosen.model,
+            deadline=chosen.deadline_seconds,
+            checkpoint=self.operator.checkpoint,
+        )
+        return self._closing.enter_context(camera)
+
+    @property
+    def camera(self) -> CameraInfo:
+        return self._camera_info or self.step(self.connect_camera)
+
+    @property
+    def has_camera(self) -> bool:
+        return self._camera_info is not None
+
+    def connect_camera(self) -> CameraInfo:
+        self.operator.report(Progress("Connecting to the camera"))
+        self._camera_info = self._camera.connect(self.settings.camera.aperture)
+        return self._camera_info
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.camera.model, self.camera.serial, self.settings.booth)
+
+    def shoot(self, shutter: float) -> Frame:
+        nearest = min(self.camera.shutter_times, key=lambda time: abs(time - shutter))
+        return decode(self._camera.capture(nearest), "The camera's frame")
+
+    def instrument(self, traffic: TextIO | None = None) -> Spectrophotometer:
+        chosen = self.settings.instrument
+        if not chosen:
+            raise InputError(
+                "No spectrophotometer is set up: ", Step.SET_UP, ", or bring the spectra in a file."
+            )
+        driver = MODELS[chosen.model]
+        return self._closing.enter_context(
+            driver(
+                chosen.port,
+                timeout=chosen.timeout_seconds,
+                traffic=traffic,
+                checkpoint=self.operator.checkpoint,
+            )
+        )
+
+    @cached_property
+    def _switch(self) -> LampSwitch[Any] | None:
+        lamps = self.settings.lamps
+        switch: LampSwitch[Any]
+        if lamps.switch == "command":
+            switch = CommandSwitch(lamps.commands, lamps.off_command)
+        elif lamps.switch == "serial" and lamps.port and lamps.off_line:
+            switch = SerialSwitch(lamps.port, lamps.lines, lamps.off_line, lamps.baud)
+        else:
+            return None
+        self._closing.callback(switch.close)
+        return switch
+
+    def light(self, lamp: str, *, warm_up: bool = False, assumed: bool = False) -> None:
+        """Light this lamp alone. `assumed`: if a hand must switch it, it is probably lit."""
+        if lamp == self.lit:
+            return
+        lamps = self.settings.lamps
+        if self.lit and self.lit not in lamps.switched and lamp in lamps.switched:
+            self.ask(SwitchLamp(None, text=f"Switch off lamp {self.lit}."))
+        if self._switch and lamp in lamps.switched:
+            self._switch.select(lamp)
+            assumed = False
+        else:
+            self.lamps_off()
+            self.ask(SwitchLamp(lamp, text=f"Switch on lamp {lamp} alone.", assumed=assumed))
+        self.lit = lamp
+        if not assumed:
+            self.wait(
+                lamps.warm_up_seconds if warm_up else lamps.settle_seconds, f"Warming up {lamp}"
+            )
+
+    def rest(self) -> None:
+        """Leave the main lamp lit, to place the next sample by, if another was lit by us."""
+        main, switched = self.settings.lamps.names[0], self.settings.lamps.switched
+        if self.lit != main and {self.lit, main} <= set(switched) and self._switch:
+            with suppress(DeviceError):  # the job's own outcome matters more
+                self._switch.select(main)
+
+    def lamps_off(self) -> None:
+        """Put out every lamp that needs no hand."""
+        self.lit = None
+        if self._switch:
+            self._switch.off()

@@ -1,0 +1,91 @@
+"""Getting the chart's patch means under each lamp, from the camera or from raw files."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from station.acquisition.bench import Bench
+from station.acquisition.requests import Attendant, Progress
+from station.acquisition.shooting import FIRST_SHUTTER, StrayLight, exposed_pair
+from station.charts.layout import Chart
+from station.charts.patches import patch_means
+from station.charts.shots import ChartFrame, ChartShots, locate, read_patches
+from station.errors import FrameError
+from station.imaging import checks
+from station.imaging.box import Box
+from station.imaging.optics import require_same_camera
+from station.imaging.raw import Frame, read_frame
+from station.spectra.types import Array
+
+
+def _reviewed(operator: Attendant, frame: Frame, chart: Chart) -> Array:
+    try:
+        found = locate(frame, chart)
+    except FrameError:
+        if (placed := operator.review_corners(frame, chart, None)) is None:
+            raise
+        return placed
+    reviewed = operator.review_corners(frame, chart, found)
+    return found if reviewed is None else reviewed
+
+
+def shoot_chart(
+    bench: Bench,
+    chart: Chart,
+    lamps: Sequence[str],
+    shutters: Mapping[str, float],
+    corners: Array | None = None,
+    *,
+    lit_already: bool = False,
+) -> ChartShots:
+    """Bracket under each lamp, starting from `shutters`, with the chart in place."""
+    shots = ChartShots({}, {})
+    dark = StrayLight(bench, lamps)
+
+    def under(lamp: str) -> None:
+        nonlocal corners
+        dark.before(lamp)
+        bench.light(lamp, warm_up=True, assumed=lit_already and lamp == lamps[0])
+        bench.operator.report(Progress(f"Chart under {lamp}", lamps.index(lamp), len(lamps)))
+        pair = exposed_pair(bench, lamp, shutters.get(lamp, FIRST_SHUTTER))
+        dark.require_none(pair[1], lamp)
+        if shots.training and corners is not None and _moved(shots.main.frame, pair[1], corners):
+            bench.note(f"The chart moved before lamp {lamp}, and is looked for again.")
+            corners = None
+        place = _reviewed(bench.operator, pair[1], chart) if corners is None else corners
+
+        def patches(frame: Frame) -> Array:
+            brightest: Array = patch_means(frame, chart, place).rgb.max(axis=0)
+            return brightest
+
+        if patches(pair[1]).max() < 0.55:  # something brighter than the chart set the exposure
+            pair = exposed_pair(bench, lamp, pair[1].shutter, patches)
+        training, fresh = (read_patches(frame, chart, place, lamp) for frame in pair)
+        whites = {name: shot.white for name, shot in shots.training.items()}
+        checks.require_distinct_lamps(whites | {lamp: training.white}, bench.limits)
+        shots.training[lamp], shots.fresh[lamp], corners = training, fresh, place
+
+    for lamp in lamps:
+        bench.step(partial(under, lamp))
+    return shots
+
+
+def _moved(earlier: Frame, later: Frame, corners: Array) -> bool:
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    box = Box(*map(int, low), *map(int, high - low))
+    return checks.shift_between(earlier, later, box) > 0.005 * max(box.width, box.height)
+
+
+def read_chart_files(
+    bench: Bench, chart: Chart, files: Mapping[str, Path], corners: Array | None
+) -> ChartShots:
+    read: dict[str, ChartFrame] = {}
+    for lamp, path in files.items():
+        bench.operator.report(Progress(f"Reading {path.name}", len(read), len(files)))
+        frame = read_frame(path)
+        if read:
+            require_same_camera(next(iter(read.values())).frame, frame, path)
+        place = _reviewed(bench.operator, frame, chart) if corners is None else corners
+        read[lamp] = read_patches(frame, chart, place, lamp)
+    checks.require_distinct_lamps({lamp: shot.white for lamp, shot in read.items()}, bench.limits)
+    return ChartShots(read, read)

@@ -1,0 +1,94 @@
+"""Photographing a sample as its profile requires, or reading such frames from files."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from station.acquisition.bench import Bench
+from station.acquisition.requests import Progress
+from station.acquisition.shooting import StrayLight, steady_pair
+from station.calibration.profile import Profile
+from station.config.limits import FIXED, Limits
+from station.config.settings import Settings
+from station.errors import FrameError, InputError
+from station.imaging.capture import Capture
+from station.imaging.checks import require_distinct_lamps, require_light, tint
+from station.imaging.exposure import brightest_area
+from station.imaging.optics import require_same_camera
+from station.imaging.raw import Frame, read_frame
+
+# Raw files by lamp. None stands for the main lamp.
+LampFiles = Mapping[str | None, Path]
+
+
+def usual_lamps(settings: Settings, profile: Profile) -> tuple[str, ...]:
+    """All that switch by themselves; where a hand must switch them, the main one."""
+    lamps = profile.summary.lamps
+    return tuple(lamp for lamp in lamps if lamp in settings.lamps.switched) or (lamps[0],)
+
+
+def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Capture:
+    """Shoot what lies in the cabinet, at the calibration's shutter times."""
+    dark, known = StrayLight(bench, lamps), profile.summary.lamps
+
+    def under(lamp: str) -> Capture:
+        dark.before(lamp)
+        lighting = profile.lightings[lamp]
+        can_tell = lighting.tile is not None or len(known) == 1
+        bench.light(lamp, assumed=can_tell and lamp == known[0] and len(lamps) == 1)
+        bench.operator.report(Progress(f"Measuring under {lamp}", lamps.index(lamp), len(lamps)))
+        _, frame = steady_pair(bench, lamp, lighting.shutter)
+        if lighting.tile and brightest_area(frame).max() > 0.98:
+            # Brighter than the chart's white. The tile makes up for the change of time.
+            _, frame = steady_pair(bench, lamp, lighting.shutter * 0.63)
+        dark.require_none(frame, lamp)
+        return profile.capture({lamp: frame}, bench.limits)
+
+    shot = {lamp: bench.step(partial(under, lamp)) for lamp in lamps}
+    capture = Capture(
+        {lamp: each.main for lamp, each in shot.items()},
+        {lamp: each.corrections[lamp] for lamp, each in shot.items()},
+    )
+    return _checked_together(profile, capture, bench.limits)
+
+
+def read_capture(
+    files: LampFiles, profile_for: Callable[[Frame], Profile], limits: Limits
+) -> tuple[Profile, Capture]:
+    """The frames, and the profile of the camera that took them."""
+    read = {lamp: read_frame(path) for lamp, path in files.items()}
+    profile, frames = profile_for(first := next(iter(read.values()))), {}
+    for typed, frame in read.items():
+        (lamp,) = profile.lamps([typed or profile.summary.lamps[0]])
+        if lamp in frames:
+            raise InputError(f"There are two files for lamp {lamp}: give each as LAMP=FILE.")
+        require_light(frame, lamp)
+        require_same_camera(first, frame, files[typed])
+        frames[lamp] = frame
+    return profile, _checked_together(profile, profile.capture(frames, limits), limits)
+
+
+def as_raw_files(files: Mapping[Any, Path | str] | Path | str) -> LampFiles:
+    """From what a caller may give: paths as text, or one file for the main lamp."""
+    by_lamp = files if isinstance(files, Mapping) else {None: files}
+    return {lamp: Path(path) for lamp, path in by_lamp.items()}
+
+
+def _checked_together(profile: Profile, capture: Capture, limits: Limits) -> Capture:
+    """Without a tile, the frames can still show that two of them are under swapped lamps."""
+    if profile.summary.tile is None and len(capture.lamps) > 1:
+        scenes = {
+            lamp: frame.overview[::4, ::4].mean(axis=(0, 1), dtype=float)
+            for lamp, frame in capture.frames.items()
+        }
+        require_distinct_lamps(scenes, limits)
+        balanced = {lamp: scene / profile.lightings[lamp].white for lamp, scene in scenes.items()}
+        for first, second in combinations(balanced, 2):
+            if tint(balanced[first], balanced[second]) > FIXED.swapped_lamps:
+                raise FrameError(
+                    f"The frame under {first} or {second} shows the wrong lamp: "
+                    "check which frame was taken under which."
+                )
+    return capture

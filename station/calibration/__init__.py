@@ -1,0 +1,1 @@
+"""The profile: its stored form, its training, its acceptance and its drift."""

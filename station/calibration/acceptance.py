@@ -1,0 +1,138 @@
+"""Whether a new profile may go live. The same rules hold at the TUI, in a script and at night."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from profiles.store import Identity
+from station.calibration.drift import chart_responses, lenient
+from station.calibration.materials import carried_over, with_material
+from station.calibration.profile import OnProgress, Profile, ProfileSummary
+from station.calibration.training import FOLDS, Recipe, fit_like, train
+from station.charts.layout import Chart
+from station.charts.shots import ChartShots
+from station.config.limits import FIXED, Limits
+from station.errors import InputError
+from station.estimation.validation import cross_validate, folds
+from station.spectra.metrics import delta_e
+from station.spectra.types import Array
+
+
+@dataclass(frozen=True)
+class FreshFrameScores:
+    """Mean ΔE of two profiles on the same fresh frames, with the same patches left out."""
+
+    active_id: str
+    active: float
+    candidate: float
+
+    @property
+    def worse(self) -> bool:
+        return self.candidate > FIXED.worse * self.active + FIXED.worse_slack
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Candidate:
+    """A profile that is not yet stored, with what speaks for and against it."""
+
+    profile: Profile
+    chart: Chart
+    left_out: Array  # each patch's spectrum, estimated without it
+    reasons: list[str]  # why it may not be used; none if it passes
+    comparison: FreshFrameScores | None  # with the active profile
+    notes: list[str]
+
+    def __repr__(self) -> str:
+        state = "rejected" if self.reasons else "within its limits"
+        return f"<Candidate: left-out ΔE {self.delta_e.mean():.2f}, {state}>"
+
+    @property
+    def delta_e(self) -> Array:
+        return delta_e(self.left_out, self.profile.pairs.reflectance)
+
+
+def assess(
+    on_progress: OnProgress,
+    identity: Identity,
+    recipe: Recipe,
+    shots: ChartShots,
+    active: Profile | None,
+    limits: Limits,
+) -> Candidate:
+    """Train a profile, give it the active one's materials, and hold it to its limits."""
+    profile, left_out = train(on_progress, identity, recipe, shots, limits)
+    materials, lost = carried_over(active, profile) if active else ({}, [])
+    for name, material in [*materials.items(), *recipe.materials.items()]:
+        profile = with_material(on_progress, profile, name, material)
+    notes, scores = _caveats(profile) + lost, None
+    if active:
+        on_progress("Comparing with the active profile", 0, 0)
+        try:
+            scores = _scores(active, profile, shots, limits)
+        except InputError as error:
+            notes.append(f"Not compared with the active profile. {error}")
+    # One made on purpose in another way, such as with fewer lamps, may well do worse.
+    alike = active if active and _way(active.summary) == _way(profile.summary) else None
+    errors, reasons = delta_e(left_out, profile.pairs.reflectance), []
+    if errors.mean() > (limit := limits.calibration_delta_e or _usual_limit(profile, alike)):
+        reasons.append(
+            f"Left-out patches miss by ΔE {errors.mean():.2f} on average, over the limit of "
+            f"{limit:.2g} (worst: {profile.pairs.names[errors.argmax()]}): clean the chart, shade "
+            "any glare and check that the reference is of this very chart, or set "
+            "limits.calibration_delta_e."
+        )
+    if alike and scores and scores.worse:
+        reasons.append(
+            f"The candidate misses by ΔE {scores.candidate:.2f} where the active profile misses "
+            f"by {scores.active:.2f}: look for a disturbance during the run."
+        )
+    return Candidate(profile, recipe.chart, left_out, reasons, scores, notes)
+
+
+def _scores(
+    active: Profile, candidate: Profile, shots: ChartShots, limits: Limits
+) -> FreshFrameScores:
+    """The active profile was trained on these very patches, so both are refitted fold by fold."""
+    if active.summary.reference.serial != candidate.summary.reference.serial:
+        raise InputError("The active profile was made on another chart.")
+    labels = folds(candidate.pairs, FOLDS)
+
+    def score(profile: Profile) -> float:
+        fresh = chart_responses(profile, shots.fresh, lenient(limits))
+        refit = partial(fit_like, profile.summary)
+        spectra = cross_validate(profile.pairs.under(fresh.lamps), refit, labels, fresh=fresh)
+        return float(delta_e(spectra, candidate.pairs.reflectance).mean())
+
+    return FreshFrameScores(active.id, score(active), score(candidate))
+
+
+def _usual_limit(profile: Profile, alike: Profile | None) -> float:
+    """What a sound calibration of this kind stays under, here and anywhere."""
+    limit = FIXED.fit_one_lamp if len(profile.summary.lamps) == 1 else FIXED.fit_several_lamps
+    if len(profile.pairs) <= FIXED.many_patches:
+        limit *= FIXED.fit_small_chart
+    if profile.summary.method != "default":
+        limit *= FIXED.fit_alwlr
+    if alike:
+        last = alike.summary.figures.delta_e
+        return min(limit, FIXED.fit_over_active * last + FIXED.fit_over_active_slack)
+    return limit
+
+
+def _way(made: ProfileSummary) -> object:
+    return made.reference, made.lamps, made.flat, made.method, made.k, not made.tile
+
+
+def _caveats(profile: Profile) -> list[str]:
+    summary, notes = profile.summary, []
+    if summary.tile is None:
+        notes.append(
+            "No white tile is in use, so a change in a lamp's level or colour, the wrong lamp "
+            "or glare cannot be seen in later frames."
+        )
+    elif max(each.surround for each in profile.lightings.values()) > FIXED.dark_mount:
+        notes.append("The white tile has no black mount, so glare cannot be seen in later frames.")
+    if summary.flat == "chart":
+        notes.append("Uneven light was fitted from the chart: measure only where the chart lay.")
+    if summary.reference.gloss_removed:
+        notes.append("The reference counts the chart's gloss (SCI), which was taken out.")
+    return notes

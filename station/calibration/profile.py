@@ -1,0 +1,151 @@
+"""A profile in use: the light it was made in, what it was trained on, and its estimators."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from pydantic import AwareDatetime, BaseModel, Field
+
+from profiles.store import Identity
+from station.config.limits import FIXED, Limits
+from station.errors import InputError, Step
+from station.estimation.estimator import Estimator
+from station.files import fingerprint
+from station.imaging.box import Box
+from station.imaging.capture import Capture
+from station.imaging.lighting import Lighting
+from station.imaging.optics import Optics
+from station.imaging.raw import Frame
+from station.spectra.samples import Pairs
+from station.spectra.types import WAVELENGTHS, Array, Geometry
+from station.text import brief
+
+GENERAL = "general"  # the material of the chart alone
+# Told of each stage of a long fit: its name, the steps done, and the steps in all.
+OnProgress = Callable[[str, int, int], None]
+Method = Literal["default", "alwlr"]
+
+
+class ReferenceSummary(BaseModel):
+    """Which spectra the chart was taken to have."""
+
+    serial: str
+    geometry: Geometry
+    condition: str
+    instrument: str
+    gloss_removed: bool
+    fingerprint: str  # of its spectra as they were measured
+
+
+class ValidationFigures(BaseModel):
+    """On patches left out of the fit and its tuning. They say little of other materials."""
+
+    rmse_percent: float
+    delta_e: float
+    delta_e_max: float
+
+
+class ProfileSummary(BaseModel):
+    """How a profile was made, and how well it did. It is the `details` of the manifest."""
+
+    captured: AwareDatetime
+    chart: str
+    reference: ReferenceSummary
+    optics: Optics
+    lamps: list[str] = Field(min_length=1, max_length=FIXED.lamps)
+    shutters: dict[str, float]
+    flat: Literal["board", "chart"]
+    tile: Box | None
+    method: Method
+    k: float | None
+    materials: list[str] = []
+    validation: dict[str, ValidationFigures]  # by subset of lamps, all lamps first
+
+    @property
+    def figures(self) -> ValidationFigures:
+        return self.validation["+".join(self.lamps)]
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """Spectra that tune a profile: a library, and swatches that were photographed too."""
+
+    library: Array = field(default_factory=lambda: np.empty((0, len(WAVELENGTHS))))
+    swatches: Pairs | None = None
+
+    def joined(self, more: "Material") -> "Material":
+        """A spectrum given twice counts once."""
+        both = np.vstack([self.library, more.library]).astype(np.float32)  # as they are stored
+        swatches = self.swatches or more.swatches
+        if self.swatches and more.swatches:
+            swatches = self.swatches.joined(more.swatches)
+        return Material(np.unique(both, axis=0).astype(float), swatches)
+
+
+def lamp_subsets(lamps: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    for count in range(len(lamps), 0, -1):
+        yield from combinations(lamps, count)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Profile:
+    """One calibration of a camera in a booth, and what it has been taught since."""
+
+    identity: Identity
+    summary: ProfileSummary
+    lightings: Mapping[str, Lighting]  # by lamp
+    pairs: Pairs  # the chart's patches, evenly lit
+    materials: Mapping[str, Material]
+    estimators: Mapping[tuple[str, tuple[str, ...]], Estimator]  # by material and lamps
+    id: str = ""  # none until it is stored
+
+    def __repr__(self) -> str:
+        return brief(self, "id", "identity")
+
+    def lamps(self, typed: Sequence[str]) -> tuple[str, ...]:
+        """These lamps in the profile's spelling and order."""
+        known = {lamp.casefold(): lamp for lamp in self.summary.lamps}
+        if unknown := [lamp for lamp in typed if lamp.casefold() not in known]:
+            raise InputError(
+                f"The profile has no lamp {', '.join(unknown)}: choose from "
+                f"{', '.join(known.values())}, or calibrate with it."
+            )
+        wanted = {lamp.casefold() for lamp in typed}
+        return tuple(lamp for folded, lamp in known.items() if folded in wanted)
+
+    def material_name(self, typed: str | None) -> str:
+        """With none named, the only material that the profile is tuned to, or else the general."""
+        materials = list(self.materials)
+        if typed is None:
+            return materials[0] if len(materials) == 1 else GENERAL
+        known = {name.casefold(): name for name in (GENERAL, *materials)}
+        if typed.casefold() not in known:
+            raise InputError(
+                f"The profile has no material '{typed}': choose from {', '.join(known.values())}, "
+                "or ",
+                Step.ADD_MATERIAL,
+                ".",
+            )
+        return known[typed.casefold()]
+
+    def estimator(self, lamps: Sequence[str], material: str = GENERAL) -> Estimator:
+        return self.estimators[material, tuple(lamps)]
+
+    def basis(self, material: str) -> str:
+        """Equal for two profiles whose systematic errors on this material are much the same."""
+        summary, tuned = self.summary, self.materials.get(material, Material())
+        how = summary.reference.fingerprint, summary.method, summary.flat, not summary.tile
+        swatches = tuned.swatches.reflectance.tobytes() if tuned.swatches else b""
+        return fingerprint(repr(how).encode() + tuned.library.tobytes() + swatches)
+
+    def capture(self, frames: Mapping[str, Frame], limits: Limits) -> Capture:
+        """Frames by lamp, ready to read. Refuses any not shot as the chart was."""
+        ordered = {lamp: frames[lamp] for lamp in self.lamps(list(frames))}
+        for frame in ordered.values():
+            self.summary.optics.require(frame, f"profile {self.id}")
+        corrections = {
+            lamp: self.lightings[lamp].correction(frame, limits) for lamp, frame in ordered.items()
+        }
+        return Capture(ordered, corrections)

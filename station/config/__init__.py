@@ -1,0 +1,1 @@
+"""Settings, the home folder, and every limit that accepts or refuses something."""

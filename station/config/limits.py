@@ -1,0 +1,105 @@
+"""Every limit that accepts or refuses something, with its unit and its reason."""
+
+from dataclasses import dataclass, field, fields
+from math import isfinite
+from typing import Any, ClassVar, TypeVar
+
+T = TypeVar("T")
+_SHARE, _OF_WHITE, _OF_FULL = "share", "share of white", "share of full scale"
+_DE, _TINT = "ΔE*ab", "share, between channels"
+
+
+def _limit(value: T, unit: str, reason: str) -> T:
+    return field(default=value, metadata={"unit": unit, "reason": reason})
+
+
+@dataclass(frozen=True, repr=False)
+class Limits:
+    """Those that a real cabinet may need to change, under `limits` in the settings."""
+
+    __pydantic_config__: ClassVar[Any] = {"extra": "forbid"}
+
+    calibration_delta_e: float | None = _limit(None, _DE, "Replaces the usual limits on a fit")
+    drift_mean: float = _limit(0.5, _DE, "More drift would use up half of a usual tolerance")
+    drift_max: float = _limit(2.0, _DE, "One patch that moves this far is soiled")
+    valid_days: float = _limit(7.0, "days", "Lamps age, so a calibration expires")
+    steady_level: float = _limit(0.12, _SHARE, "Shutter and iris vary a few percent by frame")
+    steady_tint: float = _limit(0.003, _TINT, "A warm lamp keeps its colour from frame to frame")
+    steady_bands: float = _limit(0.006, _SHARE, "Flicker shows as bands across the frame")
+    stray_light: float = _limit(0.004, "share of a lamp", "Room light is not corrected")
+    same_lamp: float = _limit(0.02, _TINT, "Lamps more alike than this did not switch")
+    lamp_tint: float = _limit(0.025, _TINT, "The tile cancels a lamp's change less on colours")
+    recalibrated_tint: float = _limit(0.1, _TINT, "Beyond this, a person must look at the lamp")
+    faded_level: float = _limit(0.7, "of the calibrated level", "A dimmer lamp is worn out")
+    raised_level: float = _limit(1.5, "of the calibrated level", "More is another light")
+    plain_tile: float = _limit(0.04, _SHARE, "A less even tile is soiled or partly covered")
+    chart_glare: float = _limit(0.04, _OF_WHITE, "The fit absorbs a lens's ordinary flare")
+    new_glare: float = _limit(0.002, _OF_WHITE, "Glare since the calibration lightens darks")
+    scene_flare: float = _limit(0.015, "share of the scene", "A bright scene brings more flare")
+    uneven_region: float = _limit(1.5, _DE, "Parts further apart look like two colours")
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is not None and not (value > 0 and isfinite(value)):
+                raise ValueError(f"{name} must be greater than 0")
+
+
+@dataclass(frozen=True, repr=False)
+class FixedLimits:
+    """Those that follow from the method, and are the same in every cabinet."""
+
+    lamps: int = _limit(5, "lamps", "An estimator is fitted for every subset of them")
+    placements: int = _limit(20, "placements", "More gain nothing, and each is kept in memory")
+    settings_bytes: int = _limit(100_000, "bytes", "A larger file is no settings file")
+    picture_bytes: int = _limit(1 << 30, "bytes", "No raw file or photograph is larger")
+    picture_pixels: int = _limit(160_000_000, "pixels", "A larger one would fill the memory")
+
+    safe_level: float = _limit(0.935, _OF_FULL, "A D7000's green saturates at 15778 of 16383")
+    clipped_pixels: float = _limit(0.01, "share of an area", "A few are glints or hot pixels")
+    least_light: float = _limit(0.004, _OF_FULL, "A darker frame has no lamp lit")
+    dimmest_white: float = _limit(0.03, _OF_FULL, "Below this, noise swamps the dark patches")
+    dark_tile: float = _limit(0.3, "of the calibrated level", "A darker tile is covered or unlit")
+    other_lamp: float = _limit(0.15, _TINT, "No lamp ages this far, so it is another")
+    added_level: float = _limit(1.05, "of the calibrated level", "With added_tint, room light")
+    added_tint: float = _limit(0.008, _TINT, "Shutter and iris change the level alone")
+    swapped_lamps: float = _limit(0.6, _TINT, "No scene changes so much more than a white does")
+    same_shutter: float = _limit(0.08, _SHARE, "1/60 and 1/64 are one time, 1/45 and 1/40 are not")
+    dark_mount: float = _limit(0.06, _OF_WHITE, "Glare does not show on a lighter mount")
+    tile_tint: float = _limit(0.08, _TINT, "The tile is as neutral as the chart's white")
+    dimmest_tile: float = _limit(0.45, "of the chart's white", "It lies where the light is less")
+    board_tint: float = _limit(0.3, _TINT, "The flat board must be white or grey")
+    board_area: float = _limit(0.25, "share of the frame", "Less is not the flat board")
+    board_blotches: float = _limit(0.02, _SHARE, "Light varies smoothly, and dirt does not")
+    chart_shading: float = _limit(2.5, "times", "A chart alone cannot correct more unevenness")
+    sample_shift: float = _limit(0.02, "share of a region", "Each lamp must see the same cloth")
+    picture_shift: float = _limit(1.5, "pixels", "More gives coloured fringes in an image")
+
+    other_colour: float = _limit(15.0, _DE, "Editions, instruments and wear stay within this")
+    repeated_reading: float = _limit(3.0, _DE, "Readings of one patch stay within this")
+    reference_order: float = _limit(2.5, "L*, median", "More misfit means patches out of order")
+    wrong_patch: float = _limit(5.0, "L*", "One patch that misfits so far is misnamed or soiled")
+    wrong_hue: float = _limit(1.6, "L*, between channels", "Uneven light leaves hue as it is")
+    other_edition: float = _limit(0.16, "L*, between channels", "A chart's own leave 0.06 to 0.13")
+    over_greys: float = _limit(1.35, "times", "Noise raises the greys' misfit, pigments do not")
+
+    many_patches: int = _limit(60, "patches", "On a smaller chart a colour has no neighbours")
+    fit_one_lamp: float = _limit(3.0, _DE, "A sound fit under one lamp stays within this")
+    fit_several_lamps: float = _limit(2.0, _DE, "A sound fit under several stays within this")
+    fit_small_chart: float = _limit(2.0, "times", "Colours without neighbours err more")
+    fit_alwlr: float = _limit(1.5, "times", "The published method errs more than the default")
+    fit_over_active: float = _limit(2.0, "times", "A like calibration errs much as the last did")
+    fit_over_active_slack: float = _limit(0.4, _DE, "A small error may double by chance")
+    worse: float = _limit(1.1, "times", "Sound profiles differ this much on one fresh frame")
+    worse_slack: float = _limit(0.03, _DE, "The noise of that frame")
+    same_colour: float = _limit(5.0, _DE, "A print's colour this near is a shade of the standard")
+
+
+FIXED = FixedLimits()
+
+
+def described(limits: Limits | FixedLimits, prefix: str = "") -> list[dict[str, Any]]:
+    """Each limit's name, value, unit and reason."""
+    return [
+        {"name": prefix + each.name, "value": getattr(limits, each.name), **each.metadata}
+        for each in fields(limits)
+    ]

@@ -1,0 +1,211 @@
+"""The settings file."""
+
+import getpass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from station.config.limits import FIXED, Limits
+from station.errors import InputError
+from station.files import write_whole
+from station.text import brief
+
+Tile = Literal["auto", "none"] | tuple[int, int, int, int]  # X, Y, W, H inside the white tile
+SIMULATED_BOOTH = "simulated cabinet"
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+# A name heads table columns (D65.r), and is typed in lists (D65,A) and pairs (A=file).
+LAMP_NAME = r"^\w[\w -]{0,30}$"
+# By pydantic's kind of error, or by setting.
+_WANTED = {
+    "model_type": "indented lines of key: value",
+    "dataclass_type": "indented lines of key: value",
+    "dict_type": "indented lines of key: value",
+    "list_type": "a list in brackets, such as [one, two]",
+    "float_parsing": "a plain number, such as 5.6",
+    "nightly.time": "a time such as 03:00",
+    "lamps.names": "up to five short names of letters, digits, spaces and hyphens",
+}
+
+
+def parse_tile(text: str) -> Tile:
+    word = text.strip().lower()
+    try:
+        return TypeAdapter[Tile](Tile).validate_python(word.split(",") if "," in word else word)
+    except ValidationError:
+        raise InputError(
+            f"'{text}' is no place for the tile: give auto, none or X,Y,W,H."
+        ) from None
+
+
+def _without_blanks(values: object) -> object:
+    """A key that is left blank keeps its default."""
+    if not isinstance(values, dict):
+        return values
+    return {key: value for key, value in values.items() if value not in ("", "null", "~")}
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    _blanks = model_validator(mode="before")(_without_blanks)
+
+
+class CameraSettings(_Section):
+    port: str | None = None
+    model: str | None = None
+    aperture: Positive = 8.0
+    deadline_seconds: Positive = 20.0
+
+
+class InstrumentSettings(_Section):
+    model: Literal["cm2600d", "cm700d", "spectrolino"] = "cm2600d"
+    port: str
+    timeout_seconds: Positive | None = None  # by default, what the model needs
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _as_on_its_label(cls, model: object) -> object:
+        return model.lower().replace("-", "") if isinstance(model, str) else model
+
+
+class LampSettings(_Section):
+    names: list[Annotated[str, Field(pattern=LAMP_NAME)]] = Field(
+        default=["main"], min_length=1, max_length=FIXED.lamps
+    )
+    switch: Literal["operator", "serial", "command"] = "operator"
+    port: str | None = None
+    baud: int = Field(default=9600, gt=0)
+    lines: dict[str, str] = {}
+    off_line: str | None = None
+    commands: dict[str, list[str]] = {}
+    off_command: list[str] = []
+    warm_up_seconds: Seconds = 120
+    settle_seconds: Seconds = 3
+
+    @model_validator(mode="after")
+    def _can_switch(self) -> Self:
+        if len({name.casefold() for name in self.names}) < len(self.names):
+            raise ValueError("two lamps have the same name")
+        for lamp in {*self.lines, *self.commands} - set(self.names):
+            raise ValueError(f"lamp {lamp} is not in names")
+        if (self.lines or self.commands) and "switch" not in self.model_fields_set:
+            raise ValueError(f"add switch: {'serial' if self.lines else 'command'}")
+        if self.switch == "serial" and not (self.port and self.off_line):
+            raise ValueError("a serial switch needs a port and an off_line")
+        if self.switch == "command" and not self.off_command:
+            raise ValueError("switching by command needs an off_command")
+        if self.switch != "operator" and not self.switched:
+            raise ValueError("no lamp in names has a line or command to switch it")
+        return self
+
+    @property
+    def switched(self) -> list[str]:
+        """The lamps that need no hand."""
+        wired = {"operator": (), "serial": self.lines, "command": self.commands}[self.switch]
+        return [name for name in self.names if name in wired]
+
+
+class NightlySettings(_Section):
+    time: str = Field(default="03:00", pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")
+    on_failure: list[str] = []
+
+
+class Settings(_Section):
+    booth: str = Field(default="booth", min_length=1)
+    operator: str | None = None
+    chart: str = "sg"
+    chart_serials: dict[str, str] = {}  # by chart: which physical one is in use
+    tile: Tile = "auto"
+    camera: CameraSettings = CameraSettings()
+    instrument: InstrumentSettings | None = None
+    lamps: LampSettings = LampSettings()
+    limits: Annotated[Limits, BeforeValidator(_without_blanks)] = Limits()
+    nightly: NightlySettings = NightlySettings()
+
+    @field_validator("tile", mode="before")
+    @classmethod
+    def _typed_tile(cls, value: object) -> object:
+        try:
+            return parse_tile(value) if isinstance(value, str) else value
+        except InputError:
+            raise ValueError("give auto, none or X,Y,W,H") from None
+
+    def __repr__(self) -> str:
+        return brief(self, "booth", "chart")
+
+    @property
+    def person(self) -> str:
+        """Who the records say did the work."""
+        return self.operator or getpass.getuser()
+
+
+def validated(values: object, source: str) -> Settings:
+    """Settings from plain values. A refusal names the key, and `source` as where to fix it."""
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        names = [part for part in first["loc"] if isinstance(part, str)]
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+            known = [name for each in _Section.__subclasses__() for name in each.model_fields]
+            known += vars(Limits())
+            near = [name for name in get_close_matches(names[-1], known, 1) if name != names[-1]]
+            problem = f"there is no such setting{f'; it may be {near[0]}' if near else ' here'}"
+        elif wanted := _WANTED.get(first["type"]) or _WANTED.get(".".join(names)):
+            problem = f"give {wanted}, not {first['input']!a}"
+        raise InputError(
+            f"Fix {'.'.join(names) or 'the top level'} in {source}: {problem}."
+        ) from None
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves every value as text, for the model to convert.
+
+    YAML's own guesses would turn the line OFF into false, the time 22:30 into 1350 and the serial
+    0123 into 83. It would also drop the first of two sections with one name.
+    """
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for key in (key for key in keys if keys.count(key) > 1):
+            raise yaml.YAMLError(f"{key} stands twice, so join the two")
+        return super().construct_mapping(node, deep)
+
+
+def load_settings(path: Path, only: str | None = None) -> Settings:
+    """The defaults, where there is no file. `only` reads one section, and passes over the rest."""
+    if not path.exists():
+        return Settings()
+    if path.stat().st_size > FIXED.settings_bytes:
+        raise InputError(f"{path} is over 100 kB, so it is no settings file.")
+    try:
+        values = yaml.load(path.read_bytes(), _Loader) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}.") from None
+    if only and isinstance(values, dict):
+        values = {only: values.get(only, "")}
+    return validated(values, str(path))
+
+
+def save_settings(path: Path, settings: Settings) -> None:
+    """The file that was there is kept beside it, since its comments are not carried over."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists() and b"#" in (old := path.read_bytes()):
+        write_whole(path.with_suffix(".old.yaml"), old)
+    values = settings.model_dump(mode="json")
+    # Only the limits that were changed, so that a later release's better defaults apply.
+    values["limits"] = settings.model_dump(exclude_defaults=True).get("limits", {})
+    write_whole(path, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))

@@ -1,0 +1,70 @@
+"""One placement of a sample, and the corrected responses of any part of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from station.config.limits import FIXED
+from station.imaging.box import Box
+from station.imaging.checks import require_still, require_unclipped
+from station.imaging.flat import GRID, FlatField
+from station.imaging.means import block_means, region_means
+from station.imaging.raw import Frame, Pixels, shrink
+from station.spectra.types import Array
+
+_BLOCKS = 4
+_MOST_CELLS = 200_000  # a larger region is binned
+
+
+@dataclass(frozen=True, eq=False)
+class RegionResponses:
+    """A region's corrected responses, as a whole and in blocks."""
+
+    responses: Array  # (3 × lamps,)
+    blocks: Array  # (blocks, 3 × lamps)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Capture:
+    """A checked frame under each lamp, with what `Lighting.correction` gave for it."""
+
+    frames: dict[str, Frame]
+    corrections: dict[str, FlatField]
+
+    @property
+    def lamps(self) -> tuple[str, ...]:
+        return tuple(self.frames)
+
+    @property
+    def main(self) -> Frame:
+        return self.frames[self.lamps[0]]
+
+    def responses(self, box: Box) -> RegionResponses:
+        """Refuses a region that is clipped, uncorrected, or not the same under each lamp."""
+        size = self.main.size
+        box.require_inside(size)
+        blocks_a_side = min(_BLOCKS, max(1, min(box.width, box.height) // 24))
+        points, whole, blocks = box.grid(blocks_a_side), [], []
+        for lamp, frame in self.frames.items():
+            self.corrections[lamp].require_covered(box.corners, f"Region {box}")
+            means = region_means(frame, [box])
+            remedy = "turn the sample out of any glare, or use a white tile"
+            require_unclipped(means, [f"Region {box}"], lamp, remedy)
+            gain = self.corrections[lamp].at(points)
+            whole.append(means.rgb[0] / gain.mean(axis=0))
+            blocks.append(block_means(frame, box, blocks_a_side) / gain)
+        around = box.grown(max(2, size[0] / 3 / box.width), size)
+        require_still(self.frames, around, "sample", max(3, FIXED.sample_shift * box.width))
+        return RegionResponses(np.concatenate(whole), np.hstack(blocks))
+
+    def cells(self, box: Box) -> Pixels:
+        """The responses of the region's Bayer cells, as (height, width, 3 × lamps)."""
+        planes = []
+        for lamp, frame in self.frames.items():
+            cells = frame.cells(box)
+            side = int(np.ceil(np.sqrt(cells[..., 0].size / _MOST_CELLS)))
+            rows, columns = (max(1, length // side) for length in cells.shape[:2])
+            gain = self.corrections[lamp].at(box.grid(GRID)).reshape(GRID, GRID, 3)
+            coarse = gain.astype(np.float32)
+            planes.append(shrink(cells, columns, rows) / shrink(coarse, columns, rows))
+        return np.concatenate(planes, axis=2)

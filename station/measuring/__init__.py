@@ -1,0 +1,1 @@
+"""From captures to readings and verdicts, under a profile."""

@@ -1,0 +1,1 @@
+"""Everything stored that is not a profile: standards, the log, references, runs, raw files."""

@@ -1,0 +1,92 @@
+"""The log of every measurement."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import TypedDict, Unpack
+
+from station.errors import InputError, Step
+from station.records.journal import Journal, Transaction
+from station.records.measurement import Measurement
+from station.text import folded
+
+_KIND = "measurement"
+_SELECT = "SELECT id AS number, record FROM measurements CROSS JOIN entries ON sequence = entry"
+
+
+class LogFilter(TypedDict, total=False):
+    text: str | None  # words, each in a lot, sample, operator, standard, profile or override
+    standard: str | None
+    outcome: str | None
+    since: datetime | None
+    until: datetime | None  # not included
+
+
+class Log:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def append(self, measurement: Measurement) -> Measurement:
+        """The measurement with its id, once it is safely on disk."""
+        return self.extend([measurement])[0]
+
+    def extend(self, measurements: Iterable[Measurement]) -> list[Measurement]:
+        """Append all of them or none."""
+        with self._journal.transaction(write=True) as entries:
+            (last,) = entries.execute("SELECT ifnull(max(id), 0) FROM measurements").fetchone()
+            logged = [
+                m.model_copy(update={"id": id}) for id, m in enumerate(measurements, last + 1)
+            ]
+            for measurement in logged:
+                enter_measurement(entries, measurement)
+        return logged
+
+    def get(self, id: int) -> Measurement:
+        with self._journal.transaction() as entries:
+            if record := entries.latest(_KIND, str(id)):
+                return Measurement.from_stored(record)
+        raise InputError(f"There is no measurement {id}: ", Step.LIST_MEASUREMENTS, ".")
+
+    def search(self, *, limit: int | None = None, **wanted: Unpack[LogFilter]) -> list[Measurement]:
+        return list(islice(self.matching(**wanted), limit))
+
+    def matching(self, **wanted: Unpack[LogFilter]) -> Iterator[Measurement]:
+        """Newest first, read as they are asked for."""
+        standard, since, until = wanted.get("standard"), wanted.get("since"), wanted.get("until")
+        tests: list[tuple[str, object]] = [
+            ("instr(standards, ?)", _lines([standard]) if standard else None),
+            ("outcome = ?", wanted.get("outcome")),
+            ("time >= ?", since and since.timestamp()),
+            ("time < ?", until and until.timestamp()),
+            *(("instr(words, ?)", word) for word in folded(wanted.get("text") or "").split()),
+        ]
+        tests = [(sql, value) for sql, value in tests if value is not None]
+        query = f"{_SELECT} WHERE 1" + "".join(f" AND {sql}" for sql, _ in tests)
+        for _, record in self._journal.newest_first(query, *(value for _, value in tests)):
+            yield Measurement.from_stored(record)
+
+    def profiles_used(self) -> set[str]:
+        query = "SELECT DISTINCT profile FROM measurements WHERE profile NOT NULL"
+        with self._journal.transaction() as entries:
+            return {profile for (profile,) in entries.execute(query)}
+
+    def raw_last_used(self) -> dict[str, float]:
+        """For each raw file's hash, the Unix time of the last measurement made from it."""
+        with self._journal.transaction() as entries:
+            rows = entries.execute("SELECT raw_files, time FROM measurements ORDER BY time")
+            return {digest: time for digests, time in rows for digest in digests.split()}
+
+
+def enter_measurement(entries: Transaction, m: Measurement) -> None:
+    """Store it under its own id, and index it."""
+    standards = [standard.name for standard in m.standards]
+    words = _lines([m.lot, m.sample, m.operator, *standards, m.profile, m.override])
+    entry = entries.append(_KIND, str(m.id), m)
+    row = m.id, entry, m.time.timestamp(), m.outcome, m.profile, _lines(standards), words
+    query = "REPLACE INTO measurements VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+    entries.execute(query, (*row, " ".join(m.raw_hashes)))
+
+
+def _lines(texts: Iterable[str | None]) -> str:
+    """Each between two line ends, so that a search can ask for a whole one."""
+    return "\n".join(["", *(folded(text) for text in texts if text), ""])

@@ -1,0 +1,124 @@
+"""The one model of a measurement: captures, and named regions.
+
+It serves a plain cloth, a print, a tray of pieces and a fastness test alike.
+"""
+
+from collections.abc import Sequence
+
+from pydantic import AwareDatetime, Field
+
+from station.quality.fastness import Grade
+from station.quality.record import Record, Typed
+from station.quality.verdict import OUTCOMES, Outcome, Verdict
+from station.records.reading import Specimen
+from station.records.standards import Standard
+from station.spectra.colorimetry import OBSERVER
+from station.text import folded
+from station.times import now
+
+
+class Region(Specimen):
+    """A part of the picture that is one colour, with its own lot, standard and readings."""
+
+    IN_REPR = "label", "lot", "verdict"
+
+    label: Typed
+    box: tuple[int, int, int, int] | None = None  # x, y, width, height
+    mask: str | None = None  # which of the box was measured, as a base64 PNG; by default all
+    area_fraction: float | None = None  # of the box, for one colour of a print
+    lot: Typed = ""
+    standard: Standard | None = None  # as it was at the time
+    camera_verdict: Verdict | None = None
+    instrument_verdict: Verdict | None = None
+    original: str | None = None  # the label of the untested region that it is graded against
+    grades: dict[str, Grade] = Field(default_factory=dict)  # "change", "staining"
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The one that counts: the instrument's, if it has read this lot."""
+        return self.instrument_verdict or self.camera_verdict
+
+    @property
+    def title(self) -> str:
+        share = f", {100 * self.area_fraction:.0f} % of the area" if self.area_fraction else ""
+        return self.label + share
+
+
+class Measurement(Record):
+    IN_REPR = "id", "lot", "sample", "outcome"
+
+    id: int | None = None  # given by the log
+    time: AwareDatetime = Field(default_factory=now)
+    operator: Typed = ""
+    sample: Typed = ""
+    profile: str | None = None
+    captures: tuple[dict[str, str], ...] = ()  # for each placement, raw files' SHA-256 by lamp
+    override: Typed | None = None  # the reason for judging on an expired or failed calibration
+    regions: tuple[Region, ...] = Field(min_length=1)
+    notes: tuple[Typed, ...] = ()
+
+    @property
+    def deciding_region(self) -> Region:
+        """The one with the worst verdict, or else the first."""
+
+        def badness(region: Region) -> tuple[int, float]:
+            verdict = region.verdict
+            return (OUTCOMES.index(verdict.outcome), verdict.delta_e) if verdict else (-1, 0)
+
+        return max(self.regions, key=badness)
+
+    @property
+    def worst(self) -> Verdict | None:
+        return self.deciding_region.verdict
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return worst.outcome if (worst := self.worst) else None
+
+    @property
+    def standard(self) -> Standard | None:
+        """That of the deciding region."""
+        return self.deciding_region.standard
+
+    @property
+    def standards(self) -> list[Standard]:
+        return [*{r.standard.name: r.standard for r in self.regions if r.standard}.values()]
+
+    def by_standard(self, names: Sequence[str]) -> list["Measurement"]:
+        """Its regions split by their standards' names. Those with none go with the first."""
+
+        def owner(region: Region) -> str:
+            return folded(region.standard.name if region.standard else names[0])
+
+        parts = ([r for r in self.regions if owner(r) == folded(name)] for name in names)
+        return [self.changed(regions=regions) for regions in parts]
+
+    @property
+    def lot(self) -> str:
+        """Its regions' lots, each once."""
+        return ", ".join(dict.fromkeys(region.lot for region in self.regions if region.lot))
+
+    @property
+    def grades(self) -> dict[str, Grade]:
+        """The lowest of each kind."""
+        grades = [item for region in self.regions for item in region.grades.items()]
+        return dict(sorted(grades, key=lambda item: (item[0], -item[1].value)))
+
+    @property
+    def raw_hashes(self) -> list[str]:
+        return [digest for capture in self.captures for digest in capture.values()]
+
+    @property
+    def lamps(self) -> tuple[str, ...]:
+        return next((region.camera.lamps for region in self.regions if region.camera), ())
+
+    @property
+    def observer(self) -> int:
+        """The observer to show its colours for."""
+        return self.standard.tolerance.observer if self.standard else OBSERVER
+
+    @property
+    def all_notes(self) -> list[str]:
+        """Its own notes and those of its verdicts, each once."""
+        of_verdicts = [note for r in self.regions if r.verdict for note in r.verdict.notes]
+        return list(dict.fromkeys([*self.notes, *of_verdicts]))

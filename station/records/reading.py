@@ -1,0 +1,131 @@
+"""One spectrum, with what is known of how it was got and how far it can be trusted."""
+
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import AwareDatetime, Field, NonNegativeFloat, model_validator
+
+from profiles.store import Identity
+from station.quality.record import Record, Typed
+from station.spectra.colorimetry import OBSERVER, lab
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS, Array, Geometry
+
+_GRID = tuple(WAVELENGTHS.tolist())
+# More light back than a perfect white gives, by more than an instrument's error, is emission.
+_EMITS_ABOVE = 1.02
+
+
+class Reading(Record):
+    """Estimated by the camera, or measured by an instrument."""
+
+    IN_REPR = "source", "geometry", "lamps", "material"
+
+    wavelengths: tuple[float, ...] = _GRID  # an instrument's own, which cover 400 to 700 nm
+    reflectance: tuple[float, ...]
+    sigma: tuple[float, ...] | None = None
+    # Both are 90 % bounds in ΔE*ab: on the error against an instrument, and on the error of the
+    # difference between two near colours read by one station.
+    delta_e_90: NonNegativeFloat = 0.0
+    repeatability: NonNegativeFloat = 0.0
+    source: Literal["camera", "instrument"] = "camera"
+    geometry: Geometry = Geometry.UNKNOWN
+    uv: str = ""
+    unfamiliar: bool = False
+    fluorescent: bool = False
+
+    # Of the camera: enough to estimate it again under a later profile, without the raw files.
+    identity: Identity | None = None
+    profile: str | None = None
+    lamps: tuple[str, ...] = ()
+    material: str | None = None
+    responses: tuple[tuple[float, ...], ...] = ()  # corrected, for each placement
+    basis: str = ""  # a fingerprint of what the profile was trained on, and how
+    light: tuple[float, ...] = ()  # each lamp's white, as the logs of red and blue over green
+
+    # Of an instrument or a file.
+    instrument: Typed = ""
+    time: AwareDatetime | None = None
+    position: Typed = ""
+    file_fields: dict[str, str] = Field(default_factory=dict)  # all else that its file said
+
+    @model_validator(mode="after")
+    def _has_every_value(self) -> Self:
+        if len(self.reflectance) != len(self.wavelengths):
+            raise ValueError("it needs one value for each wavelength")
+        return self
+
+    @classmethod
+    def from_spectrum(cls, spectrum: Spectrum) -> Self:
+        """A reading from a file or an instrument. An estimate stays marked as the camera's."""
+        return cls(
+            wavelengths=spectrum.wavelengths.tolist(),
+            reflectance=spectrum.values.tolist(),
+            source="camera" if spectrum.origin == "estimated" else "instrument",
+            geometry=spectrum.geometry,
+            uv=spectrum.condition,
+            fluorescent=bool(spectrum.on_grid().max() > _EMITS_ABOVE),
+            instrument=spectrum.instrument,
+            time=spectrum.time,
+            position=spectrum.position,
+            file_fields=spectrum.file_fields,
+        )
+
+    def to_spectrum(self, name: str = "") -> Spectrum:
+        return Spectrum(
+            name,
+            np.array(self.wavelengths),
+            np.array(self.reflectance),
+            geometry=self.geometry,
+            condition=self.uv,
+            origin=self.origin,
+            instrument=self.device,
+            position=self.position,
+            time=self.time,
+            file_fields=self.file_fields,
+        )
+
+    @property
+    def values(self) -> Array:
+        """The 31 values from 400 to 700 nm."""
+        if self.wavelengths == _GRID:
+            return np.array(self.reflectance)
+        return np.interp(WAVELENGTHS, self.wavelengths, self.reflectance)
+
+    @property
+    def device(self) -> str:
+        """The camera and booth, or the instrument, for display."""
+        return str(self.identity or self.instrument)
+
+    @property
+    def origin(self) -> Literal["measured", "estimated"]:
+        return "estimated" if self.source == "camera" else "measured"
+
+    @property
+    def flags(self) -> list[str]:
+        raised = {"unfamiliar": self.unfamiliar, "fluorescent": self.fluorescent}
+        return [name for name, is_set in raised.items() if is_set]
+
+    @property
+    def provenance(self) -> str:
+        """Whether it is estimated or measured, how well, and its flags."""
+        bound = f", within ΔE*ab {self.delta_e_90:.1f} nine times in ten" if self.delta_e_90 else ""
+        flags = f" ({', '.join(self.flags)})" if self.flags else ""
+        return f"{self.origin.capitalize()} by the {self.source}{bound}{flags}"
+
+    def lab(self, illuminant: str = "D65", observer: int = OBSERVER) -> Array:
+        return lab(self.values, illuminant, observer)
+
+
+class Specimen(Record):
+    """Something read by the camera, by an instrument, or by both."""
+
+    camera: Reading | None = None
+    instrument: Reading | None = None
+
+    @property
+    def reading(self) -> Reading:
+        """The one that says what colour it is: the instrument's, if there is one."""
+        reading = self.instrument or self.camera
+        assert reading, "a specimen has at least one reading"
+        return reading

@@ -1,0 +1,85 @@
+"""The colours that batches are judged against."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated
+
+from pydantic import AfterValidator, AwareDatetime, Field
+
+from station.errors import InputError, Option, Step
+from station.quality.record import Typed
+from station.quality.tolerance import Tolerance
+from station.records.journal import Journal
+from station.records.reading import Specimen
+from station.text import folded
+from station.times import now
+
+_KIND = "standard"
+
+
+def _named(name: str) -> str:
+    if not name.strip():
+        raise InputError("A standard needs a name.")
+    return name.strip()
+
+
+class Standard(Specimen):
+    IN_REPR = "name", "tolerance", "material"
+
+    name: Annotated[Typed, AfterValidator(_named)]
+    tolerance: Tolerance = Tolerance()
+    material: Typed | None = None  # that it and its batches are estimated as
+    created: AwareDatetime = Field(default_factory=now)
+    operator: Typed = ""
+
+
+class Standards:
+    """Names match whatever their case. Replaced and removed standards stay on record."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def add(self, standards: Iterable[Standard], replace: bool = False) -> None:
+        """Add all of them or none."""
+        added = set()
+        with self._journal.transaction(write=True) as entries:
+            for standard in standards:
+                if (key := folded(standard.name)) in added:
+                    raise InputError(f"Two standards are named '{standard.name}': rename one.")
+                if not replace and entries.latest(_KIND, key):
+                    raise _taken(standard.name)
+                added.add(key)
+                entries.append(_KIND, key, standard)
+
+    def __contains__(self, name: str) -> bool:
+        with self._journal.transaction() as entries:
+            return entries.latest(_KIND, folded(name)) is not None
+
+    def require_free(self, name: str, replace: bool) -> None:
+        """Refuse, before any work, a name that `add` would refuse."""
+        if _named(name) in self and not replace:
+            raise _taken(name)
+
+    def get(self, name: str) -> Standard:
+        with self._journal.transaction() as entries:
+            if record := entries.latest(_KIND, folded(name)):
+                return Standard.from_stored(record)
+            known = entries.in_force(_KIND)
+        missing = f"There is no standard '{name}': "
+        for key in get_close_matches(folded(name), known, n=1):
+            raise InputError(f"{missing}did you mean '{Standard.from_stored(known[key]).name}'?")
+        raise InputError(missing, Step.LIST_STANDARDS, ".")
+
+    def remove(self, name: str) -> None:
+        key = folded(self.get(name).name)
+        with self._journal.transaction(write=True) as entries:
+            entries.append(_KIND, key, None)
+
+    def list(self) -> list[Standard]:
+        with self._journal.transaction() as entries:
+            return [*map(Standard.from_stored, entries.in_force(_KIND).values())]
+
+
+def _taken(name: str) -> InputError:
+    problem = f"There is a standard '{name}' already: choose another name, or "
+    return InputError(problem, Option("replace"), ".")
