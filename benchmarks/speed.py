@@ -27,6 +27,7 @@ from station.pixels import renderings
 from station.pixels.compiled import compiled
 from station.pixels.spectral_image import SpectralImage
 from station.pixels.writers import send_to_disk
+from station.records.reading import Reading
 from station.records.references import Reference
 from station.records.standards import Standard
 from station.spectra.formats import read_spectra
@@ -53,7 +54,9 @@ class Studio:
         self.cabinet = Cabinet(Scenario(seed=1, **scenario))
         self.station = Station.open(Home(self.folder))
         patches = self.station.chart("sg").patches
-        spectra = {patch: self.cabinet.reflectance("sg", patch).tolist() for patch in patches}
+        spectra = {
+            patch: Reading(reflectance=self.cabinet.reflectance("sg", patch)) for patch in patches
+        }
         plan = Plan(
             chart="sg",
             reference=Reference(

@@ -40,8 +40,7 @@ def read_history(folder: Path) -> list[Activation]:
         return []
     except ValueError:
         raise DamagedError(
-            f"{path} is damaged, so the active profile is not known: "
-            "activate the one to use."
+            f"{path} is damaged, so the active profile is not known: activate the one to use."
         ) from None
     return [Activation(**e | {"time": datetime.fromisoformat(e["time"])}) for e in entries]
 

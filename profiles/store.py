@@ -263,9 +263,7 @@ class Store:
         for home in self._homes():
             if _known_active_id(home) == id.strip().lower():
                 return home
-        raise StoreError(
-            f"'{id}' is not an active profile: to go back to it, activate it."
-        )
+        raise StoreError(f"'{id}' is not an active profile: to go back to it, activate it.")
 
     def _folder(self, version: Version) -> Path:
         return self._home(version.identity) / version.id

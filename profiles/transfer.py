@@ -49,8 +49,7 @@ def read_bundle(path: Path) -> tuple[Version, bytes]:
         except Exception as error:
             cause = f" ({error})" if type(error) is ValueError else ""
             raise StoreError(
-                f"{path} is damaged or is not an exported profile{cause}: "
-                "export it again."
+                f"{path} is damaged or is not an exported profile{cause}: export it again."
             ) from error
     return version, arrays
 

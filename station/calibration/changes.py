@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from profiles.store import Store, Version
-from station.calibration.stored import load_profile
+from station.calibration.stored import chart_pairs
 from station.errors import InputError
 from station.spectra.metrics import delta_e
 from station.spectra.types import Array
@@ -58,6 +58,7 @@ def changes_between(store: Store, old: Version, new: Version) -> ProfileChanges:
 
 
 def flattened(details: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested values by dotted names."""
     for key, value in details.items():
         if isinstance(value, dict):
             yield from flattened(value, f"{prefix}{key}.")
@@ -68,7 +69,7 @@ def flattened(details: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def _training(store: Store, version: Version) -> tuple[Array, dict[str, Array]]:
     """The patches' spectra, and their responses by lamp. An imported version may lack them."""
     try:
-        pairs = load_profile(store, version).pairs
+        pairs = chart_pairs(store, version)
     except InputError:
         return np.empty(0), {}
     return pairs.reflectance, {lamp: pairs.under([lamp]).responses for lamp in pairs.lamps}

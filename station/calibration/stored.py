@@ -104,6 +104,12 @@ def load_profile(store: Store, version: Version) -> Profile:
         )
 
 
+def chart_pairs(store: Store, version: Version) -> Pairs:
+    """A version's patches alone."""
+    with _whole(version.id):
+        return _pairs(store.arrays(version), "", tuple(version.details["lamps"]))
+
+
 def stored_summary(version: Version) -> ProfileSummary | None:
     """None for an imported version that this release cannot use."""
     with suppress(ValidationError):

@@ -148,6 +148,7 @@ def train(
 
 
 def summarised(reference: Reference) -> ReferenceSummary:
+    """What a profile keeps of where its chart's spectra came from."""
     return ReferenceSummary(
         **reference.model_dump(include={"serial", "geometry", "condition", "instrument"}),
         gloss_removed=False,

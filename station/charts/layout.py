@@ -78,6 +78,7 @@ def homography_terms(source: ArrayLike, target: ArrayLike) -> Array:
 
 
 def project(matrix: NDArray[np.floating], points: Array) -> Array:
+    """Points through a homography."""
     mapped = points @ matrix[:, :2].T + matrix[:, 2]
     return np.asarray(mapped[..., :2] / mapped[..., 2:])
 

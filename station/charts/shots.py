@@ -16,6 +16,8 @@ from station.spectra.types import Array
 
 @dataclass(frozen=True, eq=False)
 class ChartFrame:
+    """One frame of a chart, with where its patches lie and what they show."""
+
     frame: Frame
     corners: Array
     centres: Array

@@ -11,7 +11,7 @@ from station.workflows.station import Station
 
 if TYPE_CHECKING:
     from station.spectra.samples import Pairs
-    from station.studies.tables import Table
+    from station.studies.tables import ResultTable
 
 Lamps = Annotated[
     list[str] | None,
@@ -49,7 +49,7 @@ def describe(source: str, pairs: "Pairs") -> str:
     return f"{Path(source).name}: {len(pairs)} samples under {', '.join(pairs.lamps)}"
 
 
-def show(table: "Table") -> None:
+def show(table: "ResultTable") -> None:
     print_table(table.header, table.rows)
     if table.note:
         say(table.note)

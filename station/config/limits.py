@@ -13,7 +13,7 @@ def _limit(value: T, unit: str, reason: str) -> T:
     return field(default=value, metadata={"unit": unit, "reason": reason})
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Limits:
     """Those that a real cabinet may need to change, under `limits` in the settings."""
 

@@ -63,6 +63,7 @@ def from_function(
 
 
 def even(size: tuple[int, int]) -> FlatField:
+    """The field of perfectly even light."""
     return FlatField(size, np.ones((GRID, GRID, 3)), Box(0, 0, *size).corners)
 
 

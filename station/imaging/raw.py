@@ -74,6 +74,7 @@ class Frame:
 
 
 def shrink(pixels: Pixels, columns: int, rows: int) -> Pixels:
+    """Resize by averaging."""
     return np.asarray(cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA), np.float32)
 
 

@@ -75,6 +75,7 @@ def judged(colours: Sequence[Region], standards: Sequence[Standard]) -> list[Reg
 
 
 def graded(tested: Region, original: Region) -> Region:
+    """The tested region, with its grey-scale grades against the original."""
     before, after = original.reading.values, tested.reading.values
     grades = {"change": change_grade(before, after), "staining": staining_grade(before, after)}
     return tested.changed(original=original.label, grades=grades)

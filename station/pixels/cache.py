@@ -14,6 +14,7 @@ _MOST_KEPT = 8  # of up to about 15 MB each
 
 
 def cached(folder: Path, key: str, build: Callable[[], Lattice]) -> Lattice:
+    """The lattice kept under this key, built and kept if there is none."""
     path = folder / f"{key}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
         return _load(path)

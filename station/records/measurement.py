@@ -45,6 +45,8 @@ class Region(Specimen):
 
 
 class Measurement(Record):
+    """What was photographed at one time, and what each region of it was found to be."""
+
     IN_REPR = "id", "lot", "sample", "outcome"
 
     id: int | None = None  # given by the log

@@ -24,6 +24,8 @@ def _named(name: str) -> str:
 
 
 class Standard(Specimen):
+    """A colour to match, and how closely."""
+
     IN_REPR = "name", "tolerance", "material"
 
     name: Annotated[Typed, AfterValidator(_named)]

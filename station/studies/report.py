@@ -12,7 +12,7 @@ from station.spectra.samples import Pairs
 from station.studies import figures
 from station.studies.network_sweep import Sweep
 from station.studies.study import Study
-from station.studies.tables import Table, comparison_table, sweep_table, trial_table
+from station.studies.tables import ResultTable, comparison_table, sweep_table, trial_table
 from station.studies.trials import Trial
 
 _WORST_SHOWN = 6
@@ -23,7 +23,7 @@ _BOXES = "Each sample's error: quartiles, median, mean (diamond) and outliers."
 class _Section:
     title: str
     plots: list[tuple[Figure, str]] = field(default_factory=list)  # each with its caption
-    table: Table | None = None
+    table: ResultTable | None = None
     small_plots: bool = False
 
 

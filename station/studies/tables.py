@@ -11,13 +11,13 @@ _SHORT = {"rmse_percent": "RMSE", "delta_e_ab": "ΔE"}
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     header: list[str]
     rows: list[list[str | float]]
     note: str = ""
 
 
-def trial_table(trials: Mapping[str, Trial]) -> Table:
+def trial_table(trials: Mapping[str, Trial]) -> ResultTable:
     header = ["", "RMSE %", "max", "GFC %", "min", "ΔE*ab", "max", "CPU s"]
     rows: list[list[str | float]] = []
     for name, trial in trials.items():
@@ -25,10 +25,10 @@ def trial_table(trials: Mapping[str, Trial]) -> Table:
         spectral = [found["rmse_percent"], found["rmse_percent_max"]]
         spectral += [100 * found["gfc"], 100 * found["gfc_min"]]
         rows.append([name, *spectral, found["delta_e_ab"], found["delta_e_ab_max"], trial.seconds])
-    return Table(header, rows)
+    return ResultTable(header, rows)
 
 
-def comparison_table(part: MethodComparison) -> Table:
+def comparison_table(part: MethodComparison) -> ResultTable:
     plain = trial_table(part.trials)
     verdicts = [[part.verdict(name, metric) for metric in TESTED_METRICS] for name in part.trials]
     tests = " ".join(
@@ -36,7 +36,7 @@ def comparison_table(part: MethodComparison) -> Table:
         f"means must differ by {test.least_difference:.2f} ({test.least_difference_paired:.2f})."
         for metric, test in part.tests.items()
     )
-    return Table(
+    return ResultTable(
         [*plain.header, *(f"By {_SHORT[metric]}" for metric in TESTED_METRICS)],
         [[*row, *words] for row, words in zip(plain.rows, verdicts, strict=True)],
         f"The last columns are Tukey's test against {part.reference}, at 5 %; "
@@ -44,9 +44,9 @@ def comparison_table(part: MethodComparison) -> Table:
     )
 
 
-def sweep_table(sweep: Sweep) -> Table:
+def sweep_table(sweep: Sweep) -> ResultTable:
     best = sweep.neurons.index(sweep.best_neurons)
-    return Table(
+    return ResultTable(
         ["Input", "Median error %", "Least error %", "Its own best size"],
         [
             [

@@ -29,6 +29,7 @@ class Photographs(NamedTuple):
 
 @operator_optional
 def measure(station: Station, operator: Operator, job: Job | None = None) -> Measurement:
+    """Photograph the sample or read its raw files, judge it, and log the result."""
     job = job or Job()
     photographs = photograph(station, operator, job)
     return record(station, photographs, work_out(station, photographs, job))

@@ -26,6 +26,7 @@ def reference_from_spectra(
     serial: str,
     repeats: Literal["average", "order"] | None = None,
 ) -> Reference:
+    """A file's spectra, matched to the chart's patches by their names."""
     arranged = arrange(spectra, chart, repeats)
     return Reference(
         serial=serial,

@@ -27,7 +27,8 @@ def test_a_day_from_an_empty_home(station):
     passed = station("--sim", "measure", "--standard", "navy", "--json").json
     assert len(passed["regions"][0]["reflectance"]) == 31
     station("--sim", "--sample", "navy-off-shade", "measure", "--standard", "navy", code=1)
-    assert len(station("log", "list").stdout.splitlines()) == 2 + 3
+    assert len(station("--sim", "log", "list").stdout.splitlines()) == 2 + 3
+    assert station("log", "list", "--json").json == []
     assert station("--sim", "nightly", "--json").json["outcome"] == "promoted"
     assert station("--sim", "status", "--json").json["next_step"] == "measure"
 
@@ -65,7 +66,7 @@ def test_a_real_raw_file_calibrates_and_measures(station, data):
         ("measure --raw missing.nef", "missing.nef"),
         ("measure --nonsense", "--nonsense"),
         ("calibrate --corners 1,2,3", "eight numbers"),
-        ("standards add x --tolerance 0", "--tolerance"),
+        ("standards add x --tolerance 0", "tolerance"),
         ("init --lamps A,A", "same name"),
     ],
 )
@@ -87,8 +88,8 @@ def test_init_changes_only_what_is_given(station):
 
 def test_references_and_standards_go_through_files(station, calibrated, tmp_path):
     file = tmp_path / "chart.cxf"
-    station("reference", "export", "SIM-sg-1", file)
-    assert "--replace" in station("reference", "export", "SIM-sg-1", file, code=2).stderr
+    station("--sim", "reference", "export", "SIM-sg-1", file)
+    assert "--replace" in station("--sim", "reference", "export", "SIM-sg-1", file, code=2).stderr
     assert "--condition" in station("reference", "import", file, code=2).stderr
     imported = station("reference", "import", file, "--condition", "SCE", "--json").json
     assert (imported["read"], imported["geometry"]) == (140, "SCE")

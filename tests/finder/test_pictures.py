@@ -6,8 +6,8 @@ from PIL import ExifTags, Image
 
 from station.charts.finder import find_chart
 from station.charts.photo import load_photo
+from station.config.limits import FixedLimits
 from station.errors import InputError
-from station.tui.widgets import picture
 
 WRITERS = {
     "plain.JPG": lambda path, rgb: Image.fromarray(rgb).save(path),
@@ -59,7 +59,7 @@ def test_what_is_no_picture_is_refused(tmp_path, name, content):
 
 @pytest.mark.parametrize("name", ["plain.JPG", "grey.png", "float.tif"])
 def test_the_size_limit(tmp_path, monkeypatch, draw, classic, name):
-    monkeypatch.setattr(picture, "MAX_PIXELS", 800 * 600 - 1)
+    monkeypatch.setattr("station.charts.photo.FIXED", FixedLimits(picture_pixels=800 * 600 - 1))
     WRITERS[name](tmp_path / name, draw(classic)[0])
     with pytest.raises(InputError, match="megapixels"):
         load_photo(tmp_path / name)

@@ -40,7 +40,7 @@ def test_any_bayer_order_and_crop_gives_the_corrected_response(pattern, box):
     counts = black[y % 2, x % 2] + levels * (60000 - black[y % 2, x % 2])
     mosaic = counts.round().astype(np.uint16).reshape(size[::-1])
     frame = Frame(b"", mosaic, pattern, black, 60000.0, "", "", "", 0, 0, 0, 0)
-    scene = Scene([LampPlanes(frame, flat, white, box)], box, 1)
+    scene = Scene([LampPlanes(frame, replace(flat, gain=flat.gain * white), box)], box, 1)
     assert np.allclose(scene.responses(range(box.height)).T, colour, rtol=3e-4)
 
 

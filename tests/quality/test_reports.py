@@ -47,7 +47,8 @@ def test_names_stay_text_on_the_terminal(measurement, capsys):
 def test_names_stay_text_on_the_certificate(measurement):
     fields = dict.fromkeys(["name", "lot", "sample", "operator", "override"], MARKUP)
     grades = {"change": Grade(value=4.4, label="4-5")}
-    page = Page(certificate(measurement(1, 0.8, notes=[MARKUP], grades=grades, **fields)))
+    made = measurement(1, 0.8, notes=[MARKUP], **fields)
+    page = Page(certificate(made.changed(regions=[r.changed(grades=grades) for r in made.regions])))
     assert not {"script", "link", "img"} & set(page.tags)
     assert page.text.count(MARKUP) == 7
     assert page.tags.count("polyline") == 3
@@ -62,7 +63,7 @@ def test_a_certificate_of_a_measured_spectrum_without_a_standard(reading):
 
 def test_the_table_is_safe_in_a_spreadsheet_and_reads_back_as_spectra(log, measurement, tmp_path):
     logged = log.append(measurement(1, 0.8, lot="=1+1", operator="@é", name='-2+3,"x"'))
-    log.append(Measurement(regions=[logged.regions[0].model_copy(update={"verdict": None})]))
+    log.append(Measurement(regions=[logged.regions[0].model_copy(update={"camera_verdict": None})]))
     assert export(log.search(), tmp_path / "log.csv") == 3
 
     with (tmp_path / "log.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -77,7 +78,7 @@ def test_the_table_is_safe_in_a_spreadsheet_and_reads_back_as_spectra(log, measu
 
 def test_batches_are_exported_under_the_standard_that_judged_them(log, measurement, tmp_path):
     first = log.append(measurement(lot="A"))
-    log.append(first.model_copy(update={"lot": "B"}))
+    log.append(first.changed(regions=[first.regions[0].changed(lot="B")]))
     log.append(measurement(lot="C"))
     export(log.search(), tmp_path / "log.qtx")
     assert [(s.name, s.batch_of) for s in read_spectra(tmp_path / "log.qtx")] == [

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from profiles.store import Identity
 from station.measuring.judging import judge
 from station.quality.tolerance import Tolerance
 from station.records.reading import Reading
@@ -60,7 +61,7 @@ def test_the_error_is_converted_at_the_standards_colour():
     [
         ({"lamps": ("D65",)}, "the batch under D65.", True),
         ({"material": "cotton"}, "as cotton", True),
-        ({"station": "D850 2 in lab"}, "another station", True),
+        ({"identity": Identity("D850", "2", "lab")}, "another station", True),
         ({"geometry": "SCI"}, "SCE and the batch's SCI", True),
         ({"geometry": "unknown"}, "batch's geometry is unknown", True),
         ({"unfamiliar": True}, "batch is unlike", False),

@@ -20,6 +20,7 @@ def add(store, identity):
 
     def add(identity=identity, *, active=True, attended=True, rejected=(), gain=1.0, **details):
         arrays = {"responses": np.full((2, 3), gain), "reflectance": np.full((2, 31), 0.5)}
+        arrays["names"] = np.array(["A1", "B1"])
         details = {"lamps": ["D65"], "validation": {"D65": {"delta_e": 0.8}}} | details
         version = store.add(identity, details, arrays, by="tester", rejected=rejected)
         if active and not rejected:

@@ -104,7 +104,7 @@ def test_a_killed_logger_keeps_all_that_it_reported(home):
 def test_a_log_that_cannot_grow_says_so_and_keeps_the_rest(home):
     script = """
 last = measure()
-size = log.path.stat().st_size
+size = (home / "records.sqlite").stat().st_size
 resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 try:
     while True:

@@ -150,7 +150,7 @@ def test_a_version_copied_to_another_booth_is_not_used(store, add, folder):
 def test_activating_mends_a_damaged_history_and_keeps_it(store, identity, add, folder, flip):
     version = add()
     flip(folder(version).with_name("history.json"))
-    with pytest.raises(DamagedError, match="profiles activate"):
+    with pytest.raises(DamagedError, match="activate the one"):
         store.active(identity)
     assert store.versions() == [version]
 
