@@ -1,5 +1,7 @@
 """What a simulated cabinet is made of, and the YAML file that says so."""
 
+import math
+import os
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -21,11 +23,14 @@ __all__ = ["BUILT_IN_LAMPS", "Scenario", "ScenarioError"]
 # The name on the booth's switch, and the CIE illuminant that stands for that lamp.
 BUILT_IN_LAMPS = {"D65": "FL3.15", "A": "A", "TL84": "FL11", "D50": "FL8", "CWF": "FL2"}
 FRAME_SIZES = {"reduced": (1200, 800), "full": (4948, 3280), "45mp": (8256, 5504)}
+FLOORS = {"dark": 0.03, "grey": 0.19, "gray": 0.19, "light": 0.75}  # reflectance
+MAX_BYTES = 100_000  # of a scenario file, and of its values once aliases are written out
+MAX_DEPTH = 8
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
     path = Path(info.context or "", path.expanduser()).absolute()
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an overlong name
         raise ValueError(f"there is no file {path}")
     return path
 
@@ -41,6 +46,11 @@ class Scenario(BaseModel):
     frame_size: tuple[int, int] = FRAME_SIZES["reduced"]  # width, height
     gain_error: float = Field(default=0.01, ge=0, le=0.2)  # relative sd from frame to frame
     tile: bool = True
+    ideal: bool = False  # the camera sees exactly what the instrument reads, however cloth lies
+    material: Name = "cotton"
+    floor: float = Field(default=FLOORS["grey"], ge=0, le=1)
+    sample_height: float = Field(default=0, ge=0, le=50)  # mm
+    sample_tilt: float = Field(default=0, ge=-10, le=10)  # degrees
     camera_model: Name = "D7000"
     camera_serial: Name = "6012345"
     instrument_model: Name = "cm2600d"
@@ -52,6 +62,14 @@ class Scenario(BaseModel):
     sg_gloss: float = Field(default=0.04, ge=0, le=0.1)  # SCI minus SCE
     classic: Table | None = None
     samples: tuple[Table, ...] = ()
+
+    @field_validator("floor", mode="before")
+    @classmethod
+    def _named_floor(cls, floor: Any) -> Any:
+        if isinstance(floor, str) and floor.isalpha():
+            require("floor", floor.lower(), FLOORS)
+            return FLOORS[floor.lower()]
+        return floor
 
     @field_validator("frame_size", mode="before")
     @classmethod
@@ -102,8 +120,10 @@ class Scenario(BaseModel):
         path = Path(path)
         try:
             with path.open("rb") as file:
-                # Values stay text until their type is known, or a serial 0012 would be octal.
-                content = yaml.load(file, yaml.BaseLoader) or {}
+                text = file.read(MAX_BYTES + 1)
+            _require_small(path, text)
+            # Values stay text until their type is known, or a serial 0012 would be octal.
+            content = yaml.load(text, yaml.BaseLoader) or {}
         except OSError as error:
             raise ScenarioError(f"Cannot read the scenario {path}: {error.strerror}.") from None
         except yaml.YAMLError as error:
@@ -122,3 +142,31 @@ class Scenario(BaseModel):
             problem = first["msg"].removeprefix("Value error, ")
             end = "" if problem.endswith((".", "?")) else "."
             raise ScenarioError(f"{path}: correct {first['loc'][0]!r}: {problem}{end}") from None
+
+
+def _require_small(path: Path, text: bytes) -> None:
+    """Refuse YAML that would take long to build, by walking its events without building it."""
+    if len(text) > MAX_BYTES:
+        raise ScenarioError(f"The scenario {path} is over {MAX_BYTES // 1000} kB; shorten it.")
+    size = 0.0
+    anchored: dict[str | None, float] = {}
+    opened: list[tuple[str | None, float]] = []
+    for event in yaml.parse(text, yaml.BaseLoader):
+        if isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = len(event.value) + 1
+            size += anchored[event.anchor]
+        elif isinstance(event, yaml.AliasEvent):
+            size += anchored.get(event.anchor, 0)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            anchored[event.anchor] = math.inf  # until it closes: it cannot contain itself
+            opened.append((event.anchor, size))
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            anchored[anchor] = size - start
+        if len(opened) > MAX_DEPTH:
+            raise ScenarioError(f"The scenario {path} is nested over {MAX_DEPTH} levels deep.")
+        if size > MAX_BYTES:
+            raise ScenarioError(
+                f"The aliases in the scenario {path} repeat too much; write the values out."
+            )

@@ -21,6 +21,7 @@ LAMP_FAULTS = {
 # For each place in the roof, in turn: the seconds at f/8 and ISO 100 that take a perfect white to
 # full scale, and how the light's logarithm slopes across and down one frame height.
 _FITTINGS = [(0.24, 0.03, -0.2), (0.47, -0.08, -0.12), (0.15, 0.07, -0.24), (0.33, -0.03, -0.16)]
+_CAST = 0.06
 _FULL_SCALE = 15_500
 _REDWARD = (BANDS - 560) / 150
 
@@ -39,12 +40,15 @@ class Light:
 
 @dataclass(frozen=True, eq=False)
 class Lamp:
+    name: str
     spectrum: Array  # scaled so that sensitivities give counts a second, at f/8 and ISO 100
     slope: tuple[float, float]
+    cast: float  # how much its colour changes where it is dimmer, as the walls' light takes over
 
     def field(self, x: Array, y: Array, channel: int) -> Array:
         """Relative light on the floor. The walls' share tints it toward the edges."""
         tint = (1 - channel) * (0.012 * x + 0.02 * (x**2 + y**2))
+        tint -= self.cast * (1.0, -0.4, -1.0)[channel] * (self.slope[0] * x + self.slope[1] * y)
         falloff = 0.16 * x**2 + 0.22 * y**2 + 0.1 * x**4
         ripple = 0.006 * np.sin(7 * y + 20 * self.slope[0])  # from the separate tubes
         return np.asarray(np.exp(self.slope[0] * x + self.slope[1] * y - falloff + tint + ripple))
@@ -58,12 +62,13 @@ class Lamps:
         faults: set[str],
         random: np.random.Generator,
     ) -> None:
-        def fit(power: Array, seconds: float, across: float, down: float) -> Lamp:
+        def fit(name: str, power: Array, seconds: float, across: float, down: float) -> Lamp:
             scale = _FULL_SCALE / seconds / (sensitivities @ power).max()
-            return Lamp(power * scale, (across, down))
+            return Lamp(name, power * scale, (across, down), 0 if scenario.ideal else _CAST)
 
         self._lamps = {
             name: fit(
+                name,
                 read_curves(table, ["power"])[0] if table else built_in()[f"lamp {name}"],
                 *_FITTINGS[place % len(_FITTINGS)],
             )
@@ -72,8 +77,8 @@ class Lamps:
         self.names = tuple(self._lamps)
         if len(self.names) == 1:  # a wrong lamp needs another to be there
             spare = "D65" if self.names == ("A",) else "A"
-            self._lamps[spare] = fit(built_in()[f"lamp {spare}"], *_FITTINGS[1])
-        self.room = Light(fit(built_in()["lamp CWF"], 2.0, 0.9, 0.6))
+            self._lamps[spare] = fit(spare, built_in()[f"lamp {spare}"], *_FITTINGS[1])
+        self.room = Light(fit("room", built_in()["lamp CWF"], 2.0, 0.9, 0.6))
         self.selected: str | None = None
         self.age = 0.0
         self._faults = faults

@@ -1,4 +1,4 @@
-"""The lens: perspective, vignetting, blur and flare. Floor lengths are in frame heights."""
+"""The lens: perspective, vignetting and blur. Floor lengths are in frame heights."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hardware_mocks.cabinet.bands import Array, Image
+from hardware_mocks.cabinet.scatter import GRID
 
 Box = tuple[int, int, int, int]  # x, y, width, height in sensor pixels
 
-FLARE = 0.002  # of the scene's mean light, spread over the frame
 _BLUR = 0.9  # sd in pixels
 _FOCAL_LENGTH = 3.0
 _KEYSTONE = np.array([[1, 0, 0], [0, 1, 0], [0.015, -0.06, 1]])
@@ -27,19 +27,23 @@ def blur(image: Image) -> Image:
 class View:
     def __init__(self, width: int, height: int) -> None:
         self.size = (width, height)
-        unit = min(height, width / 1.5)
+        self.aspect = width / height
+        self.scale = unit = min(height, width / 1.5)  # pixels in one frame height
         centre = np.array([[unit, 0, (width - 1) / 2], [0, unit, (height - 1) / 2], [0, 0, 1]])
         self.from_floor: Array = centre @ _KEYSTONE
         # Smooth fields are computed on a coarse grid, and enlarged.
-        x, y = np.meshgrid(*((np.arange(96) + 0.5) * side / 96 - 0.5 for side in self.size))
+        x, y = np.meshgrid(*((np.arange(GRID) + 0.5) * side / GRID - 0.5 for side in self.size))
         floor = transform(np.linalg.inv(self.from_floor), np.stack([x.ravel(), y.ravel()], 1))
-        self._x, self._y = floor.T.reshape(2, *x.shape)
+        self.x, self.y = floor.T.reshape(2, *x.shape)
         off_axis = np.hypot(x - centre[0, 2], y - centre[1, 2]) / unit / _FOCAL_LENGTH
         self._vignetting = np.cos(np.arctan(off_axis)) ** 4
 
-    def plane(self, field: Callable[[Array, Array], Array]) -> Image:
-        """A smooth function of the floor's x and y, as one of the four Bayer planes sees it."""
-        coarse = (field(self._x, self._y) * self._vignetting).astype(np.float32)
+    def coarse(self, field: Callable[[Array, Array], Array]) -> Image:
+        """A smooth function of the floor's x and y, through the lens, on the coarse grid."""
+        return np.asarray(field(self.x, self.y) * self._vignetting, np.float32)
+
+    def plane(self, coarse: Image) -> Image:
+        """A coarse field at the size of one of the four Bayer planes."""
         return np.asarray(cv2.resize(coarse, (self.size[0] // 2, self.size[1] // 2)), np.float32)
 
     def box(self, x: float, y: float, half: float) -> Box:

@@ -1,5 +1,11 @@
 """The built-in samples, as strengths of dyes."""
 
+from hardware_mocks.cabinet.bands import BANDS
+from hardware_mocks.cabinet.dyes import dyed
+from hardware_mocks.cabinet.sheen import cloth
+from hardware_mocks.cabinet.surfaces import Surface
+from hardware_mocks.errors import require
+
 Recipe = dict[str, float]
 
 SWATCHES: dict[str, Recipe] = {
@@ -50,3 +56,12 @@ PAIRS = {
     "fastness-pair": ("crimson", "crimson-faded"),
     "staining-pair": ("white", "white-stained"),
 }
+
+
+def swatch(name: str, material: str = "cotton") -> Surface:
+    """A built-in cloth. A name such as "navy-off-shade" is a batch of the same cloth as "navy"."""
+    if name == "brightened-white":
+        return swatch("white", material).brightened()
+    recipes = SWATCHES | SPECIALS
+    require("swatch", name, recipes)
+    return cloth(name, dyed(recipes[name]), BANDS, batch_of=name.split("-")[0], material=material)

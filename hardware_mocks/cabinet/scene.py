@@ -7,16 +7,19 @@ import cv2
 import numpy as np
 
 from hardware_mocks.cabinet.bands import Array, Image
+from hardware_mocks.cabinet.drawing import GROUND, Labels, grid
 from hardware_mocks.cabinet.dyes import dyed
-from hardware_mocks.cabinet.items import CARD, CELLS, FIXTURES, Chart, Item, Labels, weave
+from hardware_mocks.cabinet.items import CARD, FIXTURES, Item
 from hardware_mocks.cabinet.lamps import Light
-from hardware_mocks.cabinet.optics import FLARE, Box, View, blur, transform
+from hardware_mocks.cabinet.optics import Box, View, blur, transform
+from hardware_mocks.cabinet.placing import Lie, Pose
+from hardware_mocks.cabinet.scatter import GRID, IDEAL, REAL
 from hardware_mocks.cabinet.sensor import BAYER
 from hardware_mocks.cabinet.surfaces import Surface, paint
 
-_TILE_CENTRE = (-0.655, -0.395)
+TILE_CENTRE = (-0.655, -0.395)
 _TILE_HALF, _MOUNT_HALF = 0.048, 0.072
-_COVER, _MOUNT, _TILE, _GROUND = 251, 252, 253, 255
+_COVER, _MOUNT, _TILE = 251, 252, 253
 _FURNITURE = {
     _COVER: Surface(dyed({"brown": 1.2})),  # a piece of cardboard
     _MOUNT: paint(0.02),
@@ -27,19 +30,7 @@ _FURNITURE = {
 
 def tile_box(view: View) -> Box:
     """The tile's face, clear of its edges."""
-    return view.box(*_TILE_CENTRE, 0.7 * _TILE_HALF)
-
-
-@dataclass(frozen=True)
-class Pose:
-    x: float
-    y: float
-    degrees: float
-
-    @property
-    def matrix(self) -> Array:
-        cos, sin = np.cos(np.radians(self.degrees)), np.sin(np.radians(self.degrees))
-        return np.array([[cos, -sin, self.x], [sin, cos, self.y], [0, 0, 1]])
+    return view.box(*TILE_CENTRE, 0.7 * _TILE_HALF)
 
 
 @dataclass(frozen=True)
@@ -47,6 +38,8 @@ class Arrangement:
     ground: Surface
     item: Item | None
     pose: Pose
+    lie: Lie | None  # None for what is rigid
+    ideal: bool
     tile: bool
     tile_covered: bool
     half_covered: bool
@@ -58,11 +51,13 @@ class Scene:
 
     def __init__(self, arrangement: Arrangement, view: View, sensitivities: Array) -> None:
         self.arrangement = arrangement
+        self.labels: Labels = np.full(view.size[::-1], GROUND, np.uint8)
         self._view = view
         self._sensitivities = sensitivities
-        self._surfaces = _FURNITURE | {_GROUND: arrangement.ground}
-        self._labels: Labels = np.full(view.size[::-1], _GROUND, np.uint8)
-        self._texture: Image | None = None
+        self._scatter = IDEAL if arrangement.ideal else REAL
+        self._surfaces = _FURNITURE | {GROUND: arrangement.ground}
+        self._shading: Image | None = None
+        self._glints: Image | None = None
         self._images: dict[Light, Image] = {}
         if arrangement.item:
             self._lay(arrangement.item)
@@ -71,26 +66,47 @@ class Scene:
             self._square(_TILE, _TILE_HALF)
             if arrangement.tile_covered:
                 self._square(_COVER, 0.9 * _MOUNT_HALF)
+        if not arrangement.ideal:
+            self._surfaces = {label: each.to_camera() for label, each in self._surfaces.items()}
+        # A few hundred rows are enough for light that has lost its detail.
+        self._sparse = (slice(None, None, view.size[1] // 300 | 1),) * 2
+        counts = np.bincount(self.labels[self._sparse].ravel(), minlength=256)
+        areas = counts[list(self._surfaces)] / counts.sum()
+        self._mean_reflectance = areas @ [surface.body for surface in self._surfaces.values()]
 
     def _lay(self, item: Item) -> None:
-        self._surfaces |= dict(enumerate(item.parts.values()))
-        pattern = item.pattern()
+        self._surfaces |= dict(enumerate(item.surfaces))
+        drawing = item.draw(self._view.scale)
+        pattern, shading, lie = drawing.labels, drawing.shading, self.arrangement.lie
         height, width = pattern.shape
         if self.arrangement.half_covered:
             pattern = pattern.copy()
             pattern[:, width // 2 :] = _COVER
-        centred = np.array([[1, 0, (1 - width) / 2], [0, 1, (1 - height) / 2], [0, 0, CELLS]])
+        if lie and lie.tilt and shading is not None:
+            x, y = grid(pattern.shape, drawing.scale)
+            across, down = self.arrangement.pose.matrix[1, :2] * lie.slope
+            tilted = np.where(pattern == GROUND, 1, 1 + across * x + down * y)
+            shading = (shading * tilted).astype(np.float32)
+        centred = [[1, 0, (1 - width) / 2], [0, 1, (1 - height) / 2], [0, 0, drawing.scale]]
         matrix = self._view.from_floor @ self.arrangement.pose.matrix @ centred
         warp = partial(cv2.warpPerspective, M=matrix, dsize=self._view.size)
-        labels = warp(pattern, flags=cv2.INTER_NEAREST, borderValue=(_GROUND,))
-        self._labels = np.asarray(labels, np.uint8)
-        if not isinstance(item, Chart):
-            self._texture = np.asarray(warp(weave(), borderValue=(1,)), np.float32)
+        labels = warp(pattern, flags=cv2.INTER_NEAREST, borderValue=(GROUND,))
+        self.labels = np.asarray(labels, np.uint8)
+        if shading is not None:
+            # Sampled as the labels are, or the floor's shadow would darken a thread's edge.
+            self._shading = np.asarray(
+                warp(shading, flags=cv2.INTER_NEAREST, borderValue=(1,)), np.float32
+            )
+        if drawing.glints is not None:
+            self._glints = np.asarray(warp(drawing.glints), np.float32)
 
     def _square(self, label: int, half: float) -> None:
-        corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half + _TILE_CENTRE
+        corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half + TILE_CENTRE
         outline = transform(self._view.from_floor, corners).round().astype(np.int32)
-        cv2.fillConvexPoly(self._labels, outline, (label,))
+        cv2.fillConvexPoly(self.labels, outline, (label,))
+        for layer, plain in ((self._shading, 1), (self._glints, 0)):
+            if layer is not None:
+                cv2.fillConvexPoly(layer, outline, (plain,))
 
     def image(self, light: Light) -> Image:
         """The mosaic in counts a second, at f/8 and ISO 100."""
@@ -100,23 +116,42 @@ class Scene:
             self._images[light] = self._render(light)
         return self._images[light]
 
-    def _render(self, light: Light) -> Image:
-        spectrum = light.spectrum
+    def _responses(self, spectrum: Array, lamp: str) -> Image:
+        """Of every label, as (3, 256)."""
         radiances = np.array([surface.radiance(spectrum) for surface in self._surfaces.values()])
         responses = np.zeros((3, 256), np.float32)
         responses[:, list(self._surfaces)] = self._sensitivities @ radiances.T
-        mosaic = np.empty(self._labels.shape, np.float32)
-        for channel, white in enumerate(self._sensitivities @ spectrum):
-            sharp = np.asarray(cv2.LUT(self._labels, responses[channel]), np.float32)
-            if self._texture is not None:
-                sharp *= self._texture
+        item, lie = self.arrangement.item, self.arrangement.lie
+        if item and lie:
+            responses[:, : len(item.pieces)] *= lie.gains(lamp, len(item.parts))[item.pieces].T
+        return responses
+
+    def _render(self, light: Light) -> Image:
+        view, scatter, item = self._view, self._scatter, self.arrangement.item
+        spectrum = light.spectrum * scatter.returned(self._mean_reflectance)
+        responses = self._responses(spectrum, light.lamp.name)
+        mosaic = np.empty(self.labels.shape, np.float32)
+        for channel, white in enumerate((self._sensitivities @ spectrum).tolist()):
+            sharp = np.asarray(cv2.LUT(self.labels, responses[channel]), np.float32)
+            if self._shading is not None:
+                sharp *= self._shading
+            if self._glints is not None:
+                sharp += white * self._glints
+            coarse = np.asarray(
+                cv2.resize(sharp[self._sparse], (GRID, GRID), interpolation=cv2.INTER_AREA),
+                np.float32,
+            )
+            field = view.coarse(partial(light.lamp.field, channel=channel))
+            if white:
+                field *= scatter.returned_near(
+                    coarse / white, view.aspect, bool(item and item.loose)
+                )
+            glare = white * self.arrangement.glare * view.coarse(_glare)
+            veil = view.plane(glare + scatter.veil(coarse * field + glare, view.aspect))
+            field = view.plane(field * (1 - scatter.flare))
             seen = blur(sharp)
-            field = self._view.plane(partial(light.lamp.field, channel=channel))
             for row, column in (site[:2] for site in BAYER if site[2] == channel):
-                plane = seen[row::2, column::2] * field
-                if self.arrangement.glare:
-                    plane += float(white) * self._view.plane(_glare)
-                mosaic[row::2, column::2] = (1 - FLARE) * plane + FLARE * plane.mean()
+                mosaic[row::2, column::2] = seen[row::2, column::2] * field + veil
         return mosaic
 
 

@@ -6,14 +6,22 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from hardware_mocks.cabinet.bands import BANDS, Array, band_means, resample
+from hardware_mocks.cabinet.sheen import MATERIALS
 from hardware_mocks.errors import ScenarioError
 
 MAX_BYTES = 20_000_000
 Row = tuple[int, list[str]]  # line number and cells
+
+
+class SurfaceRow(NamedTuple):
+    spectrum: Array
+    standard: str  # the sample of which this is a batch, or ""
+    material: str  # or ""
 
 
 def read_curves(path: Path, columns: Sequence[str]) -> Array:
@@ -28,8 +36,8 @@ def read_curves(path: Path, columns: Sequence[str]) -> Array:
     return result
 
 
-def read_surfaces(path: Path) -> dict[str, Array]:
-    """A `name` column and one for each wavelength, as reflectance by name."""
+def read_surfaces(path: Path) -> dict[str, SurfaceRow]:
+    """A `name` column and one for each wavelength; `standard` and `material` are optional."""
     header, rows = _table(path, ["name"])
     found = {
         column: float(match[1].replace(",", "."))
@@ -47,13 +55,18 @@ def read_surfaces(path: Path) -> dict[str, Array]:
         values /= 100
     if not -0.05 <= values.min() <= values.max() <= 2:
         raise ScenarioError(f"{path} holds values that are not reflectance; give fractions.")
-    surfaces: dict[str, Array] = {}
+    surfaces: dict[str, SurfaceRow] = {}
     spectra = resample(values.clip(0), wavelengths[order])
     for (line, cells), spectrum in zip(rows, spectra, strict=True):
         name = cells[header.index("name")]
         if not name or name in surfaces or not name.isprintable():
             raise ScenarioError(f"{path}, line {line}: give {name!r} a printable name of its own.")
-        surfaces[name] = spectrum
+        named = dict(zip(header, cells, strict=False))
+        # A material that the simulator does not know is a lab's own note, and no error.
+        material = named.get("material", "").lower()
+        surfaces[name] = SurfaceRow(
+            spectrum.clip(0, 2), named.get("standard", ""), material * (material in MATERIALS)
+        )
     return surfaces
 
 

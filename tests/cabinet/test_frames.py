@@ -4,24 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.cabinet.bands import BANDS
-from hardware_mocks.scenario import Scenario
-
-CENTRE = (500, 330, 200, 140)
-
-
-def lit(item, lamp="D65", faults=(), **scenario):
-    cabinet = Cabinet(Scenario(**{"seed": 1, "gain_error": 0, **scenario}), set(faults))
-    cabinet.place(item)
-    cabinet.switch(lamp)
-    return cabinet
-
-
-def rgb(frame, box=CENTRE):
-    x, y, width, height = (2 * (int(value) // 2) for value in box)
-    part = frame[y : y + height, x : x + width]
-    return np.array([part[::2, ::2].mean(), part[::2, 1::2].mean(), part[1::2, 1::2].mean()])
+from tests.cabinet.pixels import lit, rgb
 
 
 def patch_boxes(cabinet, columns=14, rows=10):
@@ -39,7 +23,7 @@ def tile_series(cabinet, frames):
 
 @pytest.mark.parametrize(("chart", "columns", "rows"), [("sg", 14, 10), ("classic", 6, 4)])
 def test_flat_fielded_patches_are_the_ideal_responses(chart, columns, rows):
-    cabinet = lit(chart, "TL84")
+    cabinet = lit(chart, "TL84", ideal=True)
     boxes, frame = patch_boxes(cabinet, columns, rows), cabinet.expose(0.125)
     cabinet.place("flat-board")
     flat = cabinet.expose(0.125)
@@ -68,7 +52,7 @@ def test_flare_follows_the_light_in_the_scene():
         return rgb(frame, (x, y - 24, width, 8))[1], frame[::2, 1::2].mean()
 
     (dark, dim), (veiled, bright) = mount("empty"), mount("flat-board")
-    assert (veiled - dark) / (bright - dim) == pytest.approx(0.002, rel=0.3)
+    assert (veiled - dark) / (bright - dim) == pytest.approx(0.015, rel=0.2)
 
 
 @pytest.mark.parametrize("lamp", ["D65", "A", "TL84"])
@@ -117,7 +101,7 @@ def test_a_seed_fixes_the_frames_and_without_one_only_the_cabinet_is_fixed():
 
 @pytest.mark.parametrize("size", [(600, 400), (400, 400), (800, 400)])
 def test_a_sample_fills_the_middle_and_nothing_reaches_the_tile(size):
-    cabinet = lit("empty", frame_size=size)
+    cabinet = lit("empty", frame_size=size, ideal=True)
     tile = tile_series(cabinet, 1)
     width, height = size
     for item in ["sg", "classic", "white"] * 4:

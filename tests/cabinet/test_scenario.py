@@ -5,6 +5,7 @@ from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.scenario import Scenario, ScenarioError
 
 CLOTH = "name,400,550,700\nmoss,0.1,0.4,0.2\n"
+BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30))
 
 
 @pytest.fixture
@@ -19,6 +20,10 @@ def build(tmp_path):
 
 def test_an_empty_file_is_the_default_cabinet(build):
     assert build("").scenario == Scenario()
+
+
+def test_a_modest_alias_is_read(build):
+    assert build("seed: &one 1\nsample_height: *one").scenario.sample_height == 1
 
 
 def test_values_are_read_as_typed(build):
@@ -69,6 +74,14 @@ def test_sensitivities_replace_the_camera(build):
         ("sead: 1", "", "did you mean 'seed'"),
         ("seed: [", "", "not valid YAML"),
         ("- seed", "", "must hold lines"),
+        pytest.param("seed: " + "[" * 50_000, "", "nested", id="deep"),
+        pytest.param("seed:\n" + "- " * 5000 + "1", "", "nested", id="deep block"),
+        pytest.param(BOMB, "", "aliases", id="bomb"),
+        ("lamps: &a [*a]", "", "aliases"),
+        pytest.param("#" * 200_000, "", "100 kB", id="long"),
+        pytest.param("sg: " + "x" * 5000, "", "no file", id="long name"),
+        ("floor: pink", "", "no floor 'pink'"),
+        ("material: tin", "", "no material 'tin'"),
         ("gain_error: 2", "", "'gain_error'.*0.2"),
         ("frame_size: huge", "", "reduced, full, 45mp"),
         ("frame_size: [601, 400]", "", "even"),
