@@ -21,6 +21,7 @@ from hardware_mocks.cabinet.sensor import Sensor
 from hardware_mocks.cabinet.surfaces import Surface, mixed, paint
 from hardware_mocks.cabinet.table_responses import in_the_middle
 from hardware_mocks.cabinet.tables import read_curves
+from hardware_mocks.cabinet.truth import TruePart
 from hardware_mocks.errors import ScenarioError, require
 from hardware_mocks.scenario import Scenario
 
@@ -83,7 +84,7 @@ class Cabinet:
             self._catalogue.add(name, sample if isinstance(sample, Item) else solid(sample, name))
 
     def parts(self, item: str) -> tuple[str, ...]:
-        """The names of a chart's patches, a tray's pieces in reading order, or a print's colours."""
+        """A chart's patches, a tray's pieces in reading order, or a print's colours."""
         with self._lock:
             return () if item in self._fixtures else tuple(self._item(item).parts)
 
@@ -155,7 +156,7 @@ class Cabinet:
     ) -> Array:
         """What a faultless instrument reads now, dirt included, with daylight's UV in its flash.
 
-        Without a patch, a patterned sample gives the mean over its area.
+        `patch` names one of its `parts`. Without one, a print gives the mean over its area.
         """
         require("geometry", geometry, ("SCE", "SCI", "45/0"))
         flash = built_in()["daylight"]
@@ -214,6 +215,20 @@ class Cabinet:
                 raise ScenarioError("No chart lies in the simulated cabinet; place one first.")
             corners = self._charts[self._placed].layout.corners
             return transform(self._view.from_floor @ self._pose.matrix, corners)
+
+    def in_view(self, geometry: str = "SCE") -> list[TruePart]:
+        """Each part of what lies in the cabinet, with its true colour and mask."""
+        with self._lock:
+            scene = self._current_scene()
+            if (item := scene.arrangement.item) is None:
+                return []
+            numbers = np.full(256, -1)
+            numbers[: len(item.owners)] = item.owners
+            owners = numbers.astype(np.uint8)[scene.labels]
+            return [
+                TruePart(name, self.reflectance(self._placed, name, geometry), owners, number)
+                for number, name in enumerate(item.parts)
+            ]
 
     def _is_cloth(self, name: str) -> bool:
         return name not in self._fixtures and name not in self._charts

@@ -8,6 +8,7 @@ from hardware_mocks.cabinet.items import FIXTURES, LAYOUTS, Item
 from hardware_mocks.cabinet.plain import side_by_side, small_print, solid
 from hardware_mocks.cabinet.recipes import PAIRS, PRINT_DYES, SPECIALS, SWATCHES, swatch
 from hardware_mocks.cabinet.sheen import MATERIALS, cloth
+from hardware_mocks.cabinet.stock import Maker, Stock
 from hardware_mocks.cabinet.surfaces import Surface
 from hardware_mocks.cabinet.tables import read_surfaces
 from hardware_mocks.errors import ScenarioError, require
@@ -34,21 +35,24 @@ class Catalogue:
         def pair(name: str) -> Item:
             return side_by_side(named(PAIRS[name]))
 
-        self._makers: dict[str, Callable[[], Item]] = {
-            **{name: partial(plain, name) for name in cloths},
-            "print": lambda: small_print(named(PRINT_DYES)),
-            **{name: partial(pair, name) for name in PAIRS},
-        }
-        self._made: dict[str, Item] = {}
         # The scenario's own come first.
         self.swatches = tuple(dict.fromkeys([*own, *SWATCHES]))[: max(len(own), len(SWATCHES))]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self._makers)
+        stock = Stock(scenario, lambda name: cloths[name](), self.swatches)
+        plains = {name: partial(plain, name) for name in cloths}
+        listed: dict[str, Maker] = {
+            **plains,
+            "print": lambda: small_print(named(PRINT_DYES)),
+            **{name: partial(pair, name) for name in PAIRS},
+            **stock.listed(),
+        }
+        self.names = tuple(listed)
+        self._makers = stock.unlisted() | listed | plains  # a table may take a scene's name
+        self._made: dict[str, Item] = {}
 
     def add(self, name: str, item: Item) -> None:
         _require_free(name, name in _RESERVED)
+        if name not in self._makers:
+            self.names += (name,)
         self._makers[name] = lambda: item
         self._made = {key: each for key, each in self._made.items() if not _is_of(key, name)}
 
@@ -62,7 +66,7 @@ class Catalogue:
                 require(f"{whole} part", part, self.item(whole).parts)
                 self._made[name] = solid(self.item(whole).parts[part], part)
             else:
-                require("sample", name, [*self._makers, "flat-board", "empty", *LAYOUTS])
+                require("sample", name, [*self.names, "flat-board", "empty", *LAYOUTS])
         return self._made[name]
 
 

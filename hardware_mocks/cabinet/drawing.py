@@ -1,7 +1,7 @@
 """Drawing cloth: outlines, weave and shadows. `scale` is the number of cells in a frame height."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from hardware_mocks.cabinet.bands import Array, Image
 
 Labels = NDArray[np.uint8]
 Edge = Literal["cut", "torn", "pinked"]
+EDGES: tuple[Edge, ...] = get_args(Edge)
 
 GROUND = 255  # the label of the floor
 CLOTH_SIZE = (0.8, 0.56)  # of a single sample, in frame heights
@@ -55,9 +56,14 @@ def weave(shape: tuple[int, ...], scale: float, random: np.random.Generator) -> 
     return np.asarray(1 + 0.08 * x * y + 0.012 * slubs, np.float32)
 
 
+def rectangle(width: float, height: float) -> Array:
+    """Its corners around the origin, clockwise from the top left."""
+    return np.multiply([[-1, -1], [1, -1], [1, 1], [-1, 1]], [width / 2, height / 2])
+
+
 def outline(size: tuple[float, float], edge: Edge, random: np.random.Generator) -> Array:
     """Points around a rectangle as scissors, tearing or pinking shears leave it."""
-    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * size / 2
+    corners = rectangle(*size)
     sides = []
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
         length = float(np.linalg.norm(end - start))
@@ -99,9 +105,10 @@ def cut_out(
     scale: float,
     random: np.random.Generator,
     size: tuple[float, float] = CLOTH_SIZE,
+    reach: float = 0.003,
 ) -> Drawing:
     """Cut one sample from a pattern, and let it lie on the floor."""
     kept = np.zeros_like(labels)
     fill(kept, outline(size, "cut", random), scale, 1)
     labels = np.where(kept, labels, GROUND).astype(np.uint8)
-    return Drawing(labels, scale, shadowed(labels, texture, scale))
+    return Drawing(labels, scale, shadowed(labels, texture, scale, reach))

@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hardware_mocks.cabinet.bands import BANDS, VISIBLE, Array, bell, resample
+from hardware_mocks.cabinet.limits import require_between
+from hardware_mocks.cabinet.surfaces import Surface
+from hardware_mocks.errors import require
 
 # Each dye's absorption bands: height, peak, and the widths below and above it in nm.
 _BANDS = {
@@ -30,13 +33,34 @@ _SURFACE = 0.011  # what fibres reflect before light meets any dye
 
 def dyed(recipe: Mapping[str, float], shift: float = 0.0) -> Array:
     """Reflectance of cloth with each dye at a strength in K/S, its bands moved by `shift` nm."""
-    ratio = _CLOTH.copy()
+    return _reflectance(_CLOTH + _absorption(recipe, shift))
+
+
+def redyed(
+    cloth: Surface, strength: float = 1.0, added: Mapping[str, float] | None = None
+) -> Surface:
+    """The same cloth with its K/S multiplied by `strength`, and more dyes `added`."""
+    inner = ((cloth.body - _SURFACE) / (1 - _SURFACE)).clip(1e-4, 1)
+    ratio = (1 - inner) ** 2 / (2 * inner)
+    return cloth.filtered(
+        _reflectance(strength * ratio + _absorption(added or {})) / _reflectance(ratio)
+    )
+
+
+def _absorption(recipe: Mapping[str, float], shift: float = 0.0) -> Array:
+    ratio = np.zeros_like(BANDS)
     for dye, strength in recipe.items():
+        require("dye", dye, _BANDS)
+        require_between("A dye's strength", strength, 0, 1000)
         for height, peak, below, above in _BANDS[dye]:
             band = bell(peak + shift, below, above)
             # Real bands have wide feet, which dull a deep shade.
             foot = bell(peak + shift, 2.2 * below, 2.2 * above)
             ratio += strength * height * (0.98 * band + 0.02 * foot)
+    return ratio
+
+
+def _reflectance(ratio: Array) -> Array:
     return np.asarray(_SURFACE + (1 - _SURFACE) * (1 + ratio - np.sqrt(ratio**2 + 2 * ratio)))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Self
@@ -41,7 +41,7 @@ class Item:
     # Surfaces with no name of their own, each with the part that it belongs to, if any:
     # the fibres of a heather, or a pin.
     details: tuple[tuple[Surface, str | None], ...] = ()
-    loose: bool = False  # the parts are separate pieces
+    part_pieces: tuple[int, ...] = ()  # where there are several pieces: the one with each part
     anywhere: bool = False  # it is laid in any place, and any way round
 
     @property
@@ -56,9 +56,14 @@ class Item:
         return [*range(len(names)), *(names.index(of) if of else -1 for _, of in self.details)]
 
     @property
+    def loose(self) -> bool:
+        """Whether it is several separate pieces."""
+        return any(self.part_pieces)
+
+    @property
     def pieces(self) -> list[int]:
         """For each label, the number of the piece of cloth with which it is laid down."""
-        return [max(owner, 0) * self.loose for owner in self.owners]
+        return [self.part_pieces[owner] if self.loose else 0 for owner in self.owners]
 
     @cached_property
     def areas(self) -> dict[str, float]:
@@ -66,6 +71,12 @@ class Item:
         cells = np.bincount(self.draw(CELLS).labels.ravel(), minlength=256)[: len(self.owners)]
         owned = np.bincount(np.add(self.owners, 1), cells)[1:]
         return dict(zip(self.parts, (owned / owned.sum()).tolist(), strict=True))
+
+
+@lru_cache(maxsize=3)
+def drawn(item: Item, scale: float) -> Drawing:
+    """Only the last few are kept, since a tray at full size takes 100 MB."""
+    return item.draw(scale)
 
 
 @dataclass(frozen=True)
@@ -149,5 +160,4 @@ def _chart(name: str, table: Path | None, gloss: float) -> Chart:
 
 
 def _mounted(parts: dict[str, Surface], layout: Layout) -> Chart:
-    drawn = cache(layout.draw)
-    return Chart(parts, lambda _: drawn(), layout)
+    return Chart(parts, lambda _: layout.draw(), layout)

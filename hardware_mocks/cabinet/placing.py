@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hardware_mocks.cabinet.bands import Array
 from hardware_mocks.cabinet.sheen import SHAPES, named_random
@@ -28,6 +29,10 @@ class Pose(NamedTuple):
     def matrix(self) -> Array:
         cos, sin = np.cos(np.radians(self.degrees)), np.sin(np.radians(self.degrees))
         return np.array([[cos, -sin, self.x], [sin, cos, self.y], [0, 0, 1]])
+
+    def moved(self, points: ArrayLike) -> Array:
+        """Where points of the thing so posed lie on the floor."""
+        return np.asarray(np.asarray(points) @ self.matrix[:2, :2].T + (self.x, self.y))
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,18 @@ SPECIALS: dict[str, Recipe] = {
     "white-stained": {"red": 0.03, "gold": 0.006},
 }
 
+# Tries at navy. Three are within CMC 1 of it, the fourth is at the limit, and the rest beyond.
+LAB_DIPS: dict[str, Recipe] = {
+    "dip-1": {"navy": 18.3, "red": 2.6, "gold": 0.5},
+    "dip-2": {"navy": 17.2, "red": 2.4, "gold": 0.5},
+    "dip-3": {"navy": 18.0, "red": 2.5, "gold": 0.62},
+    "dip-4": {"navy": 18.0, "red": 3.4, "gold": 0.5},
+    "dip-5": {"navy": 18.0, "red": 1.5, "gold": 0.5},
+    "dip-6": {"navy": 13.0, "red": 1.8, "gold": 0.36},
+    "dip-7": {"navy": 18.0, "red": 2.5, "gold": 1.3},
+    "dip-8": {"navy": 16.0, "red": 4.8, "gold": 0.3},
+}
+
 PRINT_DYES = ("cream", "navy", "crimson", "mustard", "teal")  # the ground comes first
 
 # Two solid samples side by side, the original on the left.

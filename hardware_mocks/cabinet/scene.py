@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from hardware_mocks.cabinet.bands import Array, Image
-from hardware_mocks.cabinet.drawing import GROUND, Labels, grid
+from hardware_mocks.cabinet.drawing import GROUND, Labels, grid, rectangle
 from hardware_mocks.cabinet.dyes import dyed
-from hardware_mocks.cabinet.items import CARD, FIXTURES, Item
+from hardware_mocks.cabinet.items import CARD, FIXTURES, Item, drawn
 from hardware_mocks.cabinet.lamps import Light
 from hardware_mocks.cabinet.optics import Box, View, blur, transform
 from hardware_mocks.cabinet.placing import Lie, Pose
@@ -76,7 +76,7 @@ class Scene:
 
     def _lay(self, item: Item) -> None:
         self._surfaces |= dict(enumerate(item.surfaces))
-        drawing = item.draw(self._view.scale)
+        drawing = drawn(item, self._view.scale)
         pattern, shading, lie = drawing.labels, drawing.shading, self.arrangement.lie
         height, width = pattern.shape
         if self.arrangement.half_covered:
@@ -101,7 +101,7 @@ class Scene:
             self._glints = np.asarray(warp(drawing.glints), np.float32)
 
     def _square(self, label: int, half: float) -> None:
-        corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half + TILE_CENTRE
+        corners = rectangle(2 * half, 2 * half) + TILE_CENTRE
         outline = transform(self._view.from_floor, corners).round().astype(np.int32)
         cv2.fillConvexPoly(self.labels, outline, (label,))
         for layer, plain in ((self._shading, 1), (self._glints, 0)):

@@ -1,6 +1,6 @@
 """How a surface answers light: body colour, gloss, sheen, fluorescence and dirt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -41,7 +41,7 @@ class Surface:
         return replace(self, body=self.body * passed, sheen=self.sheen * passed)
 
 
-def mixed(surfaces: Sequence[Surface], shares: Sequence[float]) -> Surface:
+def mixed(surfaces: Sequence[Surface], shares: Iterable[float]) -> Surface:
     """What surfaces look like from too far to tell them apart: their mean in linear light."""
     parts = list(zip(surfaces, shares, strict=True))
     return Surface(
