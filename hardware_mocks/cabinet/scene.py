@@ -151,7 +151,8 @@ class Scene:
             field = view.plane(field * (1 - scatter.flare))
             seen = blur(sharp)
             for row, column in (site[:2] for site in BAYER if site[2] == channel):
-                mosaic[row::2, column::2] = seen[row::2, column::2] * field + veil
+                plane = seen[row::2, column::2] * field
+                mosaic[row::2, column::2] = np.add(plane, veil, out=plane)
         return mosaic
 
 
