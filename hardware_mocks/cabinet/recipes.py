@@ -1,5 +1,11 @@
 """The built-in samples, as strengths of dyes."""
 
+from hardware_mocks.cabinet.bands import BANDS
+from hardware_mocks.cabinet.dyes import dyed
+from hardware_mocks.cabinet.sheen import cloth
+from hardware_mocks.cabinet.surfaces import Surface
+from hardware_mocks.errors import require
+
 Recipe = dict[str, float]
 
 SWATCHES: dict[str, Recipe] = {
@@ -43,6 +49,18 @@ SPECIALS: dict[str, Recipe] = {
     "white-stained": {"red": 0.03, "gold": 0.006},
 }
 
+# Tries at navy. Three are within CMC 1 of it, the fourth is at the limit, and the rest beyond.
+LAB_DIPS: dict[str, Recipe] = {
+    "dip-1": {"navy": 18.3, "red": 2.6, "gold": 0.5},
+    "dip-2": {"navy": 17.2, "red": 2.4, "gold": 0.5},
+    "dip-3": {"navy": 18.0, "red": 2.5, "gold": 0.62},
+    "dip-4": {"navy": 18.0, "red": 3.4, "gold": 0.5},
+    "dip-5": {"navy": 18.0, "red": 1.5, "gold": 0.5},
+    "dip-6": {"navy": 13.0, "red": 1.8, "gold": 0.36},
+    "dip-7": {"navy": 18.0, "red": 2.5, "gold": 1.3},
+    "dip-8": {"navy": 16.0, "red": 4.8, "gold": 0.3},
+}
+
 PRINT_DYES = ("cream", "navy", "crimson", "mustard", "teal")  # the ground comes first
 
 # Two solid samples side by side, the original on the left.
@@ -50,3 +68,12 @@ PAIRS = {
     "fastness-pair": ("crimson", "crimson-faded"),
     "staining-pair": ("white", "white-stained"),
 }
+
+
+def swatch(name: str, material: str = "cotton") -> Surface:
+    """A built-in cloth. A name such as "navy-off-shade" is a batch of the same cloth as "navy"."""
+    if name == "brightened-white":
+        return swatch("white", material).brightened()
+    recipes = SWATCHES | SPECIALS
+    require("swatch", name, recipes)
+    return cloth(name, dyed(recipes[name]), BANDS, batch_of=name.split("-")[0], material=material)
