@@ -1,33 +1,103 @@
-"""How far a batch may lie from its standard, and by which formula."""
+"""How far a batch may lie from its standard: by which formula, and under which illuminants."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, PositiveFloat, model_validator
 
-from station.quality.record import Record
-from station.spectra.colorimetry import illuminant_name, lab
-from station.spectra.difference import delta_e_2000, delta_e_ab, delta_e_cmc
-from station.spectra.types import Array
+from station.quality.comparison import Breach, IlluminantRow, LimitKind, ToleranceComparison
+from station.quality.record import Record, Typed
+from station.spectra.colorimetry import OBSERVER, illuminant_label, illuminant_name, lab
+from station.spectra.difference import delta_e_2000, delta_e_ab, delta_e_cmc, lch_differences
+from station.spectra.types import Array, Mask
 
 Formula = Literal["cmc", "de2000", "deab"]
+Illuminant = Annotated[str, AfterValidator(illuminant_name)]
+
+# Where a tolerance limits metamerism but names no further illuminant: daylight, home and shop.
+USUAL_TEST_ILLUMINANTS = ("D65", "A", "F11")
+COMPONENTS: tuple[LimitKind, ...] = ("dL", "dC", "dH")
+
+
+def _around_zero(span: tuple[float, float]) -> tuple[float, float]:
+    if not span[0] <= 0 <= span[1] or span[0] == span[1]:
+        raise ValueError("the range must include 0, or the standard itself would fail")
+    return span
+
+
+def _as_pairs(limits: object) -> object:
+    return tuple(limits.items()) if isinstance(limits, Mapping) else limits
+
+
+Span = Annotated[tuple[float, float], AfterValidator(_around_zero)]
+FurtherLimits = Annotated[tuple[tuple[Illuminant, PositiveFloat], ...], BeforeValidator(_as_pairs)]
+# One limit, applied: its kind, its illuminant, the batches' values, and the range that passes.
+_Check = tuple[LimitKind, str, Array, tuple[float, float]]
+
+
+class LabStandard(Record):
+    """A standard with no spectrum, which can be judged under this illuminant and observer alone."""
+
+    lab: tuple[float, float, float]
+    illuminant: Illuminant = "D65"
+    observer: Literal[2, 10] = OBSERVER
 
 
 class Tolerance(Record):
+    """A batch passes if it keeps every limit.
+
+    `limit`, and the ranges of dL*, dC* and dH*, hold under the main `illuminant`. `further` gives
+    other illuminants a limit each, as `{"A": 1.2, "TL84": 1}` or as pairs. `metamerism` limits the
+    metamerism index from the main illuminant to each of the others, in the same formula.
+    """
+
     formula: Formula = "cmc"
     limit: PositiveFloat = 1.0
     l: PositiveFloat = 2.0  # noqa: E741
     c: PositiveFloat = 1.0
-    illuminant: Annotated[str, AfterValidator(illuminant_name)] = "D65"
-    observer: Literal[2, 10] = 10
+    illuminant: Illuminant = "D65"
+    observer: Literal[2, 10] = OBSERVER
+    further: FurtherLimits = ()
+    metamerism: PositiveFloat | None = None
+    dL: Span | None = None
+    dC: Span | None = None
+    dH: Span | None = None
+    name: Typed = ""
+
+    @model_validator(mode="after")
+    def _one_limit_for_each_illuminant(self) -> Self:
+        if len(self.limits) <= len(self.further):
+            raise ValueError("an illuminant has two limits")
+        return self
 
     @property
     def formula_name(self) -> str:
         names = {"cmc": f"CMC({self.l:g}:{self.c:g})", "de2000": "CIEDE2000", "deab": "ΔE*ab"}
         return names[self.formula]
 
+    @property
+    def limits(self) -> dict[str, float]:
+        """The largest ΔE under each illuminant that has a limit, the main one first."""
+        return {self.illuminant: self.limit, **dict(self.further)}
+
+    @property
+    def spans(self) -> dict[LimitKind, tuple[float, float]]:
+        """The range that passes, for those of dL, dC and dH that have one."""
+        return {kind: span for kind in COMPONENTS if (span := getattr(self, kind))}
+
+    @property
+    def illuminants(self) -> tuple[str, ...]:
+        """All that a batch is judged under, the main one first."""
+        usual = USUAL_TEST_ILLUMINANTS if self.metamerism and not self.further else ()
+        return tuple(dict.fromkeys([*self.limits, *usual]))
+
     def __str__(self) -> str:
-        return f"{self.formula_name} ≤ {self.limit:g}, {self.illuminant}/{self.observer}°"
+        parts = [f"{self.formula_name} ≤ {self.limit:g}, {self.illuminant}/{self.observer}°"]
+        parts += [f"{illuminant_label(name)} ≤ {limit:g}" for name, limit in self.further]
+        parts += [f"metamerism ≤ {self.metamerism:g}"] if self.metamerism else []
+        parts += [f"{kind}* {low:+zg} to {high:+zg}" for kind, (low, high) in self.spans.items()]
+        return (f"{self.name}: " if self.name else "") + "; ".join(parts)
 
     def lab(self, reflectance: Array) -> Array:
         return lab(reflectance, self.illuminant, self.observer)
@@ -36,6 +106,97 @@ class Tolerance(Record):
         if self.formula == "cmc":
             return delta_e_cmc(standard_lab, batch_lab, self.l, self.c)
         return (delta_e_2000 if self.formula == "de2000" else delta_e_ab)(standard_lab, batch_lab)
+
+    def under(self, illuminant: str) -> "Tolerance":
+        """Its limits under one illuminant alone. One that it does not name gets the main limits."""
+        name = illuminant_name(illuminant)
+        changes: dict[str, object] = {"illuminant": name, "further": (), "metamerism": None}
+        if limit := dict(self.further).get(name):
+            changes.update(limit=limit, dL=None, dC=None, dH=None)
+        return self.model_copy(update=changes)
+
+    def applied_to(self, standard: Array | LabStandard) -> tuple["Tolerance", Array]:
+        """The limits that this standard can be held to, and its Lab under their main illuminant."""
+        if not isinstance(standard, LabStandard):
+            return self, self.lab(standard)
+        narrowed = self.under(standard.illuminant)
+        return narrowed.model_copy(update={"observer": standard.observer}), np.array(standard.lab)
+
+    def accepts(self, standard: Array | LabStandard, batches: Array) -> Mask:
+        """Whether each batch keeps every limit. Reflectances are (..., 31), and broadcast."""
+        return _kept(self.applied_to(standard)[0]._checks(self._colours(standard, batches)))
+
+    def accepts_lab(self, standard_lab: Array, batch_labs: Array) -> Mask:
+        """Whether each batch keeps the main illuminant's limits, which is all that Lab can tell."""
+        return _kept(self._checks({self.illuminant: (standard_lab, batch_labs)}))
+
+    def load(self, standard: Array | LabStandard, batches: Array) -> Array:
+        """Each batch's ΔE as a share of the limit, under the illuminant where that is worst."""
+        checks = self.applied_to(standard)[0]._checks(self._colours(standard, batches))
+        shares = [values / high for kind, _, values, (_, high) in checks if kind == "delta_e"]
+        worst: Array = np.max(shares, axis=0)
+        return worst
+
+    def compare(self, standard: Array | LabStandard, batch: Array) -> ToleranceComparison:
+        """One batch's differences under each illuminant, and the limits that it breaks."""
+        applied, _ = self.applied_to(standard)
+        colours = self._colours(standard, batch)
+        breaches = [
+            Breach(kind=kind, illuminant=name, value=value, limit=low if value < low else high)
+            for kind, name, values, (low, high) in applied._checks(colours)
+            if not low <= (value := float(values)) <= high
+        ]
+        rows = []
+        for name, (target, colour) in colours.items():
+            d_l, d_c, d_h = lch_differences(target, colour)
+            is_main = name == applied.illuminant
+            rows.append(
+                IlluminantRow(
+                    illuminant=name,
+                    observer=applied.observer,
+                    delta_e=float(self.delta_e(target, colour)),
+                    limit=applied.limits.get(name),
+                    dL=d_l,
+                    dC=d_c,
+                    dH=d_h,
+                    da=colour[1] - target[1],
+                    db=colour[2] - target[2],
+                    metamerism=None if is_main else float(self._metamerism(colours, name)),
+                    breaches=tuple(each for each in breaches if each.illuminant == name),
+                )
+            )
+        unchecked = [f"ΔE under {illuminant_label(n)}" for n in self.limits if n not in colours]
+        unchecked += [f"{kind}*" for kind in self.spans if kind not in applied.spans]
+        unchecked += ["metamerism"] if self.metamerism and not applied.metamerism else []
+        return ToleranceComparison(rows=tuple(rows), unchecked=tuple(unchecked))
+
+    def _colours(
+        self, standard: Array | LabStandard, batches: Array
+    ) -> dict[str, tuple[Array, Array]]:
+        """The standard's Lab and the batches', under each illuminant that both are known in."""
+        if isinstance(standard, LabStandard):
+            applied, target = self.applied_to(standard)
+            return {applied.illuminant: (target, applied.lab(batches))}
+        return {
+            name: (lab(standard, name, self.observer), lab(batches, name, self.observer))
+            for name in self.illuminants
+        }
+
+    def _checks(self, colours: Mapping[str, tuple[Array, Array]]) -> Iterator[_Check]:
+        for name, pair in colours.items():
+            if name in self.limits:
+                yield "delta_e", name, self.delta_e(*pair), (0, self.limits[name])
+            if name != self.illuminant and self.metamerism:
+                yield "metamerism", name, self._metamerism(colours, name), (0, self.metamerism)
+        if self.spans:
+            differences = lch_differences(*colours[self.illuminant])
+            for kind, span in self.spans.items():
+                yield kind, self.illuminant, differences[..., COMPONENTS.index(kind)], span
+
+    def _metamerism(self, colours: Mapping[str, tuple[Array, Array]], test: str) -> Array:
+        """The difference under `test`, less the mismatch under the main illuminant."""
+        (main_target, main_batch), (target, batch) = colours[self.illuminant], colours[test]
+        return self.delta_e(target, batch - (main_batch - main_target))
 
     def most_per_delta_e_ab(self, colour: Array) -> float:
         """What one ΔE*ab comes to in this formula, at this colour, in the worst direction."""
@@ -49,3 +210,8 @@ class Tolerance(Record):
         step = 0.01
         along_axes = self.delta_e(colour, colour + step * np.eye(3)) / step
         return float(np.sqrt(np.mean(along_axes**2)))
+
+
+def _kept(checks: Iterator[_Check]) -> Mask:
+    kept: Mask = np.all([(low <= v) & (v <= high) for _, _, v, (low, high) in checks], axis=0)
+    return kept

@@ -1,5 +1,6 @@
 """Colour from spectra on the 31-band grid, by ASTM E308 weights. Arrays broadcast."""
 
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Final
@@ -12,7 +13,12 @@ from station.spectra.types import Array
 # In degrees. Textile labs use 10; screens, charts' published colours and the papers use 2.
 OBSERVER: Final = 10
 REPORTED_ILLUMINANTS = ("D65", "D50", "A", "F2", "F11")
-_ALIASES = {"CWF": "F2", "TL84": "F11"}
+# The weights are built by ASTM E2022 for spectra that are corrected for the instrument's bandpass,
+# as E308's Table 5 is. Table 6 has that correction built in, and gives slightly other colours.
+E308_TABLE: Final = 5
+WEIGHTING: Final = f"ASTM E308 Table {E308_TABLE} (ASTM E2022 weights), 400 to 700 nm at 10 nm"
+# The CIE illuminants that stand for a light cabinet's lamps.
+_TRADE_NAMES = {"CWF": "F2", "TL84": "F11", "TL83": "F12", "U30": "F12"}
 _LAB_KNEE = (6 / 29) ** 3
 XYZ_TO_SRGB: Array = np.array(
     [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]]
@@ -27,13 +33,23 @@ def _table() -> dict[tuple[str, int], str]:
 
 
 def illuminant_name(typed: str) -> str:
-    """The table's name for an illuminant as people type it: d65, FL11, TL84."""
-    name = typed.strip().upper().replace("FL", "F")
-    name = _ALIASES.get(name, name)
-    if (name, 2) not in _table():
-        known = ", ".join(dict.fromkeys(name for name, _ in _table()))
-        raise InputError(f"There is no illuminant '{typed}': choose from {known}.")
-    return name
+    """The table's name for an illuminant as people type it: d65, FL11, F02, TL 84, LED B3."""
+    name = re.sub(r"[\s_-]", "", typed.upper())
+    name = re.sub("^FL?0?", "F", name).replace("LED", "LED-")
+    name = _TRADE_NAMES.get(name, name)
+    if (name, 2) in _table():
+        return name
+    known = list(dict.fromkeys(name for name, _ in _table()))
+    if name == "LED-":
+        kinds = ", ".join(each for each in known if each.startswith(name))
+        raise InputError(f"LEDs differ: choose from {kinds}. LED-B3 is the usual 4000 K white.")
+    choices = ", ".join([*known, *_TRADE_NAMES])
+    raise InputError(f"There is no illuminant '{typed}': choose from {choices}.")
+
+
+def illuminant_label(name: str) -> str:
+    """An illuminant with the name that a dye house knows it by, if it has one: F11 (TL84)."""
+    return next((f"{name} ({trade})" for trade, cie in _TRADE_NAMES.items() if cie == name), name)
 
 
 @cache

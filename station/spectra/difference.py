@@ -44,23 +44,35 @@ def delta_e_cmc(standard: Array, batch: Array, l: float = 2, c: float = 1) -> Ar
         0.56 + np.abs(0.2 * _cos(hue + 168)),
         0.36 + np.abs(0.4 * _cos(hue + 35)),
     )
-    semi_axes = np.stack([l * s_l, c * s_c, s_c * (f * t + 1 - f)], axis=-1)
-    distance: Array = np.linalg.norm(lch_differences(standard, batch) / semi_axes, axis=-1)
+    s_h = s_c * (f * t + 1 - f)
+    # dH² is what dC² leaves of da² + db². That needs no angle for each pair, which is far quicker.
+    d_l, d_a, d_b = (batch[..., axis] - standard[..., axis] for axis in range(3))
+    d_c = np.sqrt(batch[..., 1] ** 2 + batch[..., 2] ** 2) - chroma
+    d_h_squared = np.maximum(d_a**2 + d_b**2 - d_c**2, 0)
+    distance: Array = np.sqrt(
+        (d_l / (l * s_l)) ** 2 + (d_c / (c * s_c)) ** 2 + d_h_squared / s_h**2
+    )
     return distance
 
 
 def delta_e_2000(standard: Array, batch: Array) -> Array:
     """CIEDE2000, with the parametric factors at 1."""
-    stretch = 1.5 - _saturation(mean_lch(standard, batch)[..., 1]) / 2
-    scale = np.stack(np.broadcast_arrays(1.0, stretch, 1.0), axis=-1)
-    first, second = standard * scale, batch * scale
-    lightness, chroma, hue = np.moveaxis(mean_lch(first, second), -1, 0)
-    d_l, d_c, d_h = np.moveaxis(lch_differences(first, second), -1, 0)
+    (l_1, a_1, b_1), (l_2, a_2, b_2) = np.moveaxis(standard, -1, 0), np.moveaxis(batch, -1, 0)
+    stretch = 1.5 - _saturation((np.hypot(a_1, b_1) + np.hypot(a_2, b_2)) / 2) / 2
+    a_1, a_2 = a_1 * stretch, a_2 * stretch
+    c_1, c_2 = np.sqrt(a_1**2 + b_1**2), np.sqrt(a_2**2 + b_2**2)
+    h_1 = np.arctan2(b_1, a_1)
+    turn = np.arctan2(b_2, a_2) - h_1
+    turn = turn - 2 * np.pi * np.round(turn / (2 * np.pi))
+    # With a neutral on either side dH is 0, and the mean hue has no effect.
+    chroma, hue = (c_1 + c_2) / 2, np.degrees(h_1 + turn / 2)
+    hue = hue + 360 * (hue < 0)
     t = 1 - 0.17 * _cos(hue - 30) + 0.24 * _cos(2 * hue)
     t += 0.32 * _cos(3 * hue + 6) - 0.20 * _cos(4 * hue - 63)
-    d_l = d_l / (1 + 0.015 * (lightness - 50) ** 2 / np.sqrt(20 + (lightness - 50) ** 2))
-    d_c = d_c / (1 + 0.045 * chroma)
-    d_h = d_h / (1 + 0.015 * chroma * t)
+    from_middle = ((l_1 + l_2) / 2 - 50) ** 2
+    d_l = (l_2 - l_1) / (1 + 0.015 * from_middle / np.sqrt(20 + from_middle))
+    d_c = (c_2 - c_1) / (1 + 0.045 * chroma)
+    d_h = 2 * np.sqrt(c_1 * c_2) * np.sin(turn / 2) / (1 + 0.015 * chroma * t)
     blue_turn = np.radians(60 * np.exp(-(((hue - 275) / 25) ** 2)))
     rotation = -2 * _saturation(chroma) * np.sin(blue_turn)
     distance: Array = np.sqrt(d_l**2 + d_c**2 + d_h**2 + rotation * d_c * d_h)
@@ -73,7 +85,8 @@ def _hue_turn(first_lch: Array, second_lch: Array) -> Array:
 
 
 def _saturation(chroma: Array) -> Array:
-    return np.sqrt(chroma**7 / (chroma**7 + 25.0**7))
+    seventh = chroma**7
+    return np.sqrt(seventh / (seventh + 25.0**7))
 
 
 def _cos(degrees: Array) -> Array:

@@ -1,0 +1,154 @@
+"""A tolerance as people type it, in a form or on a command line."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from station.errors import InputError
+from station.quality.tolerance import COMPONENTS, Tolerance
+from station.spectra.colorimetry import illuminant_name
+
+_NUMBER = r"[+-]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)"
+_NO_LIMIT = ("none", "no", "off", "-")
+_FORMULAS = {
+    **dict.fromkeys(("cmc", "decmc"), "cmc"),
+    **dict.fromkeys(("de2000", "ciede2000", "de00", "2000"), "de2000"),
+    **dict.fromkeys(("deab", "de76", "cielab", "cie76"), "deab"),
+}
+
+
+class ToleranceFieldError(InputError):
+    """`field` is the key of what was mistyped, so that a face can point at it."""
+
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(f"{_FIELDS[field][0]}: {problem}")
+        self.field = field
+
+
+def parse_tolerance(typed: Mapping[str, object], base: Tolerance | None = None) -> Tolerance:
+    """`base`, or the default tolerance, with what was typed in its place.
+
+    The keys are those of `tolerance_texts`. A field that is None or blank stays as it is, and
+    "none" takes an optional limit away. What is neither typed nor set in `base` stays unset.
+    """
+    given: dict[str, Any] = {}
+    for field, value in typed.items():
+        if value is None or not (text := str(value).strip()):
+            continue
+        _, example, read = _FIELDS[field]
+        try:
+            given[field] = read(text if field == "name" else _plain(text))
+        except ValueError:
+            raise ToleranceFieldError(field, f"give {example}, not '{text}'.") from None
+        except InputError as error:
+            raise ToleranceFieldError(field, str(error)) from None
+    if "ratio" in given:
+        given["l"], given["c"] = given.pop("ratio")
+
+    values = (base.model_dump(exclude_unset=True) if base else {}) | given
+    main = values.get("illuminant", Tolerance().illuminant)
+    further = dict(values.get("further", ()))
+    if main in further:
+        # Brands list the main illuminant with the others: "D65=0.8, A=1".
+        limit = values["limit"] = further.pop(main)
+        if given.get("limit", limit) != limit:
+            raise ToleranceFieldError(
+                "further", f"{main} has two limits, {given['limit']:g} and {limit:g}: keep one."
+            )
+        values["further"] = further
+    return Tolerance.model_validate(values)
+
+
+def tolerance_texts(tolerance: Tolerance) -> dict[str, str]:
+    """Each field as it would be typed, to fill a form with."""
+    spans = {kind: f"{low:g}..{high:g}" for kind, (low, high) in tolerance.spans.items()}
+    return {
+        "name": tolerance.name,
+        "limit": f"{tolerance.limit:g}",
+        "formula": tolerance.formula,
+        "ratio": f"{tolerance.l:g}:{tolerance.c:g}",
+        "illuminant": tolerance.illuminant,
+        "observer": str(tolerance.observer),
+        "further": ", ".join(f"{name}={limit:g}" for name, limit in tolerance.further),
+        "metamerism": f"{tolerance.metamerism:g}" if tolerance.metamerism else "",
+        **{kind: spans.get(kind, "") for kind in COMPONENTS},
+    }
+
+
+def _plain(text: str) -> str:
+    """Without the wide digits of an Asian keyboard, or the dashes of a pasted specification."""
+    return re.sub("[−–—]", "-", unicodedata.normalize("NFKC", text)).lower()
+
+
+def _number(text: str) -> float:
+    if not re.fullmatch(_NUMBER, text.strip()):
+        raise ValueError(text)
+    return float(text.replace(",", "."))
+
+
+def _positive(text: str) -> float:
+    if (number := _number(text)) <= 0:
+        raise ValueError(text)
+    return number
+
+
+def _formula(text: str) -> str:
+    if formula := _FORMULAS.get(re.sub(r"[\s*_-]", "", text).replace("δ", "d")):
+        return formula
+    raise ValueError(text)
+
+
+def _ratio(text: str) -> tuple[float, float]:
+    lightness, chroma = map(_positive, text.strip("()").split(":"))
+    return lightness, chroma
+
+
+def _observer(text: str) -> int:
+    if (degrees := int(text.rstrip("° "))) not in (2, 10):
+        raise ValueError(text)
+    return degrees
+
+
+def _further(text: str) -> dict[str, float]:
+    limits: dict[str, float] = {}
+    # An illuminant starts with a letter, which tells a separating comma from a decimal one.
+    entries = re.split(r"(?<=\d)[\s,;]+(?=[a-z])", text.rstrip(",; "))
+    for entry in [] if text in _NO_LIMIT else entries:
+        typed, limit = re.split(r"<=|[=:≤]" if re.search("[=:≤]", entry) else r"\s+(?=\S+$)", entry)
+        if (name := illuminant_name(typed.strip().upper())) in limits:
+            raise InputError(f"{name} has two limits: keep one.")
+        limits[name] = _positive(limit)
+    return limits
+
+
+def _metamerism(text: str) -> float | None:
+    return None if text in _NO_LIMIT else _positive(text)
+
+
+def _span(text: str) -> tuple[float, float] | None:
+    if text in _NO_LIMIT:
+        return None
+    # A lone "+0.3" or "-0.3" may mean one side or both, so it is not guessed at.
+    if either_way := re.fullmatch(r"(?:±|\+/?-)?\s*([\d.,]+)", text) if ".." not in text else None:
+        return -_positive(either_way[1]), _positive(either_way[1])
+    low, high = sorted(map(_number, re.split(r"\.{2,3}|to|[/;:]|,\s", text)))
+    if not low <= 0 <= high or low == high:
+        raise InputError(f"the range '{text}' must include 0, or the standard itself would fail.")
+    return low, high
+
+
+# Each field's name in a message, what it takes, and its reader.
+_FIELDS: dict[str, tuple[str, str, Callable[[str], object]]] = {
+    "name": ("Name", "any text", str),
+    "limit": ("Tolerance", "a number above 0, such as 1.0", _positive),
+    "formula": ("Formula", "cmc, de2000 or deab", _formula),
+    "ratio": ("CMC l:c", "two numbers above 0, such as 2:1", _ratio),
+    "illuminant": ("Illuminant", "a name such as D65", lambda text: illuminant_name(text.upper())),
+    "observer": ("Observer", "2 or 10", _observer),
+    "further": ("Further illuminants", "a limit for each, such as A=1.2, TL84=1", _further),
+    "metamerism": ("Metamerism limit", "a number above 0, such as 0.5", _metamerism),
+    **{
+        kind: (f"{kind}* limit", "a range such as -0.5..0.3, or ±0.4", _span) for kind in COMPONENTS
+    },
+}
