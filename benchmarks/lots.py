@@ -1,0 +1,154 @@
+"""The work on a standard's lots: its speed, its groups, and how well it points out a drift.
+
+The real archive is a dye house's. Made-up lots scatter normally, in units of the tolerance.
+"""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+from resource import RUSAGE_CHILDREN, getrusage
+
+import numpy as np
+
+from station.quality.ellipse import lightness_range, outline, shade_axes
+from station.quality.ranking import rank_lots
+from station.quality.run_chart import WINDOWS, run_chart
+from station.quality.shade_boxes import box_size, shade_boxes
+from station.quality.shade_groups import complete_linkage, pair_differences, shade_groups
+from station.quality.tapering import cutting_order
+from station.quality.tolerance import Tolerance
+
+ARCHIVE = Path(__file__).parents[2] / "shared" / "data" / "spectra" / "lab_batches.csv"
+CMC = Tolerance()
+NAVY = np.array([25.0, 3, -20])
+
+
+def archive():
+    """Each standard's reflectance with its batches', oldest first."""
+    with ARCHIVE.open() as file:
+        rows = sorted(list(csv.reader(file))[1:], key=lambda row: row[2])
+    return [
+        (np.array(row[3:], float), np.array([r[3:] for r in rows if r[1] == row[0]], float))
+        for row in rows
+        if not row[1]
+    ]
+
+
+def many_lots(count, seed=0):
+    """The archive's busiest standard, and lots that scatter as its own batches do."""
+    standard, batches = max(archive(), key=lambda each: len(each[1]))
+    random = np.random.default_rng(seed)
+    return standard, random.multivariate_normal(batches.mean(axis=0), np.cov(batches.T), count)
+
+
+def whole_job(formula, limit):
+    tolerance = Tolerance(formula=formula, further={"A": 1.2, "TL84": 1}, metamerism=0.5)
+    standard, lots = many_lots(2000)
+    target, colours = tolerance.lab(standard), tolerance.lab(lots)
+    rank_lots(standard, lots, tolerance)
+    outline(tolerance, target), lightness_range(tolerance, target)
+    run_chart(target, colours, tolerance)
+    shade_boxes(target, colours, box_size(target, tolerance))
+    differences = pair_differences(colours, tolerance)
+    cutting_order(differences, shade_groups(differences, limit))
+
+
+def speed():
+    print("2,000 lots ranked, charted, boxed, grouped and tapered: CPU of a new process")
+    for formula, limit in [("cmc", 0.5), ("cmc", 0.05), ("cmc", 10), ("de2000", 0.5)]:
+        before = sum(getrusage(RUSAGE_CHILDREN)[:2])
+        subprocess.run([sys.executable, __file__, formula, str(limit)], check=True)
+        seconds = sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
+        print(f"  {formula}, groups within {limit}: {seconds:.2f} s")
+
+
+def groups():
+    print("Groups, ours / complete linkage, at CMC(2:1) limits of 0.3, 0.5, 0.8 and 1")
+    sets = {
+        "the archive's 24 standards": [batches for _, batches in archive()],
+        "20 sets of 40 made-up lots": [many_lots(40, seed)[1] for seed in range(20)],
+        "2,000 made-up lots": [many_lots(2000)[1]],
+    }
+    for name, lots in sets.items():
+        matrices = [pair_differences(CMC.lab(each), CMC) for each in lots]
+        counts = [
+            " / ".join(
+                str(sum(method(matrix, limit).max() for matrix in matrices))
+                for method in (shade_groups, complete_linkage)
+            )
+            for limit in (0.3, 0.5, 0.8, 1)
+        ]
+        print(f"  {name}: {',  '.join(counts)}")
+
+
+def tapering():
+    print("Steps between neighbours in the archive, CMC(2:1): median, 95th percentile")
+    matrices = [pair_differences(CMC.lab(batches), CMC) for _, batches in archive()]
+    for name, order in [("as made", lambda m: np.arange(len(m))), ("tapered", cutting_order)]:
+        steps = np.concatenate([np.diagonal(m[np.ix_(order(m), order(m))], 1) for m in matrices])
+        print(f"  {name}: {np.median(steps):.2f}, {np.quantile(steps, 0.95):.2f}")
+
+
+def alarm_rate(runs):
+    """The share of lots, of those with enough before them, at which a drift is shown."""
+    shown = np.concatenate([run_chart(*run, CMC).drifting[WINDOWS[0] - 1 :] for run in runs])
+    return f"{shown.mean():.2%} of {len(shown)} lots"
+
+
+def drift():
+    random = np.random.default_rng(1)
+    unit = shade_axes(NAVY) * box_size(NAVY, CMC)[:, None] * np.sqrt(3)  # a CMC unit on each axis
+    print("A drift is shown, on steady lots")
+    for scatter, carried in [(0.1, 0), (0.2, 0), (0.35, 0), (0.2, 0.5)]:
+        noise = random.normal(0, scatter * np.sqrt(1 - carried**2), (10_000, 3))
+        for lot in range(1, len(noise)):
+            noise[lot] += carried * noise[lot - 1]
+        rate = alarm_rate([(NAVY, NAVY + noise @ unit)])
+        print(f"  scatter {scatter} on each axis, correlation {carried} with the last lot: {rate}")
+    real = [(CMC.lab(standard), CMC.lab(batches)) for standard, batches in archive()]
+    shuffled = [(target, random.permutation(lots)) for target, lots in real for _ in range(50)]
+    print(f"  the archive, shuffled so that no drift is left: {alarm_rate(shuffled)}")
+    print(f"  the archive in its own order, with whatever drift it had: {alarm_rate(real)}")
+
+    print("After 20 steady lots a drift begins, in a random direction (200 runs each)")
+    for scatter, length in [(0.1, 15), (0.1, 40), (0.2, 15), (0.2, 40)]:
+        leads = []
+        for _ in range(200):
+            direction = random.normal(size=3)
+            path = np.outer(np.arange(-19, 2 * length).clip(0) / length, direction)
+            path = path / np.linalg.norm(direction) + random.normal(0, scatter, path.shape)
+            chart = run_chart(NAVY, NAVY + path @ unit, CMC)
+            shown = np.append(chart.drifting[20:], True).argmax()
+            leads.append(chart.passed[20:].argmin() - shown)
+        print(
+            f"  scatter {scatter}, at the limit after {length} lots: shown before any failure "
+            f"in {np.mean(np.array(leads) > 0):.0%}, median lead {np.median(leads):.0f} lots"
+        )
+
+
+def table_6():
+    """Table 6 is Table 5 with Stearns and Stearns' bandpass correction built in."""
+
+    def corrected(spectra):
+        padded = np.pad(np.atleast_2d(spectra), ((0, 0), (1, 1)), "edge")
+        return spectra - 0.083 * np.diff(padded, 2)
+
+    colours, differences = [], []
+    for standard, batches in archive():
+        five = CMC.lab(standard), CMC.lab(batches)
+        six = CMC.lab(corrected(standard)), CMC.lab(corrected(batches))
+        colours += list(CMC.delta_e(five[0], six[0]))
+        moved = np.abs(CMC.delta_e(*five) - CMC.delta_e(*six))
+        differences += list(moved[CMC.delta_e(*five) < 2])
+    print("ASTM E308 Table 6 in place of Table 5, on the archive, CMC(2:1): median, largest")
+    for name, values in [("a standard's colour", colours), ("a ΔE below 2", differences)]:
+        print(f"  {name} moves by {np.median(values):.3f}, {max(values):.3f}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        whole_job(sys.argv[1], float(sys.argv[2]))
+    else:
+        for part in (speed, groups, tapering, drift, table_6):
+            part()
