@@ -1,0 +1,1 @@
+"""What is shown or sent out: certificates, reports, exports, and the rows of both faces."""
