@@ -1,19 +1,23 @@
 """The plots of certificates and reports, each as SVG text that can stand inside a page.
 
-Text is left as text, so whatever shows the page sets names in any script with its own fonts.
+Text is left as text, which a browser sets in any script. PDF libraries misplace Thai and Indic
+letters inside an SVG: for them give `fonts`, and text is drawn as outlines from those files, each
+letter from the first that has it.
+
 Lines differ in dashes and marks in shape as well as in colour, for the sake of a grey printer.
 """
 
 import io
 import re
 import threading
-import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import cycle
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,16 +84,23 @@ class NamedCurve:
         return np.maximum(self.reflectance - self.sigma, 0), self.reflectance + self.sigma
 
 
-def spectra_plot(standard: NamedCurve | None, lots: Sequence[NamedCurve], size: Size = WIDE) -> str:
-    with _figure(size) as figure:
+def spectra_plot(
+    standard: NamedCurve | None,
+    lots: Sequence[NamedCurve],
+    size: Size = WIDE,
+    fonts: Sequence[Path] = (),
+) -> str:
+    with _figure(size, fonts) as figure:
         axes = _spectral_axes(figure, standard, lots, "Reflectance, %", lambda r: 100 * r)
         axes.set_ylim(bottom=0)
         return _svg(figure)
 
 
-def difference_plot(standard: NamedCurve, lots: Sequence[NamedCurve], size: Size = WIDE) -> str:
+def difference_plot(
+    standard: NamedCurve, lots: Sequence[NamedCurve], size: Size = WIDE, fonts: Sequence[Path] = ()
+) -> str:
     """Each lot's reflectance less the standard's, which shows what overlapping curves hide."""
-    with _figure(size) as figure:
+    with _figure(size, fonts) as figure:
         label = "Lot − standard, % reflectance"
         axes = _spectral_axes(
             figure, standard, lots, label, lambda r: 100 * (r - standard.reflectance)
@@ -100,9 +111,12 @@ def difference_plot(standard: NamedCurve, lots: Sequence[NamedCurve], size: Size
 
 
 def k_over_s_plot(
-    standard: NamedCurve | None, lots: Sequence[NamedCurve], size: Size = WIDE
+    standard: NamedCurve | None,
+    lots: Sequence[NamedCurve],
+    size: Size = WIDE,
+    fonts: Sequence[Path] = (),
 ) -> str:
-    with _figure(size) as figure:
+    with _figure(size, fonts) as figure:
         axes = _spectral_axes(figure, standard, lots, "K/S", k_over_s)
         # A band that nears zero reflectance has no upper end in K/S, so the curves set the scale.
         curves = [standard, *lots] if standard else lots
@@ -117,6 +131,7 @@ def ellipse_plot(
     lots: Array,
     passed: Sequence[bool | None] | Mask | None = None,
     size: Size = (125, 75),
+    fonts: Sequence[Path] = (),
 ) -> str:
     """Lots on the tolerance's ellipse and its dL* bar, from Lab, numbered from 1 in their order.
 
@@ -134,7 +149,7 @@ def ellipse_plot(
         [np.linspace(-0.7, 0.7, len(lots) + 2)[1:-1], d_l.clip(-reach_l, reach_l)]
     )
 
-    with _figure(size) as figure:
+    with _figure(size, fonts) as figure:
         side = size[1] - 17
         plane = _axes_at(figure, 14, 10, side, side)
         plane.fill(*edge.T, facecolor=_PASS_FILL, edgecolor=_PASS, linewidth=0.9)
@@ -159,10 +174,12 @@ def ellipse_plot(
         return _svg(figure)
 
 
-def run_chart_plot(chart: RunChart, names: Sequence[str] = (), size: Size = (180, 85)) -> str:
+def run_chart_plot(
+    chart: RunChart, names: Sequence[str] = (), size: Size = (180, 85), fonts: Sequence[Path] = ()
+) -> str:
     """ΔE lot by lot above, and its three components below. `names` label the lots."""
     numbers = np.arange(1, len(chart.delta_e) + 1)
-    with _figure(size) as figure:
+    with _figure(size, fonts) as figure:
         bottom = 20 if names else 10
         height = (size[1] - bottom - 7) / 2
         upper = _axes_at(figure, 14, bottom + height + 5, size[0] - 14 - _KEY_MM, height)
@@ -214,11 +231,12 @@ def trend_plot(
     label: str,
     limits: Mapping[str, float] | None = None,
     size: Size = WIDE,
+    fonts: Sequence[Path] = (),
 ) -> str:
     """Any named figures over time, with named limits as level lines. NaN leaves a gap."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
-    with _figure(size) as figure:
+    with _figure(size, fonts) as figure:
         axes = _axes_at(figure, 14, 10, size[0] - 14 - _KEY_MM, size[1] - 12)
         # Times are shown as the station's clock has them.
         along = [
@@ -241,14 +259,25 @@ def trend_plot(
 
 
 @contextmanager
-def _figure(size: Size) -> Iterator["Figure"]:
+def _figure(size: Size, fonts: Sequence[Path]) -> Iterator["Figure"]:
     from matplotlib import style
     from matplotlib.figure import Figure
 
+    families = [*map(_family, fonts), "DejaVu Sans"]
+    outlines = {"svg.fonttype": "path", "font.family": families} if fonts else {}
     # From the defaults, so that a matplotlibrc on the machine does not change a report.
-    with _ONE_AT_A_TIME, style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _ONE_AT_A_TIME, style.context(["default", _STYLE, outlines]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         yield Figure(figsize=(size[0] / 25.4, size[1] / 25.4))
+
+
+@cache
+def _family(font: Path) -> str:
+    """Make a font file known to matplotlib, and return its name there."""
+    from matplotlib import font_manager
+
+    font_manager.fontManager.addfont(font)
+    return font_manager.get_font(font).family_name
 
 
 def _svg(figure: "Figure") -> str:
@@ -257,17 +286,7 @@ def _svg(figure: "Figure") -> str:
         text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
     )
     svg = text.getvalue()
-    return re.sub(r"(<text [^>]*?)('Noto Sans'[^>]*>)([^<]*)", _with_font, svg[svg.index("<svg") :])
-
-
-def _with_font(text: re.Match[str]) -> str:
-    """Name the font of the text's own script first. Left to a fallback, Thai letters collide."""
-    start, fonts, words = text.groups()
-    letters = (
-        unicodedata.name(each, "CJK") for each in words if unicodedata.category(each) == "Lo"
-    )
-    scripts = dict.fromkeys(name.split()[0].title() for name in letters)
-    return start + "".join(f"'Noto Sans {script}', " for script in scripts) + fonts + words
+    return svg[svg.index("<svg") :]
 
 
 def _axes_at(figure: "Figure", left: float, bottom: float, width: float, height: float) -> "Axes":

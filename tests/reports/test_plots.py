@@ -1,6 +1,8 @@
 from datetime import UTC, datetime
+from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
 
@@ -15,9 +17,8 @@ STANDARD = NamedCurve("Navy", np.linspace(0.02, 0.3, 31))
 
 
 def texts(svg):
-    """Each piece of text, with its style."""
     found = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
-    return {each.text: each.get("style") for each in found}
+    return {each.text for each in found}
 
 
 @pytest.mark.parametrize("plot", [plots.spectra_plot, plots.difference_plot, plots.k_over_s_plot])
@@ -25,14 +26,13 @@ def test_names_stay_text_in_any_script(plot):
     names = ["藏青色", "สีน้ำเงิน", "أزرق", "नीला", "Синий", r"$\oops$ <b>&", "_first"]
     lots = [NamedCurve(name, STANDARD.reflectance, np.full(31, 0.03)) for name in names]
     shown = texts(plot(STANDARD, lots))
-    assert {*names, "Navy", "uncertainty, ±1σ"} <= set(shown)
-    assert shown[names[1]].index("Noto Sans Thai") < shown[names[1]].index("'Noto Sans'")
+    assert {*names, "Navy", "uncertainty, ±1σ"} <= shown
 
 
 def test_awkward_names_are_fitted_and_many_lots_share_a_key():
     lots = [NamedCurve(name, STANDARD.reflectance) for name in ("a\x00b\nc", "x" * 90 + "-42")]
     svg = plots.spectra_plot(None, lots)
-    assert {"a b c", "xxxxxxxxxx…xxxxxxx-42"} <= set(texts(svg))
+    assert {"a b c", "xxxxxxxxxx…xxxxxxx-42"} <= texts(svg)
     assert plots.spectra_plot(None, lots) == svg
     assert "all 40" in texts(plots.spectra_plot(STANDARD, lots * 20))
 
@@ -40,14 +40,14 @@ def test_awkward_names_are_fitted_and_many_lots_share_a_key():
 def test_a_far_lot_does_not_shrink_the_ellipse():
     lots = NAVY + np.array([[0.1, 0.1, 0], [0, 2, 0], [50, 60, 40]])
     shown = texts(plots.ellipse_plot(CMC, NAVY, lots, [True, None, False]))
-    assert {"pass", "no verdict", "fail", "off the scale", "3"} <= set(shown)
+    assert {"pass", "no verdict", "fail", "off the scale", "3"} <= shown
     assert max(float(text) for text in shown if text[0].isdigit()) < 5
 
 
 def test_the_run_chart_marks_a_drift_and_names_the_latest_lot():
     chart = run_chart(NAVY, NAVY + np.outer(np.arange(50), [0.04, 0, 0]), CMC)
     shown = texts(plots.run_chart_plot(chart, [f"${n}$" for n in range(50)]))
-    assert {"drifting", "limit 1", "dH*", "$49$"} <= set(shown)
+    assert {"drifting", "limit 1", "dH*", "$49$"} <= shown
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])
@@ -57,4 +57,13 @@ def test_few_points(count):
     assert "ΔE" in texts(plots.run_chart_plot(run_chart(NAVY, lots, CMC)))
     times = [datetime(2026, 3, 10 + day, tzinfo=UTC) for day in range(count)]
     svg = plots.trend_plot(times, {"mean": [0.4, np.nan, 0.5][:count]}, "ΔE*ab", {"limit": 1})
-    assert {"mean", "limit", "ΔE*ab"} <= set(texts(svg))
+    assert {"mean", "limit", "ΔE*ab"} <= texts(svg)
+
+
+def test_with_fonts_the_text_is_drawn_from_them():
+    serif = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSerif.ttf")
+    svg = plots.spectra_plot(
+        NamedCurve("a -- Синий 藏 -->", STANDARD.reflectance), [], fonts=[serif]
+    )
+    assert not texts(svg)
+    assert "DejaVuSerif" in svg
