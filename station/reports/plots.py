@@ -150,8 +150,8 @@ def ellipse_plot(
     )
 
     with _figure(size, fonts) as figure:
-        side = size[1] - 17
-        plane = _axes_at(figure, 14, 10, side, side)
+        side = size[1] - 19
+        plane = _axes_at(figure, 14, 12, side, side)
         plane.fill(*edge.T, facecolor=_PASS_FILL, edgecolor=_PASS, linewidth=0.9)
         plane.axhline(0, color=_MUTED, linewidth=0.4)
         plane.axvline(0, color=_MUTED, linewidth=0.4)
@@ -160,7 +160,7 @@ def ellipse_plot(
         plane.locator_params(nbins=6, steps=[1, 2, 5, 10])
         key = _mark_lots(plane, places, verdicts, beyond > 1)
 
-        bar = _axes_at(figure, side + 31, 10, size[0] - side - 33, side)
+        bar = _axes_at(figure, side + 31, 12, size[0] - side - 33, side)
         bar.axhspan(darkest, lightest, facecolor=_PASS_FILL, edgecolor=_PASS, linewidth=0.9)
         bar.axhline(0, color=_MUTED, linewidth=0.4)
         bar.set(xlim=(-0.8, 0.8), ylim=(-1.1 * reach_l, 1.1 * reach_l), xticks=[])
@@ -180,7 +180,7 @@ def run_chart_plot(
     """ΔE lot by lot above, and its three components below. `names` label the lots."""
     numbers = np.arange(1, len(chart.delta_e) + 1)
     with _figure(size, fonts) as figure:
-        bottom = 20 if names else 10
+        bottom = 20 if names else 12
         height = (size[1] - bottom - 7) / 2
         upper = _axes_at(figure, 14, bottom + height + 5, size[0] - 14 - _KEY_MM, height)
         lower = _axes_at(figure, 14, bottom, size[0] - 14 - _KEY_MM, height)
@@ -237,7 +237,7 @@ def trend_plot(
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     with _figure(size, fonts) as figure:
-        axes = _axes_at(figure, 14, 10, size[0] - 14 - _KEY_MM, size[1] - 12)
+        axes = _axes_at(figure, 14, 12, size[0] - 14 - _KEY_MM, size[1] - 14)
         # Times are shown as the station's clock has them.
         along = [
             t.astimezone().replace(tzinfo=None) if isinstance(t, datetime) else t for t in times
@@ -303,7 +303,7 @@ def _spectral_axes(
     convert: Callable[[Array], Array],
 ) -> "Axes":
     width, height = figure.get_size_inches() * 25.4
-    axes = _axes_at(figure, 14, 10, width - 14 - _KEY_MM, height - 12)
+    axes = _axes_at(figure, 14, 12, width - 14 - _KEY_MM, height - 14)
     key = _lines(axes, WAVELENGTHS, [(lot.name, convert(lot.reflectance)) for lot in lots])
     banded = list(zip(lots, _COLOURS, strict=False)) if len(lots) <= len(_COLOURS) else []
     if standard:
