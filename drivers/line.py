@@ -1,21 +1,18 @@
-"""A serial port that carries lines of text, with deadlines and faults in plain words."""
+"""A connection that carries text, with deadlines, a record of its traffic, and cancelling."""
 
-import errno
 import re
-import termios
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TextIO
 
-import serial
-
 from drivers.errors import DeviceError
+from drivers.traffic import LINE_FAULT, OPENED, RECEIVED, SENT, TIMED_OUT, Tape
 
 TICK = 0.05  # seconds between looks at a deadline
-WRITE_SECONDS = 2.0
-WHOLE_LINE = re.compile(rb"[\r\n]*([^\r\n]+)[\r\n]")
+WHOLE_LINE = re.compile(r"[\r\n]*([^\r\n]+)[\r\n]")
 
 
 class PassingFault(DeviceError):
@@ -26,92 +23,95 @@ class LostContact(PassingFault):
     """The device is silent, or its port has gone."""
 
 
-class SerialLine:
-    """8N1, locked against other users. `device` names what is on the port, for messages."""
+class Line(ABC):
+    """`device` names what is on the port, for messages. Each byte is one character of text."""
 
     def __init__(
         self,
         port: str,
         device: str,
-        baud: int,
         *,
-        rtscts: bool = False,
+        tape: Tape | None = None,
         traffic: TextIO | None = None,
         checkpoint: Callable[[], None] | None = None,
     ) -> None:
         self.port, self.device = port, device
+        self._tape = tape or Tape(None, device)
         self._traffic, self._checkpoint = traffic, checkpoint
-        self._received = b""
-        self._serial = serial.Serial(
-            baudrate=baud, rtscts=rtscts, timeout=TICK, write_timeout=WRITE_SECONDS, exclusive=True
-        )
-        self._serial.port = port
+        self._received = ""
 
     def __str__(self) -> str:
         return f"{self.device} on {self.port}"
 
     @property
-    def is_open(self) -> bool:
-        return self._serial.is_open
+    @abstractmethod
+    def is_open(self) -> bool: ...
 
-    def open(self) -> None:
-        try:
-            self._serial.open()
-        except (OSError, ValueError, termios.error) as error:
-            raise self._cannot_open(error) from error
-        self._received = b""
-        self._record("#", f"opened {self.port} at {self._serial.baudrate} baud")
+    @abstractmethod
+    def close(self) -> None: ...
 
-    def close(self) -> None:
-        if self.is_open and self._serial.rtscts:
-            # Closing would wait half a minute for bytes that flow control holds back.
-            with suppress(OSError, termios.error):
-                self._serial.reset_output_buffer()
-        self._serial.close()
+    @abstractmethod
+    def _open(self) -> None: ...
+
+    @abstractmethod
+    def _write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def _read(self, *, wait: bool) -> bytes:
+        """What has arrived. With `wait`, give the first byte one tick to come."""
 
     def set_baud(self, baud: int) -> None:
-        with self._watching():
-            self._serial.baudrate = baud
-        self._record("#", f"{baud} baud")
+        self._log("#", f"{baud} baud")
 
     def has_modem_lines(self) -> bool:
-        try:
-            return self._serial.cts is not None
-        except OSError:
-            return False
+        return False
+
+    def open(self) -> None:
+        with self._taping_faults():
+            self._open()
+        self._received = ""
+        self._tape.add(OPENED)
+        self._log("#", f"opened {self.port}")
 
     def send(self, message: str | bytes) -> None:
         """Send a line of text, or bytes as they are. Anything unread is stale, and is dropped."""
         data = message.encode() + b"\r\n" if isinstance(message, str) else message
-        with self._watching():
-            self._read(self._serial.in_waiting)
-            self._received = b""
-            self._record(">", repr(data))
-            self._serial.write(data)
+        self._take(wait=False)
+        self._received = ""
+        self._tape.add(SENT, data.decode("latin-1"))
+        self._log(">", repr(data))
+        with self._taping_faults():
+            self._write(data)
 
-    def receive(self, seconds: float) -> str | None:
-        """The next line that is not empty, or None if none is complete in time."""
+    def receive(self, seconds: float, shape: re.Pattern[str] = WHOLE_LINE) -> str | None:
+        """The next reply, which is the first group of `shape`; None if it is not whole in time."""
         deadline = time.monotonic() + seconds
-        while not (line := WHOLE_LINE.match(self._received)):
-            if time.monotonic() > deadline:
+        while not (reply := shape.match(self._received)):
+            if self.expired(deadline):
                 return None
             self._listen()
-        self._received = self._received[line.end() :]
-        return line[1].decode("latin-1")
+        self._received = self._received[reply.end() :]
+        return reply[1]
 
     @property
     def unread(self) -> str:
-        """What has arrived and has not been returned as a line."""
-        return self._received.strip(b"\r\n").decode("latin-1")
+        """What has arrived and has not been returned as a reply."""
+        return self._received.strip("\r\n")
 
     def wait(self, seconds: float) -> bool:
         """Whether the device starts to send within this time."""
         deadline = time.monotonic() + seconds
         while not self.unread:
             self._listen()
-            if time.monotonic() > deadline:
+            if self.expired(deadline):
                 break
         return bool(self.unread)
+
+    def expired(self, deadline: float) -> bool:
+        """Whether a `time.monotonic` deadline has passed; taped, so a replay need not wait."""
+        if passed := time.monotonic() > deadline:
+            self._tape.add(TIMED_OUT)
+        return passed
 
     def drain(self) -> None:
         """Let the rest of a bad reply go by, so that it is not taken for the next one."""
@@ -132,46 +132,26 @@ class SerialLine:
 
     def _listen(self) -> bool:
         self._allow_cancel()
-        with self._watching():
-            return self._read(self._serial.in_waiting or 1)
+        return self._take(wait=True)
 
-    def _read(self, count: int) -> bool:
-        data = self._serial.read(count)
+    def _take(self, *, wait: bool) -> bool:
+        with self._taping_faults():
+            data = self._read(wait=wait)
         if data:
-            data += self._serial.read(self._serial.in_waiting)
-            self._record("<", repr(data))
-            self._received += data
+            text = data.decode("latin-1")
+            self._received += text
+            self._tape.add(RECEIVED, text)
+            self._log("<", repr(data))
         return bool(data)
 
-    def _record(self, mark: str, text: str) -> None:
+    def _log(self, mark: str, text: str) -> None:
         if self._traffic:
             print(f"{datetime.now():%H:%M:%S.%f}"[:-3], mark, text, file=self._traffic, flush=True)
 
     @contextmanager
-    def _watching(self) -> Iterator[None]:
+    def _taping_faults(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, termios.error) as error:
-            self.close()
-            raise LostContact(
-                f"The connection to the {self} was lost; check its cable and its power."
-            ) from error
-
-    def _cannot_open(self, error: Exception) -> DeviceError:
-        port = f"The {self.device}'s port {self.port}"
-        match getattr(error, "errno", None):
-            case errno.ENOENT | errno.ENODEV | errno.ENXIO | errno.EIO:
-                return LostContact(
-                    f"{port} is not there; plug the device in, or correct the port in the settings."
-                )
-            case errno.EACCES | errno.EPERM:
-                return DeviceError(
-                    f"{port} needs a permission that you lack; join the group that owns it "
-                    "(usually `sudo usermod -aG dialout $USER`) and log in again."
-                )
-            case errno.EBUSY | errno.EAGAIN:
-                return DeviceError(f"{port} is in use; close the other program that has it open.")
-        return DeviceError(
-            f"{port} is not a serial port that runs at {self._serial.baudrate} baud; "
-            "correct it in the settings."
-        )
+        except DeviceError as error:
+            self._tape.add(LINE_FAULT, type(error).__name__)
+            raise

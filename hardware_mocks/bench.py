@@ -41,6 +41,7 @@ class Bench:
         camera = NikonServer(
             self._expose, self.faults, model=scenario.camera_model, serial=scenario.camera_serial
         )
+        self.lens = camera.body.lens
         camera.start()  # its sockets end with the process; the ptys have links to remove
         self._cleanup.enter_context(self.instrument)
         self._cleanup.enter_context(switch)

@@ -2,6 +2,7 @@
 
 import os
 import select
+import shutil
 import tempfile
 import threading
 import tty
@@ -35,7 +36,8 @@ class PtyDevice(ABC):
         self.stop()
 
     def start(self) -> None:
-        self.port = str(Path(tempfile.mkdtemp(prefix="station-sim-")) / "tty")
+        self._link = Path(tempfile.mkdtemp(prefix="station-sim-")) / "tty"
+        self.port = str(self._link)
         self._follow_plug()
         self._thread.start()
 
@@ -70,7 +72,7 @@ class PtyDevice(ABC):
         finally:
             with self._lock:
                 self._unplug()
-            Path(self.port).parent.rmdir()
+            shutil.rmtree(self._link.parent)
 
     def _listen(self) -> None:
         with suppress(BlockingIOError):  # the host may flush what it has just sent
@@ -87,12 +89,12 @@ class PtyDevice(ABC):
             self._device_end, self._host_end = os.openpty()
             tty.setraw(self._host_end)
             os.set_blocking(self._device_end, False)
-            Path(self.port).symlink_to(os.ttyname(self._host_end))
+            self._link.symlink_to(os.ttyname(self._host_end))
             self._plugged, self._heard = True, b""
 
     def _unplug(self) -> None:
         if self._plugged:
             self._plugged = False
-            Path(self.port).unlink()
+            self._link.unlink()
             os.close(self._device_end)
             os.close(self._host_end)

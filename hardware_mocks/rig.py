@@ -80,6 +80,13 @@ class Rig:
     def press_button(self) -> None:
         self._call("instrument.press_button")
 
+    def turn_focus(self, steps: int) -> int:
+        """Turn the lens's focus ring either way, and say how many steps from sharp it now is.
+
+        The fault "out-of-focus" starts it at 6, and is in force whenever it is not at 0.
+        """
+        return int(self._call("lens.turn", steps))
+
     def switch(self, lamp: str | None) -> None:
         self._call("cabinet.switch", lamp)
 

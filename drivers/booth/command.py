@@ -10,18 +10,26 @@ from typing import IO
 
 from drivers.booth.switch import LampSwitch
 from drivers.errors import DeviceError
+from drivers.traffic import Tape, TrafficBundle
+
+EXITED = "exited"
 
 
 class CommandSwitch(LampSwitch[Sequence[str]]):
     """Each command is a program and its arguments. No shell reads them."""
+
+    key = "command lamp switch"
 
     def __init__(
         self,
         commands: Mapping[str, Sequence[str]],
         off_command: Sequence[str],
         deadline: float = 20.0,
+        *,
+        bundle: TrafficBundle | None = None,
     ) -> None:
-        super().__init__(commands, off_command)
+        # A command may hold paths, hosts and passwords, so only how it ended is taped.
+        super().__init__(commands, off_command, Tape(bundle, self.key, {"lamps": list(commands)}))
         self._deadline = deadline
 
     def close(self) -> None:
@@ -39,6 +47,7 @@ class CommandSwitch(LampSwitch[Sequence[str]]):
             except subprocess.TimeoutExpired:
                 problem = f"did not finish in {self._deadline:g} s"
             else:
+                self._tape.add(EXITED, status)
                 if status == 0:
                     return
                 output.seek(0)

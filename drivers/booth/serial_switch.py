@@ -1,10 +1,14 @@
 """Lamps switched by a relay board or a controller on a serial port."""
 
+import re
 from collections.abc import Mapping
 
+from drivers.assumptions import Assumption, AssumptionLedger
 from drivers.booth.switch import LampSwitch
 from drivers.errors import DeviceError
-from drivers.line import LostContact, SerialLine
+from drivers.line import Line, LostContact
+from drivers.serial_line import SerialLine
+from drivers.traffic import Tape, TrafficBundle, taped
 
 BOOT_SECONDS = 2.0
 RELAY_SECONDS = 0.03
@@ -13,12 +17,29 @@ RELAY_SECONDS = 0.03
 class SerialSwitch(LampSwitch[str]):
     """Sends a line of text with CR LF, or bare bytes for one written as `hex:A0 01 01 A2`."""
 
-    def __init__(
-        self, port: str, lines: Mapping[str, str], off_line: str, baud: int = 9600
-    ) -> None:
-        super().__init__(lines, off_line)
-        self._line = SerialLine(port, "lamp switch", baud)
+    key = "serial lamp switch"
 
+    def __init__(
+        self,
+        port: str,
+        lines: Mapping[str, str],
+        off_line: str,
+        baud: int = 9600,
+        *,
+        bundle: TrafficBundle | None = None,
+        line: Line | None = None,
+    ) -> None:
+        options = {"lines": dict(lines), "off_line": off_line, "baud": baud}
+        # Its replies are never read, and a controller's greeting could hold any name.
+        tape = Tape(bundle, self.key, options, lambda _, reply: re.sub(r"\w", "0", reply))
+        super().__init__(lines, off_line, tape)
+        self._line = line or SerialLine(port, "lamp switch", baud, tape=tape)
+
+    def assumptions(self) -> list[Assumption]:
+        statement = f"It obeys {BOOT_SECONDS:g} s after its port is opened."
+        return AssumptionLedger({"restart": statement}).entries()
+
+    @taped
     def connect(self) -> None:
         """Open the port, and switch nothing."""
         if not self._line.is_open:
@@ -27,6 +48,7 @@ class SerialSwitch(LampSwitch[str]):
                 # Opening raises DTR, which restarts an Arduino and leaves it deaf for a while.
                 self._line.pause(BOOT_SECONDS)
 
+    @taped
     def close(self) -> None:
         self._line.close()
 

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Generic, TypeVar
 
+from drivers.assumptions import Assumption
 from drivers.errors import DeviceError
+from drivers.traffic import Tape, taped
 
 Order = TypeVar("Order")
 
@@ -12,10 +14,12 @@ Order = TypeVar("Order")
 class LampSwitch(ABC, Generic[Order]):
     """Has an order for each lamp, and one that puts them all out."""
 
-    def __init__(self, orders: Mapping[str, Order], off_order: Order) -> None:
+    def __init__(self, orders: Mapping[str, Order], off_order: Order, tape: Tape) -> None:
+        self._tape = tape
         self._orders, self._off_order = orders, off_order
         self._lit: str | None = None
 
+    @taped
     def select(self, lamp: str) -> None:
         """Light this lamp and no other."""
         if lamp not in self._orders:
@@ -26,9 +30,14 @@ class LampSwitch(ABC, Generic[Order]):
         self._give(self._orders[lamp])
         self._lit = lamp
 
+    @taped
     def off(self) -> None:
         self._lit = None
         self._give(self._off_order)
+
+    def assumptions(self) -> list[Assumption]:
+        """Always "not tried": only the camera can tell whether a lamp obeyed."""
+        return []
 
     @abstractmethod
     def close(self) -> None:

@@ -1,37 +1,47 @@
-"""Checks that a file is a whole raw frame of the exposure that was asked for."""
+"""Checks that a file is a whole raw frame, and reads what it says of its exposure."""
 
+import hashlib
 import io
-import math
 from typing import Any
 
 import exifread
 
-from drivers.camera.messages import POWER_CYCLE, STALE
-from drivers.camera.types import ISO, Exposure, PassingError
+from drivers.camera.messages import POWER_CYCLE
+from drivers.camera.types import FrameTags, NotRawError, PassingError
 from drivers.errors import DeviceError
 
 _JPEG_START = b"\xff\xd8"
 _JPEG_XS_START = b"\xff\x10\xff\x50"
 _COLOUR_FILTER_ARRAY = 32803
-# Above the rounding of EXIF values, below the gap between neighbouring settings.
-_TOLERANCE = 0.04
+_COMMENT_CODING = 8  # bytes before the comment's text
+# The start of a file holds its time and its end holds sensor noise, so the rest adds nothing.
+_DIGEST_BYTES = 1 << 18
 _CHOOSE_NEF = "set its image quality to NEF (RAW) alone, at full size, with lossless compression."
 _DAMAGED = f"The camera sent a damaged file: {POWER_CYCLE}"
 
 
-def verify(data: bytes, asked: Exposure) -> None:
+def read_tags(data: bytes) -> FrameTags:
     if data.startswith(_JPEG_START):
-        raise PassingError(f"The camera sent a JPEG, not a raw frame: {_CHOOSE_NEF}")
+        raise NotRawError(f"The camera sent a JPEG, not a raw frame: {_CHOOSE_NEF}")
     try:
         parsed = exifread.process_file(io.BytesIO(data), extract_thumbnail=False)
         tags = {name: tag.values for name, tag in parsed.items()}
-        _check_content(data, tags)
-        _check_exposure(tags, asked)
+        raw = _raw_image(data, tags)
+        comment = bytes(tags.get("EXIF UserComment", []))[_COMMENT_CODING:]
+        return FrameTags(
+            shutter=float(tags["EXIF ExposureTime"][0]),
+            aperture=float(tags["EXIF FNumber"][0]),
+            iso=float(tags.get("EXIF ISOSpeedRatings", [0])[0]),
+            bits=int(tags[f"{raw}BitsPerSample"][0]),
+            comment=comment.replace(b"\0", b"").decode("latin-1").strip(),
+            digest=hashlib.sha256(data[:_DIGEST_BYTES] + data[-_DIGEST_BYTES:]).hexdigest()[:16],
+        )
     except (LookupError, ValueError, TypeError, ZeroDivisionError) as error:
         raise PassingError(_DAMAGED) from error
 
 
-def _check_content(data: bytes, tags: dict[str, Any]) -> None:
+def _raw_image(data: bytes, tags: dict[str, Any]) -> str:
+    """The prefix of the tags that describe the Bayer data, which must be whole and decodable."""
     images = {
         name.removesuffix("PhotometricInterpretation"): values[0]
         for name, values in tags.items()
@@ -49,19 +59,4 @@ def _check_content(data: bytes, tags: dict[str, Any]) -> None:
         raise DeviceError(
             f"The camera sent a High Efficiency NEF, which cannot be decoded: {_CHOOSE_NEF}"
         )
-
-
-def _check_exposure(tags: dict[str, Any], asked: Exposure) -> None:
-    if asked.stamp and asked.stamp.encode() not in bytes(tags.get("EXIF UserComment", [])):
-        raise PassingError(STALE)
-    for tag, wanted, label in (
-        ("EXIF ExposureTime", asked.shutter, "{:.4g} s"),
-        ("EXIF FNumber", asked.aperture, "f/{:g}"),
-        ("EXIF ISOSpeedRatings", ISO, "ISO {:g}"),
-    ):
-        found = float(tags[tag][0])
-        if not math.isclose(found, wanted, rel_tol=_TOLERANCE):
-            raise PassingError(
-                f"The frame was taken at {label.format(found)}, not {label.format(wanted)}: "
-                "leave the camera's controls alone, and turn off bracketing and auto ISO."
-            )
+    return raw

@@ -5,15 +5,12 @@ from typing import Any
 
 import gphoto2 as gp
 
+from drivers.camera.frames import read_tags
 from drivers.camera.messages import NOT_FOUND, explain
-from drivers.camera.types import DetectedCamera, PassingError
+from drivers.camera.types import DetectedCamera, FrameTags, PassingError
 from drivers.errors import DeviceError
 
 _NETWORK_PORT = "ptpip:"
-
-
-def library_version() -> str:
-    return f"libgphoto2 {gp.gp_library_version(gp.GP_VERSION_SHORT)[0]}"
 
 
 def detect() -> list[DetectedCamera]:
@@ -52,7 +49,15 @@ class Link:
             lambda _context, text, _data: self._details.append(text), None
         )
 
-    def open(self, target: DetectedCamera) -> None:
+    def library(self) -> str:
+        return f"libgphoto2 {gp.gp_library_version(gp.GP_VERSION_SHORT)[0]}"
+
+    def detect(self) -> list[DetectedCamera]:
+        return detect()
+
+    def open(self, port: str | None, model: str | None, may_have_moved: bool) -> bool:
+        """Connect, and say whether it is by USB."""
+        target = locate(port, model, may_have_moved=may_have_moved)
         if target.port.startswith(_NETWORK_PORT):
             # Listing the other kinds of port would touch USB devices and mounted disks.
             os.environ["IOLIBS_PREFIX"] = "ptpip"
@@ -69,14 +74,28 @@ class Link:
             ) from error
         self._call("init")
         self._open = True
+        return not target.port.startswith(_NETWORK_PORT)
 
     def close(self) -> None:
         if self._open:
             self._call("exit")
 
-    def names(self) -> set[str]:
-        """The settings that this body has."""
-        return {name for name, _ in self._call("list_config")}
+    def names(self) -> list[str]:
+        """The settings that the library lists for this body."""
+        return sorted({name for name, _ in self._call("list_config")})
+
+    def exists(self, name: str) -> bool:
+        """Whether a listed setting is really there: a Z body's 0x1D016 is listed as d016 too."""
+        try:
+            self._camera.get_single_config(name, self._context)
+        except gp.GPhoto2Error as error:
+            if error.code == gp.GP_ERROR_BAD_PARAMETERS:
+                return False
+            raise explain(error.code, error.string, connecting=False) from error
+        return True
+
+    def writable(self, name: str) -> bool:
+        return not self._call("get_single_config", name).get_readonly()
 
     def read(self, name: str) -> str:
         return str(self._call("get_single_config", name).get_value() or "")
@@ -95,17 +114,31 @@ class Link:
         self._call("set_single_config", name, widget)
         return self.read(name) == value
 
+    def write(self, name: str, value: str | int) -> None:
+        """Write even what seems set already: the library does not see its own changes."""
+        widget = self._call("get_single_config", name)
+        widget.set_value(value)
+        widget.set_changed(True)
+        self._call("set_single_config", name, widget)
+
+    def preview(self) -> bytes:
+        """One picture of live view. The library starts live view, and starts it again."""
+        file = gp.CameraFile()
+        self._call("capture_preview", file)
+        return bytes(file.get_data_and_size())
+
     def drain_events(self) -> None:
         """Queued events slow captures down, and a queued frame would pass for the next one."""
         while self._call("wait_for_event", 0)[0] != gp.GP_EVENT_TIMEOUT:
             pass
 
-    def capture(self) -> bytes:
+    def capture(self) -> tuple[bytes, FrameTags]:
         """Expose and fetch at once: the library keeps only its last three frames."""
         path = self._call("capture", gp.GP_CAPTURE_IMAGE)
         file = gp.CameraFile()
         self._call("file_get", path.folder, path.name, gp.GP_FILE_TYPE_NORMAL, file)
-        return bytes(file.get_data_and_size())
+        data = bytes(file.get_data_and_size())
+        return data, read_tags(data)
 
     def _call(self, method: str, *arguments: object) -> Any:
         self._details.clear()

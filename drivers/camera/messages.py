@@ -1,10 +1,12 @@
 """libgphoto2's error codes as sentences for the operator."""
 
 from drivers.camera.types import PassingError
+from drivers.errors import DeviceError
 
 POWER_CYCLE = "switch the camera off and on, check its cable and power, and try again."
 STALE = f"The camera sent a stale frame of an earlier exposure: {POWER_CYCLE}"
 NOT_FOUND = "No Nikon camera was found: switch it on and check its USB cable."
+NO_LIVE_VIEW = "This camera has no live view: aim and focus through its viewfinder."
 _CLAIMED = (
     "Another program has claimed the camera: close it, run `gio mount -s gphoto2` "
     "to make the desktop let go, and plug the camera in again."
@@ -19,9 +21,11 @@ _SENTENCES = {
 _LINK_CODES = {-7, -10, -34, -35, -52}
 
 
-def explain(code: int, detail: str, *, connecting: bool) -> PassingError:
+def explain(code: int, detail: str, *, connecting: bool) -> DeviceError:
     """`detail` is the library's own text, which alone tells one general error from another."""
     detail = " ".join(detail.split()).rstrip(".")
+    if reason := detail.partition("Liveview cannot start: ")[2]:
+        return DeviceError(f"Live view cannot start ({reason}): put that right on the camera.")
     if code in _SENTENCES:
         return PassingError(_SENTENCES[code])
     if connecting and "Access Denied" in detail:

@@ -1,36 +1,48 @@
-"""Sets a Nikon up for measuring and takes checked frames, inside the camera's own process.
-
-Properties go by their PTP codes, because libgphoto2's labels are wrong for some bodies.
-"""
+"""Sets a Nikon up for measuring and takes frames, inside the camera's own process."""
 
 import contextlib
 import math
-import uuid
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from drivers.camera import frames
-from drivers.camera.link import Link, detect, library_version, locate
-from drivers.camera.messages import POWER_CYCLE
-from drivers.camera.types import ISO, CameraInfo, Exposure, KnownBody, PassingError
+from drivers.camera.messages import NO_LIVE_VIEW, POWER_CYCLE
+from drivers.camera.properties import (
+    APERTURE,
+    ATTACH_COMMENT,
+    AUTO_ISO,
+    BATTERY,
+    BIT_DEPTH,
+    BRACKETING,
+    COARSE_SHUTTER,
+    COMMENT,
+    COMPRESSION,
+    EXPOSURE_MODE,
+    EXPOSURE_STEP,
+    FOCUS_MODE,
+    LIVE_VIEW,
+    MAINS_POWER,
+    NOISE_REDUCTION,
+    QUALITY,
+    RECORDING_MEDIUM,
+    RELEASE_MODE,
+    SENSITIVITY,
+    SERIAL,
+    SHUTTER,
+)
+from drivers.camera.types import (
+    ISO,
+    CameraInfo,
+    DetectedCamera,
+    Exposure,
+    KnownBody,
+    NoLiveViewError,
+    PassingError,
+    Shot,
+)
 from drivers.errors import DeviceError
 
-BATTERY = "5001"
-QUALITY = "5004"
-APERTURE = "5007"
-FOCUS_MODE = "500a"
-COARSE_SHUTTER = "500d"
-EXPOSURE_MODE = "500e"
-SENSITIVITY = "500f"
-RELEASE_MODE = "5013"
-COMPRESSION = "d016"
-AUTO_ISO = "d054"
-NOISE_REDUCTION = "d06b"
-COMMENT = "d090"
-ATTACH_COMMENT = "d091"
-BRACKETING = "d0c0"
-SHUTTER = "d100"
-MAINS_POWER = "d101"
-BIT_DEPTH = "d149"
+if TYPE_CHECKING:
+    from drivers.camera.link import Link
 
 _ESSENTIAL = {QUALITY, APERTURE, FOCUS_MODE, EXPOSURE_MODE, SENSITIVITY, RELEASE_MODE}
 _MANUAL_CONTROLS = {
@@ -38,6 +50,22 @@ _MANUAL_CONTROLS = {
     FOCUS_MODE: "The camera is set to autofocus: focus once, then switch body and lens to M.",
     RELEASE_MODE: "The camera is not in single-shot release: turn its release mode dial to S.",
 }
+# Newer bodies list codes of five hex digits, which the library cuts to four. So a name may be
+# listed for a setting that is not there.
+_OPTIONAL = {
+    ATTACH_COMMENT,
+    AUTO_ISO,
+    BIT_DEPTH,
+    BRACKETING,
+    COMMENT,
+    COMPRESSION,
+    EXPOSURE_STEP,
+    MAINS_POWER,
+    NOISE_REDUCTION,
+    RECORDING_MEDIUM,
+    SHUTTER,
+}
+_BODIES_WITH_DIALS = {"zf", "zfc", "df"}
 # A body with a nearly flat battery stays busy for ever instead of refusing.
 _LOW_BATTERY_PERCENT = 20
 # Shutter labels differ from the true thirds of a stop by up to 7 %.
@@ -45,62 +73,101 @@ _SHUTTER_TOLERANCE = 0.075
 
 
 class Nikon:
-    detect = staticmethod(detect)
+    def __init__(self, link: "Link") -> None:
+        self._link = link
 
-    def __init__(self) -> None:
-        self._link = Link()
+    def detect(self) -> list[DetectedCamera]:
+        return self._link.detect()
 
-    def connect(
-        self, port: str | None, model: str | None, aperture: float, known: KnownBody | None
-    ) -> tuple[CameraInfo, KnownBody]:
-        """Open and set up the camera; on a reconnection, it must be the `known` body."""
+    def open(self, port: str | None, model: str | None, known: KnownBody | None) -> KnownBody:
+        """Connect, and change nothing. On a reconnection, it must be the `known` body."""
         link = self._link
-        link.open(locate(port, model, may_have_moved=known is not None))
-        self._names = link.names()
-        name, serial = link.read("cameramodel"), link.read("serialnumber").lstrip("0")
-        self._shutter_name = SHUTTER if SHUTTER in self._names else COARSE_SHUTTER
-        if not self._names >= {*_ESSENTIAL, self._shutter_name}:
-            raise DeviceError(
-                f"The {name} does not let a computer set its exposure and image quality: "
-                "use a Nikon DSLR or Z body, with its USB mode set to MTP/PTP."
-            )
+        on_usb = link.open(port, model, known is not None)
+        self._names = {name for name in link.names() if name not in _OPTIONAL or link.exists(name)}
+        self._model, serial = link.read("cameramodel"), link.read(SERIAL).lstrip("0")
         if known and known.serial != serial:
             raise DeviceError(
                 f"Camera {serial} is connected in place of {known.serial}: "
                 "connect the first one again, or start over."
             )
         link.drain_events()
+        if not known:
+            medium = link.read(RECORDING_MEDIUM) if RECORDING_MEDIUM in self._names else None
+            known = KnownBody(serial, self._read_comment(), medium, on_usb)
+        self._known = known
+        return known
+
+    def set_up(self, aperture: float) -> CameraInfo:
+        link = self._link
+        self._shutter_name = SHUTTER if SHUTTER in self._names else COARSE_SHUTTER
+        if not self._names >= {*_ESSENTIAL, self._shutter_name}:
+            raise DeviceError(
+                f"The {self._model} does not let a computer set its exposure and image quality: "
+                "use a Nikon DSLR or Z body, with its USB mode set to MTP/PTP."
+            )
+        link.drain_events()
         battery = self._check_controls()
+        self._set_thirds()  # first, since the lists of times and apertures follow it
         self._apertures = {int(code) / 100: code for code in link.choices(APERTURE)}
         self._shutters = _shutter_codes(self._shutter_name, link.choices(self._shutter_name))
+        if len(self._shutters) < 2:
+            raise self._shutter_locked()
+        if not self._apertures:
+            raise DeviceError("The camera offers no aperture: fit a lens with contacts.")
         self._aperture = _offered(aperture, self._apertures, "f/{:g}", tolerance=0.02)
-        self._set_up()
-        self._known = known or KnownBody(serial, self._read_comment())
-        info = CameraInfo(
-            model=name,
-            serial=serial,
+        self._set_for_measuring()
+        return CameraInfo(
+            model=self._model,
+            serial=self._known.serial,
             firmware=link.read("deviceversion"),
             battery_percent=battery,
-            library=library_version(),
+            library=link.library(),
             shutter_times=tuple(sorted(self._shutters)),
         )
-        return info, self._known
 
-    def capture(self, seconds: float) -> bytes:
+    def capture(self, seconds: float, stamp: str) -> Shot:
+        """Expose once, with `stamp` as the image comment if the body has one."""
         shutter = _offered(seconds, self._shutters, "{:.4g} s", tolerance=_SHUTTER_TOLERANCE)
         self._link.drain_events()
         self._check_controls()
-        self._set_up()
+        self._set_thirds()
+        self._set_for_measuring()
         self._set("the shutter time", self._shutter_name, self._shutters[shutter])
-        asked = Exposure(shutter, self._aperture, self._stamp())
-        self._link.drain_events()
         try:
-            data = self._link.capture()
-        finally:
+            if self._known.comment:
+                self._set("an image comment", COMMENT, stamp)
+                self._set("an image comment", ATTACH_COMMENT, "1")
+            self._link.drain_events()
+            data, tags = self._link.capture()
+        except DeviceError:
             self._restore_comment()
+            raise
+        self._restore_comment()
         self._link.drain_events()
-        frames.verify(data, asked)
-        return data
+        return Shot(data, tags, Exposure(shutter, self._aperture))
+
+    def preview(self) -> bytes:
+        if LIVE_VIEW not in self._names:
+            raise NoLiveViewError(NO_LIVE_VIEW)
+        self._link.drain_events()  # a hand on the focus ring fills the queue
+        return self._link.preview()
+
+    def stop_live_view(self) -> bool | None:
+        """Whether the owner's recording medium is back; None if the body has no such setting."""
+        try:
+            if LIVE_VIEW in self._names:
+                self._link.write(LIVE_VIEW, 0)
+        except DeviceError:
+            self._restore_medium()
+            raise
+        return self._restore_medium()
+
+    def _restore_medium(self) -> bool | None:
+        if (medium := self._known.medium) is None:
+            return None
+        # The library sends pictures to memory for live view, and leaves it so.
+        self._link.write(RECORDING_MEDIUM, medium)
+        return self._link.read(RECORDING_MEDIUM) == medium
 
     def close(self) -> None:
         self._link.close()
@@ -115,13 +182,30 @@ class Nikon:
         for name, advice in _MANUAL_CONTROLS.items():
             if not self._link.ensure(name, "1"):
                 raise DeviceError(advice)
+        if not self._link.writable(self._shutter_name):
+            raise self._shutter_locked()
         return battery
+
+    def _shutter_locked(self) -> DeviceError:
+        if self._model.lower().replace(" ", "") in _BODIES_WITH_DIALS:
+            remedy = 'turn its shutter speed dial to "1/3 STEP"'
+        else:
+            remedy = "close its menus, and turn off its shutter speed lock and its movie mode"
+        return DeviceError(f"The {self._model} does not let us set its shutter time: {remedy}.")
+
+    def _set_thirds(self) -> None:
+        """Bodies number their steps differently, but always from the finest."""
+        if EXPOSURE_STEP in self._names and (steps := self._link.choices(EXPOSURE_STEP)):
+            finest = min(steps, key=int)
+            if self._link.read(EXPOSURE_STEP) != finest and self._link.writable(EXPOSURE_STEP):
+                self._set("steps of a third of a stop", EXPOSURE_STEP, finest)
+                self._link.drain_events()
 
     def _battery_percent(self) -> int | None:
         on_mains = MAINS_POWER in self._names and self._link.read(MAINS_POWER) == "1"
         return None if on_mains or BATTERY not in self._names else int(self._link.read(BATTERY))
 
-    def _set_up(self) -> None:
+    def _set_for_measuring(self) -> None:
         link = self._link
         self._set("capture to memory", "capturetarget", "Internal RAM")
         self._set("autofocus off", "autofocus", "Off")
@@ -142,15 +226,6 @@ class Nikon:
             raise PassingError(
                 f"The camera did not accept {meaning}: close its menus, {POWER_CYCLE}"
             )
-
-    def _stamp(self) -> str | None:
-        """Have the camera write a fresh mark into the next frame, which no earlier one can bear."""
-        if not self._known.comment:
-            return None
-        stamp = str(uuid.uuid4())  # 36 characters, exactly the size of a Nikon's comment
-        self._set("an image comment", COMMENT, stamp)
-        self._set("an image comment", ATTACH_COMMENT, "1")
-        return stamp
 
     def _read_comment(self) -> dict[str, str]:
         names = COMMENT, ATTACH_COMMENT

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from multiprocessing.connection import Pipe
 from typing import Any
 
+from drivers.camera.link_tape import LinkEvent
 from drivers.camera.messages import POWER_CYCLE
 from drivers.camera.types import HungError, PassingError
 from drivers.errors import DeviceError
+from drivers.traffic import LINE_FAULT
 
 POLL_SECONDS = 0.1
 # Starting Python depends on the computer's load, so it is not charged to the camera's deadline.
@@ -19,16 +21,22 @@ _START_SECONDS = 30
 
 
 class CameraProcess:
-    """Runs the methods of `Nikon` in a child process, each under a deadline."""
+    """Runs the methods of `Nikon` in a child process, each under a deadline.
 
-    def __init__(self, checkpoint: Callable[[], None]) -> None:
-        self.checkpoint = checkpoint
+    `report` hears of each call that the child makes into the library, and of a sudden end.
+    """
+
+    def __init__(
+        self, checkpoint: Callable[[], None], report: Callable[[LinkEvent], None] | None = None
+    ) -> None:
+        self.checkpoint, self._report = checkpoint, report
         self._channel, channel = Pipe()
         lifeline, self._lifeline = Pipe(duplex=False)
         with channel, lifeline:
             descriptors = channel.fileno(), lifeline.fileno()
+            arguments = [*map(str, descriptors), *(["report"] if report else [])]
             self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "drivers.camera.worker", *map(str, descriptors)],
+                [sys.executable, "-P", "-m", "drivers.camera.worker", *arguments],
                 pass_fds=descriptors,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -60,19 +68,24 @@ class CameraProcess:
         self._lifeline.close()
 
     def _receive(self, seconds: float) -> Any:
-        try:
-            self._wait(seconds)
-            try:
-                return self._channel.recv()
-            except (EOFError, OSError) as error:
-                raise PassingError(f"The camera's driver crashed: {POWER_CYCLE}") from error
-        except BaseException:
-            self.kill()
-            raise
-
-    def _wait(self, seconds: float) -> None:
         end = time.monotonic() + seconds
+        try:
+            while isinstance(message := self._next_message(end, seconds), LinkEvent):
+                if self._report:
+                    self._report(message)
+        except BaseException as error:
+            self.kill()
+            if self._report:
+                self._report(LinkEvent(LINE_FAULT, type(error).__name__))
+            raise
+        return message
+
+    def _next_message(self, end: float, seconds: float) -> Any:
         while not self._channel.poll(POLL_SECONDS):
             self.checkpoint()
             if time.monotonic() > end:
                 raise HungError(f"The camera did not finish within {seconds:.3g} s: {POWER_CYCLE}")
+        try:
+            return self._channel.recv()
+        except (EOFError, OSError) as error:
+            raise PassingError(f"The camera's driver crashed: {POWER_CYCLE}") from error

@@ -1,4 +1,7 @@
-"""The camera's own process: `python -m drivers.camera.worker CHANNEL LIFELINE` (descriptors)."""
+"""The camera's own process: `python -m drivers.camera.worker CHANNEL LIFELINE [report]`.
+
+The first two are file descriptors. With the third, each call into the library is sent up too.
+"""
 
 import contextlib
 import fcntl
@@ -6,7 +9,9 @@ import os
 import signal
 import sys
 from multiprocessing.connection import Connection
+from typing import cast
 
+from drivers.camera.link_tape import ReportingLink
 from drivers.errors import DeviceError
 
 
@@ -21,13 +26,15 @@ def die_with_parent(lifeline: int) -> None:
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def serve(channel: Connection) -> None:
+def serve(channel: Connection, *, report: bool) -> None:
     # libgphoto2 keeps settings in the home folder, where other programs share them. Given
     # no usable folder, it keeps them in memory. Python has found the user's packages by now.
     os.environ.update(HOME=os.devnull, XDG_CONFIG_HOME=os.devnull)
+    from drivers.camera.link import Link
     from drivers.camera.nikon import Nikon
 
-    nikon = Nikon()
+    link = Link()
+    nikon = Nikon(cast(Link, ReportingLink(link, channel.send)) if report else link)
     channel.send("ready")
     with contextlib.suppress(EOFError):
         while True:
@@ -43,4 +50,4 @@ def serve(channel: Connection) -> None:
 
 if __name__ == "__main__":
     die_with_parent(int(sys.argv[2]))
-    serve(Connection(int(sys.argv[1])))
+    serve(Connection(int(sys.argv[1])), report="report" in sys.argv)

@@ -1,27 +1,34 @@
-"""Spectrophotometers on serial ports, one module for each protocol."""
+"""Spectrophotometers, one module for each protocol."""
 
-from drivers.spectro.base import (
+from drivers.spectro.base import Spectrophotometer
+from drivers.spectro.cm700d import CM700d
+from drivers.spectro.cm2600d import CM2600d
+from drivers.spectro.cm3700d import CM3700d
+from drivers.spectro.sf600 import SF600
+from drivers.spectro.spectrolino import Spectrolino
+from drivers.spectro.spotread import Spotread
+from drivers.spectro.types import (
+    InstrumentCapabilities,
     InstrumentInfo,
+    InstrumentMode,
     InstrumentReading,
     NotCalibrated,
     ReadingLost,
-    Spectrophotometer,
+    UnsupportedMode,
 )
-from drivers.spectro.cm700d import CM700d
-from drivers.spectro.cm2600d import CM2600d
-from drivers.spectro.spectrolino import Spectrolino
 
 __all__ = [
     "MODELS",
+    "InstrumentCapabilities",
     "InstrumentInfo",
+    "InstrumentMode",
     "InstrumentReading",
     "NotCalibrated",
     "ReadingLost",
     "Spectrophotometer",
+    "UnsupportedMode",
 ]
 
 MODELS: dict[str, type[Spectrophotometer]] = {
-    "cm2600d": CM2600d,
-    "cm700d": CM700d,
-    "spectrolino": Spectrolino,
+    driver.key: driver for driver in (CM2600d, CM700d, CM3700d, SF600, Spectrolino, Spotread)
 }

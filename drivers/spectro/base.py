@@ -1,14 +1,29 @@
 """What every spectrophotometer driver shares: the interface, deadlines and retries."""
 
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import ClassVar, Self, TextIO, TypeVar
+from dataclasses import astuple, replace
+from typing import Any, ClassVar, Self, TextIO, TypeVar
 
+from drivers.assumptions import Assumption, AssumptionLedger
 from drivers.errors import DeviceError
-from drivers.line import LostContact, PassingFault, SerialLine
+from drivers.line import WHOLE_LINE, Line, LostContact, PassingFault
+from drivers.serial_line import SerialLine
+from drivers.spectro.meanings import Meaning
+from drivers.spectro.types import (
+    UV_CALIBRATED,
+    Garbled,
+    InstrumentCapabilities,
+    InstrumentInfo,
+    InstrumentMode,
+    InstrumentReading,
+    ReadingLost,
+    UnsupportedMode,
+)
+from drivers.traffic import Tape, TrafficBundle, taped
 
 T = TypeVar("T")
 
@@ -18,61 +33,33 @@ GREETING_SECONDS = 2.0
 LOWEST, HIGHEST = -0.05, 3.0
 
 
-@dataclass(frozen=True)
-class InstrumentInfo:
-    model: str
-    serial: str
-    firmware: str
-
-
-@dataclass(frozen=True)
-class InstrumentReading:
-    wavelengths: tuple[float, ...]
-    spectra: dict[str, tuple[float, ...]]  # fractions, by geometry: "SCI", "SCE" or "45/0"
-    uv: str  # "UV included", "UV excluded", or "" when unknown
-    warnings: tuple[str, ...] = ()
-
-
-class Garbled(PassingFault):
-    """A reply that breaks the protocol."""
-
-
-class NotCalibrated(DeviceError):
-    """Calibrating the instrument cures this."""
-
-
-class ReadingLost(DeviceError):
-    """A button reading was damaged on its way. Another press cures this."""
-
-
-# A vendor's code means a kind of error, and the end of a sentence that starts "The instrument".
-Meaning = tuple[type[DeviceError], str]
-UNCALIBRATED: Meaning = (NotCalibrated, "is not calibrated; calibrate it on its white plate")
-MISHEARD: Meaning = (PassingFault, "did not understand a command; check the model and the cable")
-NOT_READY: Meaning = (PassingFault, "is not ready; wait a moment and try again")
-NO_DATA: Meaning = (PassingFault, "has no reading to send; measure again")
-LAMP_FAILED: Meaning = (PassingFault, "could not fire its lamp; if this goes on, have it serviced")
-BROKEN: Meaning = (
-    DeviceError,
-    "has an internal fault; switch it off and on, and if the fault stays, have it serviced",
-)
-
-
 class Spectrophotometer(ABC):
     """One instrument on one port. Any call connects, or reconnects, when it has to.
 
     `timeout` replaces the model's own limits on a reply. `traffic` receives every byte sent and
-    received. `checkpoint` is called while waiting, and may raise to cancel.
+    received, and `bundle` the same without names. `checkpoint` is called while waiting, and may
+    raise to cancel. `uv_position` is where the lab's UV calibration put an adjustable UV filter.
+    `line` takes the place of the port, in a replay.
     """
 
+    key: ClassVar[str]  # the model, as the settings name it
     name: ClassVar[str]
     wavelengths: ClassVar[tuple[float, ...]]
     geometries: ClassVar[tuple[str, ...]]
     needs_zero: ClassVar[bool]
     baud: ClassVar[int]
     rtscts: ClassVar[bool] = False
+    xonxoff: ClassVar[bool] = False
     reply_seconds: ClassVar[float]
     errors: ClassVar[Mapping[str, Meaning]]
+    uv_positions: ClassVar[range] = range(0)
+    # What to do about a mode that the instrument cannot enter by itself.
+    advice: ClassVar[dict[str, str]] = dict.fromkeys(
+        ("geometry", "UV condition", "aperture"), "use an instrument that has it"
+    )
+    inferred: ClassVar[dict[str, str]] = {
+        "line": "It answers with this driver's line settings and line ends."
+    }
 
     def __init__(
         self,
@@ -81,12 +68,21 @@ class Spectrophotometer(ABC):
         timeout: float | None = None,
         traffic: TextIO | None = None,
         checkpoint: Callable[[], None] | None = None,
+        uv_position: int | None = None,
+        bundle: TrafficBundle | None = None,
+        line: Line | None = None,
     ) -> None:
-        self._line = SerialLine(
-            port, self.name, self.baud, rtscts=self.rtscts, traffic=traffic, checkpoint=checkpoint
+        if uv_position is not None and uv_position not in (allowed := self.uv_positions):
+            remedy = f"give one from {allowed[0]} to {allowed[-1]}" if allowed else "leave it out"
+            raise DeviceError(f"A {self.name} has no UV position {uv_position}; {remedy}.")
+        self._tape = Tape(bundle, self.key, {"uv_position": uv_position}, self.mask_reply)
+        self._line = line or self._new_line(
+            port, tape=self._tape, traffic=traffic, checkpoint=checkpoint
         )
-        self._timeout = timeout
+        self._timeout, self._uv_position = timeout, uv_position
+        self._ledger = AssumptionLedger(self.inferred)
         self._info: InstrumentInfo | None = None
+        self._mode: InstrumentMode | None = None
         self._armed = False
 
     def __enter__(self) -> Self:
@@ -95,32 +91,68 @@ class Spectrophotometer(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @taped
     def connect(self) -> InstrumentInfo:
         """Identify the instrument and set it up."""
         self._retry(lambda: None)
         assert self._info
         return self._info
 
+    @taped
     def close(self) -> None:
         self._armed = False
         self._line.close()
 
+    @taped
+    def capabilities(self) -> InstrumentCapabilities:
+        return self._command(self._capabilities)
+
+    @taped
+    def select(
+        self, geometry: str | None = None, uv: str | None = None, aperture: str | None = None
+    ) -> InstrumentMode:
+        """Take all further readings in this mode, or raise UnsupportedMode.
+
+        What is left out, empty or "unknown" gets its default: without gloss, with UV, and the
+        aperture that is fitted. Ask `is_calibrated` next, since a change can cost the calibration.
+        """
+
+        def choose() -> InstrumentMode:
+            mode = self._offered(geometry, uv, aperture)
+            self._enter(mode)
+            return mode
+
+        self._mode = self._command(choose)
+        return self._mode
+
+    def assumptions(self) -> list[Assumption]:
+        """What the work so far has shown. A calibration and a reading try all that can be tried."""
+        return self._ledger.entries()
+
+    @taped
     def is_calibrated(self) -> bool:
         return self._command(self._is_calibrated)
 
+    @taped
     def calibrate_zero(self) -> None:
         """With the aperture on the zero box, or facing open space. Comes before white."""
         self._command(self._calibrate_zero)
 
+    @taped
     def calibrate_white(self) -> None:
         """With the aperture on the instrument's own white plate."""
         self._command(self._calibrate_white)
 
+    @taped
     def measure(self) -> InstrumentReading:
-        return self._command(self._measure)
+        return self._in_mode(self._command(self._measure))
 
+    @taped
     def poll_button(self, seconds: float) -> InstrumentReading | None:
-        """Wait for the operator to press the instrument's button; None if they have not yet."""
+        """Wait for the operator to press the instrument's button; None if they have not yet.
+
+        On an instrument without a button, it is always None.
+        """
 
         def poll() -> InstrumentReading | None:
             if not self._armed:
@@ -129,10 +161,19 @@ class Spectrophotometer(ABC):
             return self._await_press(seconds)
 
         reading = self._retry(poll)
-        if reading:
-            # Arming afresh keeps a double press from being taken for the next sample.
-            self._armed = False
-        return reading
+        if not reading:
+            return None
+        # Arming afresh keeps a double press from being taken for the next sample.
+        self._armed = False
+        return self._in_mode(reading)
+
+    @staticmethod
+    @abstractmethod
+    def mask_reply(request: str, reply: str) -> str:
+        """The reply at the same length, with serial numbers blanked out, even if it is garbled."""
+
+    @abstractmethod
+    def _capabilities(self) -> InstrumentCapabilities: ...
 
     @abstractmethod
     def _identify(self) -> InstrumentInfo:
@@ -153,12 +194,74 @@ class Spectrophotometer(ABC):
     @abstractmethod
     def _measure(self) -> InstrumentReading: ...
 
-    @abstractmethod
-    def _arm(self) -> None:
-        """Enable the button, and forget earlier presses."""
+    def _arm(self) -> None:  # noqa: B027
+        """Enable the button, if there is one, and forget earlier presses."""
 
-    @abstractmethod
-    def _await_press(self, seconds: float) -> InstrumentReading | None: ...
+    def _await_press(self, seconds: float) -> InstrumentReading | None:
+        self._line.pause(seconds)
+        return None
+
+    def _enter(self, mode: InstrumentMode) -> None:  # noqa: B027
+        """Move whatever has a motor, unless it stands there already."""
+
+    def _uv_synonyms(self) -> tuple[str, ...]:
+        """Further names of the UV condition in force, such as M0."""
+        return ()
+
+    def _new_line(self, port: str, **options: Any) -> Line:
+        return SerialLine(
+            port, self.name, self.baud, rtscts=self.rtscts, xonxoff=self.xonxoff, **options
+        )
+
+    def _offered(self, geometry: str | None, uv: str | None, area: str | None) -> InstrumentMode:
+        def match(what: str, wanted: str | None, offers: tuple[str, ...]) -> str:
+            wanted = (wanted or "").strip()
+            if wanted.lower() in ("", "unknown"):
+                return offers[0]
+            for offer in offers:
+                if offer.lower() == wanted.lower():
+                    return offer
+            remedy = self.advice[what]
+            if wanted.lower() == UV_CALIBRATED.lower() and self.uv_positions:
+                remedy = "give its calibrated UV position in the settings"
+            listed = ", ".join(offers) or "one that it does not name"
+            raise self._fault(
+                f"cannot read with the {what} {wanted!r}, only with {listed}; {remedy}",
+                UnsupportedMode,
+            )
+
+        able = self._capabilities()
+        return InstrumentMode(
+            match("geometry", geometry, able.geometries),
+            match("UV condition", uv, able.uv_conditions),
+            match("aperture", area, able.apertures),
+        )
+
+    def _settle(self) -> InstrumentMode:
+        """Enter the selected mode, or the default. A hand or a power cut may have changed it."""
+        chosen = self._mode
+        mode = self._offered(*(astuple(chosen) if chosen else (None, None, None)))
+        self._enter(mode)
+        return mode
+
+    def _in_mode(self, reading: InstrumentReading) -> InstrumentReading:
+        """Name the UV condition as it was asked for, and refuse a reading in another mode."""
+        mode = self._mode
+        if mode is None:
+            return reading
+        same_uv = mode.uv in (reading.uv, *self._uv_synonyms())
+        if not same_uv or reading.aperture != mode.aperture:
+            raise self._fault(
+                f"has been changed to {reading.uv}, {reading.aperture} aperture; "
+                f"put it back to {mode.uv}, {mode.aperture} aperture",
+                UnsupportedMode,
+            )
+        return replace(reading, uv=mode.uv)
+
+    def _require(self, condition: bool, otherwise: Meaning) -> None:
+        if not condition:
+            kind, words = otherwise
+            raise self._fault(words, kind)
 
     def _command(self, action: Callable[[], T]) -> T:
         self._armed = False
@@ -205,9 +308,13 @@ class Spectrophotometer(ABC):
                 self.close()
             raise
         self._info = info
+        if "line" in self.inferred:
+            self._ledger.note("line", True, f"It answers as a {info.model}.")
 
     @contextmanager
-    def _press_at_stake(self, faults: type[PassingFault] = PassingFault) -> Iterator[None]:
+    def _press_at_stake(
+        self, faults: type[PassingFault] | tuple[()] = PassingFault
+    ) -> Iterator[None]:
         """A quiet retry here could file the next sample's reading under this one's name."""
         try:
             yield
@@ -218,8 +325,8 @@ class Spectrophotometer(ABC):
                 ReadingLost,
             ) from fault
 
-    def _receive(self, seconds: float | None = None) -> str:
-        line = self._line.receive(self._timeout or seconds or self.reply_seconds)
+    def _receive(self, seconds: float | None = None, shape: re.Pattern[str] = WHOLE_LINE) -> str:
+        line = self._line.receive(self._timeout or seconds or self.reply_seconds, shape)
         if line is None:
             raise self._garbled(self._line.unread) if self._line.unread else self._silent()
         return line
@@ -227,17 +334,20 @@ class Spectrophotometer(ABC):
     def _poll(self, look: Callable[[], T | None], seconds: float) -> T | None:
         """Look until there is something, often at first and then five times a second."""
         deadline, interval = time.monotonic() + seconds, 0.001
-        while (found := look()) is None and (left := deadline - time.monotonic()) > 0:
-            self._line.pause(min(interval, left))
+        while (found := look()) is None and not self._line.expired(deadline):
+            self._line.pause(min(interval, deadline - time.monotonic()))
             interval = min(interval * 4, 0.2)
         return found
 
     def _fetch_twice(self, fetch: Callable[[], T]) -> T:
-        """No protocol here has a checksum, so a stored reading must arrive twice alike."""
+        """Where the protocol has no checksum, a stored reading must arrive twice alike."""
         first = fetch()
         if fetch() != first:
-            raise self._fault("sent two different copies of a reading; check the cable", Garbled)
+            raise self._two_copies()
         return first
+
+    def _two_copies(self) -> DeviceError:
+        return self._fault("sent two different copies of a reading; check the cable", Garbled)
 
     def _spectrum(self, fractions: Iterable[float]) -> tuple[float, ...]:
         values = tuple(fractions)

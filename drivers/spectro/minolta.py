@@ -1,17 +1,32 @@
 """Konica Minolta's framing: comma-separated commands, and replies that start OKnn or ERnn."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from statistics import fmean
 from typing import ClassVar, NamedTuple
 
 from drivers.errors import DeviceError
 from drivers.line import PassingFault
-from drivers.spectro import base
-from drivers.spectro.base import InstrumentInfo, InstrumentReading, Meaning, Spectrophotometer
+from drivers.spectro import meanings
+from drivers.spectro.base import GREETING_SECONDS, Spectrophotometer
+from drivers.spectro.meanings import Meaning
+from drivers.spectro.types import (
+    UV_INCLUDED,
+    Garbled,
+    InstrumentCapabilities,
+    InstrumentInfo,
+    InstrumentReading,
+)
 
 REPLY = re.compile(r"(OK|ER)[0-9]{2} *(,[ -~]*)?")
 NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
-MODEL_NAMES = {"03": "CM-2600d", "13": "CM-2500d", "0100": "CM-700d"}
+MODEL_NAMES = {"03": "CM-2600d", "13": "CM-2500d", "0100": "CM-700d", "1": "CM-3700d"}
+SPIKE = 0.03  # one band this far beyond both neighbours; about 1 dyed fabric in 100 has one
+AGREEMENT = 0.01
+GLOSS = 0.005  # the least gap between SCI and SCE that noise cannot explain
+
+SPECULAR_ORDER = {"specular-order": "Of two spectra, the first includes the gloss."}
+UV_IS_INCLUDED = {"uv": "Its readings include UV."}
 
 WEAK_LAMP = "The instrument's lamp is getting weak; have it replaced soon."
 LOW_BATTERY = "The instrument's battery is low; connect its mains adapter."
@@ -24,20 +39,20 @@ WARNINGS = {
     "OK09": ("The reflectance is above the instrument's range.",),
 }
 ERRORS: dict[str, Meaning] = {
-    "ER00": base.MISHEARD,
+    "ER00": meanings.MISHEARD,
     "ER02": (DeviceError, "has too little battery left; connect its mains adapter"),
-    "ER05": base.LAMP_FAILED,
-    "ER07": base.UNCALIBRATED,
-    "ER08": base.MISHEARD,
-    "ER10": base.NO_DATA,
+    "ER05": meanings.LAMP_FAILED,
+    "ER07": meanings.UNCALIBRATED,
+    "ER08": meanings.MISHEARD,
+    "ER10": meanings.NO_DATA,
     "ER11": (
         DeviceError,
         "could not calibrate; use open space or the zero box for zero, "
         "and its own clean plate for white",
     ),
-    "ER13": base.BROKEN,
-    "ER20": base.BROKEN,
-    "ER24": base.UNCALIBRATED,
+    "ER13": meanings.BROKEN,
+    "ER20": meanings.BROKEN,
+    "ER24": meanings.UNCALIBRATED,
     "ER25": (DeviceError, "has a mask that does not match its area setting; make the two agree"),
     "ER27": (PassingFault, "could not charge its flash; connect its mains adapter"),
 }
@@ -51,18 +66,43 @@ class Reply(NamedTuple):
 class Minolta(Spectrophotometer):
     geometries = ("SCI", "SCE")
     needs_zero = True
-    status_fields: ClassVar[int]
+    status_fields: ClassVar[range]  # how many there may be
     calibrated_states: ClassVar[tuple[int, ...]]
     flash_ready: ClassVar[int]
     busy_codes: ClassVar[tuple[str, ...]] = ()
     zero_command: ClassVar[str]
 
-    def _ask(self, command: str, count: int = 0, *, expected: tuple[str, ...] = ()) -> Reply:
+    advice = Spectrophotometer.advice | {"aperture": "fit that mask, and move its slider to match"}
+
+    _aperture = ""
+
+    @staticmethod
+    def mask_reply(request: str, reply: str) -> str:
+        if not request.startswith("IDR"):
+            return reply
+        # Of the fields, only the serial number is longer than a status.
+        return re.sub(r"[^,\r\n]{5,}", lambda field: re.sub(r"(?a)\w", "0", field[0]), reply)
+
+    def _follow_slider(self, *, afresh: bool) -> None:
+        """Learn the aperture that a hand has set, and if need be send our settings for it."""
+
+    def _set_up(self) -> None:
+        self._follow_slider(afresh=True)
+
+    def _capabilities(self) -> InstrumentCapabilities:
+        self._follow_slider(afresh=False)
+        return InstrumentCapabilities(
+            ("SCE", "SCI"), (UV_INCLUDED,), (self._aperture,), has_button=True
+        )
+
+    def _ask(
+        self, command: str, count: int | range = 0, *, expected: tuple[str, ...] = ()
+    ) -> Reply:
         self._line.send(command)
         return self._reply(count, expected=expected)
 
     def _reply(
-        self, count: int, *, expected: tuple[str, ...] = (), seconds: float | None = None
+        self, count: int | range, *, expected: tuple[str, ...] = (), seconds: float | None = None
     ) -> Reply:
         """One line with `count` fields. An error is raised unless its code is `expected`."""
         line = self._receive(seconds)
@@ -73,7 +113,7 @@ class Minolta(Spectrophotometer):
             return Reply(status, [])
         if status.startswith("ER"):
             raise self._refusal(status)
-        if len(fields) != count:
+        if len(fields) not in (count if isinstance(count, range) else [count]):
             raise self._garbled(line)
         return Reply(status, fields)
 
@@ -89,12 +129,20 @@ class Minolta(Spectrophotometer):
 
     def _identify(self) -> InstrumentInfo:
         self._line.send("IDR")
-        code, rom, serial, _, *span = self._reply(7, seconds=base.GREETING_SECONDS).fields
+        code, rom, serial, _, *span = self._reply(7, seconds=GREETING_SECONDS).fields
         model = MODEL_NAMES.get(code, f"Konica Minolta model {code}")
-        first, second, *_, last = self.wavelengths
-        if self._numbers(span) != [first, last, second - first]:
+        if not self._is_this_model(code, span):
             raise self._wrong_instrument(f"a {model}")
         return InstrumentInfo(model, serial, f"{rom[0]}.{rom[1:]}" if len(rom) == 3 else rom)
+
+    def _is_this_model(self, code: str, span: list[str]) -> bool:
+        """By its bands, since not every member of a family has a known code."""
+        first, second, *_, last = self.wavelengths
+        return MODEL_NAMES.get(code) != "CM-3700d" and self._numbers(span) == [
+            first,
+            last,
+            second - first,
+        ]
 
     def _status(self, *, charged: bool = False) -> list[int]:
         """Flash, battery, calibration and so on, once it is idle and, if need be, charged."""
@@ -132,4 +180,32 @@ class Minolta(Spectrophotometer):
             for status, _ in (*earlier, *replies.values())
             for warning in WARNINGS.get(status, (f"The instrument gave warning {status}.",))
         )
-        return InstrumentReading(self.wavelengths, spectra, "UV included", tuple(warnings))
+        if (
+            len(spectra) == 2
+            and abs(gloss := fmean(spectra["SCI"]) - fmean(spectra["SCE"])) > GLOSS
+        ):
+            self._ledger.note("specular-order", gloss > 0, f"SCI minus SCE is {gloss:.1%}.")
+        return InstrumentReading(
+            self.wavelengths, spectra, UV_INCLUDED, tuple(warnings), self._aperture
+        )
+
+    def _confirmed(
+        self, reading: InstrumentReading, flash: Callable[[], InstrumentReading]
+    ) -> InstrumentReading:
+        """For a reading that came only once. A damaged digit shows as a spike: see if it recurs."""
+        if any(map(_has_spike, reading.spectra.values())):
+            again = flash()
+            if any(
+                abs(first - second) > AGREEMENT
+                for geometry, values in reading.spectra.items()
+                for first, second in zip(values, again.spectra[geometry], strict=True)
+            ):
+                raise self._fault("sent a reading with a stray value; check the cable", Garbled)
+        return reading
+
+
+def _has_spike(values: tuple[float, ...]) -> bool:
+    return any(
+        not min(before, after) - SPIKE <= value <= max(before, after) + SPIKE
+        for before, value, after in zip(values, values[1:], values[2:], strict=False)
+    )

@@ -6,8 +6,19 @@ from typing import Any
 
 from drivers.errors import DeviceError
 from drivers.line import PassingFault
-from drivers.spectro import base
-from drivers.spectro.base import InstrumentInfo, InstrumentReading, Meaning, Spectrophotometer
+from drivers.spectro import meanings
+from drivers.spectro.base import Spectrophotometer
+from drivers.spectro.meanings import Meaning
+from drivers.spectro.types import (
+    FIXED_APERTURE,
+    UV_EXCLUDED,
+    UV_INCLUDED,
+    Garbled,
+    InstrumentCapabilities,
+    InstrumentInfo,
+    InstrumentReading,
+    NotCalibrated,
+)
 
 REPLY = re.compile(r":((?:[0-9A-F]{2})+)")
 BAUDS = (9600, 19200, 57600, 2400, 1200, 600, 300)
@@ -25,43 +36,69 @@ BAD_REQUEST = 0x26
 NO_NEWS, NEW_READING = 0, 1
 ABSOLUTE = 1
 POLARISER = 2
-UV_BY_FILTER = {1: "UV included", POLARISER: "UV excluded", 3: "UV included", 5: "UV excluded"}
+# The first name is the one that a reading bears unless another is asked for.
+UV_BY_FILTER = {
+    1: (UV_INCLUDED, "M0"),
+    POLARISER: (UV_EXCLUDED, "M3"),
+    3: (UV_INCLUDED,),
+    5: (UV_EXCLUDED, "M2"),
+}
+# A sound reply to a request for names: the part to keep, and the serial number and dates.
+NAMED_REPLIES = {
+    IDENTIFY: r":31[0-9A-F]{36}([0-9A-F]{28})",
+    GET_DEVICE: r":B6[0-9A-F]{54}([0-9A-F]{8})",
+}
 
 BAD_WHITE: Meaning = (
     DeviceError,
     "saw too much light or a bad white; seat it on its own clean plate and calibrate again",
 )
 ERRORS: dict[str, Meaning] = {
-    "2501": base.BROKEN,
+    "2501": meanings.BROKEN,
     "2502": (DeviceError, "has too little power; check its power supply"),
-    "2504": base.LAMP_FAILED,
-    "2505": base.BROKEN,
+    "2504": meanings.LAMP_FAILED,
+    "2505": meanings.BROKEN,
     "2506": (DeviceError, "has its filter out of position; seat the filter until it clicks"),
     "2507": (PassingFault, "could not send its reply; check the cable"),
-    "2508": base.BROKEN,
+    "2508": meanings.BROKEN,
     "2509": (DeviceError, "has measuring disabled; switch it off and on"),
     "250E": BAD_WHITE,
-    "2515": base.NOT_READY,
+    "2515": meanings.NOT_READY,
     "2532": BAD_WHITE,
-    "2537": base.UNCALIBRATED,
-    **dict.fromkeys(("2601", "2602", "2603", "2604"), base.MISHEARD),
-    "mask 0020": base.NO_DATA,
+    "2537": meanings.UNCALIBRATED,
+    **dict.fromkeys(("2601", "2602", "2603", "2604"), meanings.MISHEARD),
+    "mask 0020": meanings.NO_DATA,
     "mask 0400": (DeviceError, "read a reflectance out of range; lay it flat on the sample"),
-    "mask 8000": base.NO_DATA,
+    "mask 8000": meanings.NO_DATA,
 }
 
 
 class Spectrolino(Spectrophotometer):
-    name = "Spectrolino"
+    key, name = "spectrolino", "Spectrolino"
     wavelengths = tuple(map(float, range(380, 731, 10)))
     geometries = ("45/0",)
     needs_zero = False
     baud = BAUDS[0]
     reply_seconds = 6.0
     errors = ERRORS
+    advice = Spectrophotometer.advice | {"UV condition": "fit that filter, if there is one"}
+    inferred = Spectrophotometer.inferred | {
+        "45/0": "Its geometry is 45/0.",
+        "uv": "Without a filter it includes UV; with the UV or polarising filter it does not.",
+    }
 
     # It cannot be asked, so only a calibration that we have seen counts.
     _calibrated = False
+    _filter = 0
+
+    @staticmethod
+    def mask_reply(request: str, reply: str) -> str:
+        shape = NAMED_REPLIES.get(request.strip(";\r\n"))
+        if not shape:
+            return reply
+        found = re.fullmatch(rf"\s*{shape}[0-9A-F]*\s*", reply)
+        start, end = found.span(1) if found else (0, len(reply))
+        return reply[:start] + re.sub("[0-9A-F]", "0", reply[start:end]) + reply[end:]
 
     def _ask(
         self, request: str, answer: str, layout: str, seconds: float | None = None
@@ -123,6 +160,15 @@ class Spectrolino(Spectrophotometer):
             self._set(RESET, FACTORY_WHITE)
         self._set(ABSOLUTE_WHITE, BUTTON_OFF, REFLECTANCE_MODE)
 
+    def _capabilities(self) -> InstrumentCapabilities:
+        (self._filter,) = self._ask(GET_SETTINGS, "0B", "4xB")
+        return InstrumentCapabilities(
+            self.geometries, self._uv_synonyms(), (FIXED_APERTURE,), has_button=True
+        )
+
+    def _uv_synonyms(self) -> tuple[str, ...]:
+        return UV_BY_FILTER.get(self._filter, ("",))
+
     def _is_calibrated(self) -> bool:
         return self._calibrated
 
@@ -148,7 +194,7 @@ class Spectrolino(Spectrophotometer):
 
     def _await_press(self, seconds: float) -> InstrumentReading | None:
         # A press is announced only once, but its spectrum can be asked for again.
-        with self._press_at_stake(base.Garbled):
+        with self._press_at_stake(Garbled):
             if not self._poll(lambda: self._heed_news() or None, seconds):
                 return None
         with self._press_at_stake():
@@ -168,31 +214,30 @@ class Spectrolino(Spectrophotometer):
         news = self._news()
         if news not in (NO_NEWS, NEW_READING):
             self._calibrated = False  # it was calibrated by hand, on who knows what
-        if not self._calibrated:
-            kind, words = base.UNCALIBRATED
-            raise self._fault(words, kind)
+        self._require(self._calibrated, meanings.UNCALIBRATED)
         return news == NEW_READING
 
     def _fetch(self) -> InstrumentReading:
         def fetch() -> tuple[Any, ...]:
             return self._ask(GET_SPECTRUM, "B90900", f"{len(self.wavelengths)}fxBBxH")
 
-        *values, filter_code, white_base, mask = self._fetch_twice(fetch)
+        *values, self._filter, white_base, mask = self._fetch_twice(fetch)
         self._check(mask)
         if white_base != ABSOLUTE:
             self._calibrated = False
-            raise self._fault("reads relative to paper white; calibrate it", base.NotCalibrated)
+            raise self._fault("reads relative to paper white; calibrate it", NotCalibrated)
         polarised = ("The polarising filter is fitted, so dark colours read darker.",)
         return InstrumentReading(
             self.wavelengths,
             {"45/0": self._spectrum(values)},
-            UV_BY_FILTER.get(filter_code, ""),
-            polarised if filter_code == POLARISER else (),
+            self._uv_synonyms()[0],
+            polarised if self._filter == POLARISER else (),
+            FIXED_APERTURE,
         )
 
     def _refusal(self, code: str) -> DeviceError:
         error = super()._refusal(code)
-        if isinstance(error, base.NotCalibrated):
+        if isinstance(error, NotCalibrated):
             self._calibrated = False
         return error
 

@@ -21,9 +21,11 @@ FAULTS: dict[str, tuple[bool, str]] = {
     "instrument-uncalibrated": (True, "The instrument lost its calibration and cannot regain it."),
     "instrument-unplugged": (True, "The instrument's cable is out."),
     "instrument-low-battery": (True, "The instrument has too little power to fire its lamp."),
+    "instrument-jammed": (True, "A moving part of the instrument is jammed."),
 }
 NOISE = 0.0002  # standard deviation in each band
 DARKEST_WHITE, LIGHTEST_ZERO = 0.7, 0.02
+WRONG_MODE_GAIN = 0.95  # on a reading in another mode than that of the calibration
 
 
 class Simulator(PtyDevice):
@@ -32,6 +34,8 @@ class Simulator(PtyDevice):
     unplugged_fault = "instrument-unplugged"
     wavelengths: ClassVar[Values]
     geometries: ClassVar[tuple[str, ...]]
+    line_end = "\r\n"
+    uv_share = 1.0  # how much of its flash's UV reaches the sample
 
     def __init__(self, read: Callable[[Values, str], Values], faults: set[str]) -> None:
         super().__init__(faults)
@@ -50,8 +54,8 @@ class Simulator(PtyDevice):
     @abstractmethod
     def _answer(self, request: str) -> str | None: ...
 
-    @abstractmethod
-    def _pressed(self) -> None: ...
+    def _pressed(self) -> None:
+        """Only an instrument that enables its button comes here."""
 
     @property
     def _calibrated(self) -> bool:
@@ -62,6 +66,10 @@ class Simulator(PtyDevice):
     @property
     def _flat(self) -> bool:
         return "instrument-low-battery" in self.faults
+
+    @property
+    def _jammed(self) -> bool:
+        return "instrument-jammed" in self.faults
 
     def _scan(self) -> list[Values]:
         """A noisy spectrum for each geometry."""
@@ -87,11 +95,14 @@ class Simulator(PtyDevice):
             self._button_held = False
             self._pressed()
 
-    def _say(self, reply: str) -> None:
-        data = bytearray(f"{reply}\r\n".encode())
+    def _damage(self, data: bytearray) -> None:
         if "instrument-garbled" in self.faults or "instrument-garbled-once" in self.faults:
             self.faults.discard("instrument-garbled-once")
-            data[len(reply) // 3] ^= 0x80
+            data[(len(data) - len(self.line_end)) // 3] ^= 0x80
+
+    def _say(self, reply: str) -> None:
+        data = bytearray(f"{reply}{self.line_end}".encode())
+        self._damage(data)
         if "instrument-split" not in self.faults:
             self._write(bytes(data))
             return

@@ -22,6 +22,7 @@ class SpectrolinoSimulator(Simulator):
     wavelengths = np.arange(380.0, 731.0, 10)
     geometries = ("45/0",)
     speed = termios.B9600
+    fitted_filter = NO_FILTER
     _settings = "01000300"  # density standard, white base (paper), illuminant, observer
     _spectrum: Values | None = None
     _news = 0
@@ -57,12 +58,12 @@ class SpectrolinoSimulator(Simulator):
         return ACK
 
     def _report(self, request: str) -> str:
-        state = f"01{NO_FILTER:02X}{self._settings[2:4]}02"
+        state = f"01{self.fitted_filter:02X}{self._settings[2:4]}02"
         values = np.zeros(36) if self._spectrum is None else self._spectrum
         mask = _hex("H", NO_SPECTRUM if self._spectrum is None else 0)
         match request:
             case "00":
-                return f"0B{self._settings}{NO_FILTER:02X}"
+                return f"0B{self._settings}{self.fitted_filter:02X}"
             case "2B":
                 made = (SERIAL, 1, 2003, 5, 12, 9, 30)
                 return "31" + _hex("18s7HB3H", NAME, *made, 2, 380, 36, 10)
@@ -84,6 +85,8 @@ class SpectrolinoSimulator(Simulator):
     def _measure(self) -> str:
         if self._flat:
             return "2502"
+        if self._jammed:
+            return "2508"
         if not self._calibrated:
             return "2537"
         (self._spectrum,), self._news = self._scan(), 1

@@ -1,14 +1,11 @@
 """The camera behind the wire: it answers PTP operations, exposes frames and suffers faults."""
 
-import math
 import struct
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-import numpy as np
-from numpy.typing import NDArray
-
 from hardware_mocks.nikon.controls import Controls
+from hardware_mocks.nikon.lens import Expose, Lens
+from hardware_mocks.nikon.live_view import LiveView
 from hardware_mocks.nikon.models import MODELS
 from hardware_mocks.nikon.nef import write_nef
 from hardware_mocks.nikon.ptp import (
@@ -22,14 +19,14 @@ from hardware_mocks.nikon.ptp import (
     string,
 )
 
-Expose = Callable[[float, float, int], NDArray[np.uint16]]
-
 _CARD = 0x10001
 _RAM_HANDLE = 0xFFFF0001
 _NEF, _JPEG = 0x3000, 0x3801
 _EMPTY_JPEG = b"\xff\xd8\xff\xe0\0\x10JFIF\0\1\1\0\0\1\0\1\0\0\xff\xd9"
 _FIRST_VENDOR_PROPERTY = 0xD000
+_MOVIE_FOCUS_LOCK = 0x1D016  # cut to 16 bits, it passes for the code of raw compression
 _ALTERNATE_FAILURES = 3
+_LIVE_VIEW = {Operation.START_LIVE_VIEW, Operation.END_LIVE_VIEW, Operation.LIVE_VIEW_PICTURE}
 
 
 class Body:
@@ -37,7 +34,9 @@ class Body:
         self.model = MODELS[model]
         self.controls = Controls(self.model)
         self.exposures = 0
-        self._expose, self._faults, self._name, self.serial = expose, faults, model, serial
+        self.lens = Lens(expose, faults)
+        self._live_view = LiveView(self.lens.expose)
+        self._faults, self._name, self.serial = faults, model, serial
         self._sensor = ThreadPoolExecutor(1)
         self._frame: Future[bytes] | None = None
         self._last_nef = b""
@@ -68,8 +67,17 @@ class Body:
             case Operation.DEVICE_INFO:
                 return self._device_info()
             case Operation.VENDOR_PROPERTIES:
-                codes = self.controls.properties
-                return array("H", [code for code in codes if code >= _FIRST_VENDOR_PROPERTY])
+                return array("H", self._vendor_codes())
+            case Operation.VENDOR_CODES:
+                return array("I", [*self._vendor_codes(), _MOVIE_FOCUS_LOCK])
+            case Operation.START_LIVE_VIEW | Operation.END_LIVE_VIEW:
+                self.controls.live_view.value = int(operation == Operation.START_LIVE_VIEW)
+            case Operation.LIVE_VIEW_PICTURE:
+                if self.strikes("camera-live-view-ends"):
+                    self.controls.live_view.value = 0
+                if not self.controls.live_view.value:
+                    raise RefusedError(Response.NOT_IN_LIVE_VIEW)
+                return self._live_view.picture()
             case Operation.STORAGE_IDS:
                 return array("I", [_CARD])
             case Operation.OBJECT_HANDLES:
@@ -81,7 +89,9 @@ class Body:
             case Operation.SET_PROPERTY:
                 if "camera-settings-ignored" not in self._faults:
                     self._property(parameter).assign(data)
-                    self._events.append((Event.PROPERTY_CHANGED, parameter))
+                    # No source promises news of this one, so a host must not count on it.
+                    if self._property(parameter) is not self.controls.medium:
+                        self._events.append((Event.PROPERTY_CHANGED, parameter))
             case Operation.CAPTURE:
                 self._release()
             case Operation.READY:
@@ -89,7 +99,7 @@ class Body:
                 if self._hung or (self._frame and wait([self._frame], timeout=1).not_done):
                     raise RefusedError(Response.BUSY)
             case Operation.EVENTS | Operation.EXTENDED_EVENTS:
-                return self._take_events()
+                return self._take_events(extended=operation == Operation.EXTENDED_EVENTS)
             case Operation.OBJECT_INFO:
                 return _object_info(self._frame_in_ram(parameter))
             case Operation.GET_OBJECT:
@@ -100,10 +110,19 @@ class Body:
                 raise RefusedError(Response.UNSUPPORTED)
         return None
 
+    def _vendor_codes(self) -> list[int]:
+        return [code for code in self.controls.properties if code >= _FIRST_VENDOR_PROPERTY]
+
     def _device_info(self) -> bytes:
-        lacking = Operation.EVENTS if self.model.mirrorless else Operation.EXTENDED_EVENTS
+        model = self.model
+        lacking = {
+            *(() if model.old_events else [Operation.EVENTS]),
+            *(() if model.mirrorless else [Operation.EXTENDED_EVENTS]),
+            Operation.VENDOR_PROPERTIES if model.long_codes else Operation.VENDOR_CODES,
+            *(() if model.live_view else _LIVE_VIEW),
+        }
         lists = (
-            [operation for operation in Operation if operation != lacking],
+            [operation for operation in Operation if operation not in lacking],
             list(Event),
             [code for code in self.controls.properties if code < _FIRST_VENDOR_PROPERTY],
             [_JPEG, _NEF],
@@ -123,9 +142,9 @@ class Body:
             raise RefusedError(Response.UNKNOWN_PROPERTY)
         return self.controls.properties[code]
 
-    def _take_events(self) -> bytes:
+    def _take_events(self, *, extended: bool) -> bytes:
         events, self._events = self._events, []
-        if self.model.mirrorless:
+        if extended:
             entries = [struct.pack("<HHI", code, 1, value) for code, value in events]
             return struct.pack("<I", len(events)) + b"".join(entries)
         return struct.pack("<H", len(events)) + b"".join(struct.pack("<HI", *e) for e in events)
@@ -165,10 +184,9 @@ class Body:
         if stale and self._last_nef:
             return self._last_nef
         nominal, aperture = controls.nominal_seconds, controls.aperture.value / 100
-        # The shutter runs in exact thirds of a stop; its labels are rounded.
-        seconds = 2 ** (round(3 * math.log2(nominal)) / 3)
-        mosaic = self._expose(seconds, aperture, controls.iso.value)
-        comment = controls.comment.value if controls.attach_comment.value else ""
+        mosaic = self.lens.expose(controls.true_seconds, aperture, controls.iso.value)
+        attached = controls.attach_comment.value and "camera-no-comment" not in self._faults
+        comment = controls.comment.value if attached else ""
         if stale:
             # Left over from before the first connection: the same settings, in other light.
             mosaic, comment = mosaic // 2, ""

@@ -20,4 +20,9 @@ FAULTS: dict[str, tuple[bool, str]] = {
     "camera-settings-changed": (False, "The ISO is changed on the body just before one exposure."),
     "camera-settings-ignored": (True, "The camera acknowledges settings without applying them."),
     "camera-alternate-failures": (False, "Every second exposure fails, three times over."),
+    "camera-half-stops": (False, "The camera's menu is set to half stops, once."),
+    "camera-shutter-dial": (True, "A shutter speed dial, as on a Z f, is off 1/3 STEP."),
+    "camera-no-comment": (False, "Frames lack the image comment, which the station works round."),
+    "camera-live-view-ends": (False, "Live view switches itself off once."),
+    "out-of-focus": (True, "The lens is out of focus, until its ring is turned back."),
 }

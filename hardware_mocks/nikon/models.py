@@ -14,6 +14,10 @@ class Model:
     bit_depths: tuple[int, int] = (0, 1)
     mirrorless: bool = False
     vendor_properties: bool = True
+    long_codes: bool = False  # it lists them by operation 9439, with 32 bits for each
+    live_view: bool = True
+    # Without the older operation too, libgphoto2 asks a Z body for events only in a capture.
+    old_events: bool = True
 
 
 _STARRED_QUALITIES = tuple(range(14))
@@ -28,7 +32,9 @@ MODELS = {
         serial_digits=7,
     ),
     "D850": Model("Nikon DSC D850", _STARRED_QUALITIES, nef_quality=7, black=400),
-    "Z 6": Model("Nikon Z6", _STARRED_QUALITIES, nef_quality=7, black=1008, mirrorless=True),
+    "Z 6": Model(
+        "Nikon Z6", _STARRED_QUALITIES, nef_quality=7, black=1008, mirrorless=True, old_events=False
+    ),
     # libgphoto2 has no labels for this body: its "NEF (Raw)" selects JPEG.
     "Z f": Model(
         "Nikon Zf",
@@ -38,13 +44,13 @@ MODELS = {
         bit_depths=(12, 14),
         mirrorless=True,
     ),
-    # It shows libgphoto2 only the standard properties: no exact shutter time, no comment.
+    # No dump shows its vendor properties, so they are those of the other Z bodies.
     "Z 9": Model(
         "Nikon Z9",
         _STARRED_QUALITIES,
         nef_quality=7,
         black=1008,
         mirrorless=True,
-        vendor_properties=False,
+        long_codes=True,
     ),
 }

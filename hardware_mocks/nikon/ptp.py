@@ -22,8 +22,12 @@ class Operation(IntEnum):
     EVENTS = 0x90C7
     READY = 0x90C8
     VENDOR_PROPERTIES = 0x90CA
+    START_LIVE_VIEW = 0x9201
+    END_LIVE_VIEW = 0x9202
+    LIVE_VIEW_PICTURE = 0x9203
     CAPTURE = 0x9207
     EXTENDED_EVENTS = 0x941C
+    VENDOR_CODES = 0x9439
 
 
 class Response(IntEnum):
@@ -35,6 +39,7 @@ class Response(IntEnum):
     BUSY = 0x2019
     BAD_VALUE = 0x201C
     OUT_OF_FOCUS = 0xA002
+    NOT_IN_LIVE_VIEW = 0xA00B
     AWAITING_SECOND_RELEASE = 0xA207
 
 

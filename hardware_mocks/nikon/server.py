@@ -6,7 +6,8 @@ import struct
 import threading
 from enum import IntEnum
 
-from hardware_mocks.nikon.body import Body, Expose
+from hardware_mocks.nikon.body import Body
+from hardware_mocks.nikon.lens import Expose
 from hardware_mocks.nikon.ptp import Operation, RefusedError, Response
 
 _LOOPBACK = "127.0.0.1"
@@ -93,7 +94,7 @@ class NikonServer:
             response, data = refusal.response, None
         if data is not None:
             _send(link, Packet.START_DATA, transaction + struct.pack("<Q", len(data)))
-            if operation == Operation.GET_OBJECT:
+            if operation in (Operation.GET_OBJECT, Operation.LIVE_VIEW_PICTURE):
                 self._cable_out = "camera-unplugged" in self._faults
                 if self._cable_out or self.body.strikes("camera-dropout"):
                     _send(link, Packet.DATA, transaction + data[: len(data) // 2])

@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import rawpy
@@ -44,6 +45,28 @@ def test_the_camera_sees_the_lamp_that_the_serial_line_chose(rig):
     switch.close()
     assert tungsten[0] / tungsten[1] > 2 * daylight[0] / daylight[1]
     assert tungsten / labelled_sixtieth == pytest.approx(64 / 8, rel=0.005)
+
+
+def test_turning_the_focus_ring_sharpens_live_view_and_frames(rig):
+    def edges(picture):
+        return np.abs(np.diff(cv2.blur(picture / picture.mean(), (3, 3)))).max(axis=1).mean()
+
+    def look():
+        live = cv2.imdecode(np.frombuffer(camera.preview(), np.uint8), cv2.IMREAD_GRAYSCALE)
+        with rawpy.imread(io.BytesIO(camera.capture(1 / 8))) as raw:
+            return edges(live), edges(raw.raw_image_visible[::2, 1::2])
+
+    rig.place("sg")
+    rig.switch("D65")
+    rig.add_fault("out-of-focus")
+    with Camera(rig.camera_port, rig.camera_model) as camera:
+        camera.connect(8)
+        seen = [look()]
+        for steps, left in (-4, 2), (-2, 0):
+            assert rig.turn_focus(steps) == left
+            seen.append(look())
+    assert (np.diff(np.log(seen), axis=0) > 0.1).all()
+    assert not rig.faults()
 
 
 def test_the_instrument_reads_what_is_presented(rig):

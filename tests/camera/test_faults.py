@@ -20,9 +20,12 @@ ADVICE = {
     "camera-undecodable": "High Efficiency.*lossless",
     "camera-stuck-frame": "stale frame",
     "camera-settings-ignored": "did not accept",
+    "camera-shutter-dial": "does not let us set its shutter time",
 }
-LASTING = [name for name, (lasting, _) in FAULTS.items() if lasting]
-PASSING = [name for name in FAULTS if name not in LASTING]
+# These show in live view or in the picture, or stay while the driver works round them.
+ELSEWHERE = {"out-of-focus", "camera-live-view-ends", "camera-no-comment"}
+LASTING = [name for name, (lasting, _) in FAULTS.items() if lasting and name not in ELSEWHERE]
+PASSING = [name for name, (lasting, _) in FAULTS.items() if not lasting and name not in ELSEWHERE]
 
 
 @pytest.mark.parametrize("fault", LASTING)
@@ -31,7 +34,7 @@ def test_a_lasting_fault_is_explained_and_the_camera_works_once_it_is_mended(ben
     with pytest.raises(DeviceError, match=ADVICE[fault]):
         rig.camera.connect(8)
         rig.camera.capture(1 / 8)
-    assert rig.server.body.exposures <= ATTEMPTS
+    assert rig.server.body.exposures <= ATTEMPTS + 1  # one may be a probe for stale frames
     rig.faults.clear()
     assert level(rig.camera.capture(1 / 8)) == 100 * len(rig.requests)
 
@@ -57,13 +60,14 @@ def test_the_controls_are_checked_before_every_frame(bench, fault):
     assert len(rig.requests) == 1
 
 
-@pytest.mark.parametrize("model", ["D7000", "Z 9"])
-def test_a_stale_frame_is_caught_at_the_same_shutter_time(bench, level, model):
-    rig = bench(model=model)
+@pytest.mark.parametrize("faults", [(), ("camera-no-comment",)])
+def test_a_stale_frame_is_caught_at_the_same_shutter_time(bench, level, faults):
+    rig = bench(*faults)
     rig.camera.connect(8)
     rig.camera.capture(1)
     rig.faults.add("camera-stale-frame")
-    assert level(rig.camera.capture(1)) == 200
+    before = len(rig.requests)
+    assert level(rig.camera.capture(1)) == 100 * len(rig.requests) > 100 * before
 
 
 def test_another_body_is_not_accepted_after_a_reconnection(bench):

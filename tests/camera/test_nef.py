@@ -10,14 +10,15 @@ import rawpy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivers.camera.frames import verify
+from drivers.camera.frames import read_tags
+from drivers.camera.freshness import check_exposure
 from drivers.camera.types import Exposure
 from drivers.errors import DeviceError
 from hardware_mocks.nikon.models import MODELS
 from hardware_mocks.nikon.nef import write_nef
 
 MOSAIC = np.random.default_rng(0).integers(0, 15000, (64, 96), dtype=np.uint16)
-ASKED = Exposure(shutter=1 / 13, aperture=5.6, stamp="a-stamp")
+ASKED = Exposure(shutter=1 / 13, aperture=5.6)
 
 
 def nef(mosaic=MOSAIC, **changes):
@@ -61,30 +62,28 @@ def test_rawpy_cannot_decode_the_high_efficiency_file():
         ({"shutter": 1 / 15}, r"taken at 0\.06667 s, not 0\.07692 s"),
         ({"aperture": 6.3}, r"taken at f/6\.3, not f/5\.6"),
         ({"iso": 125}, "taken at ISO 125, not ISO 100"),
-        ({"comment": "another"}, "stale"),
     ],
 )
 def test_a_frame_must_match_its_request(change, complaint):
-    verify(nef(), ASKED)
+    check_exposure(read_tags(nef()), ASKED)
     with pytest.raises(DeviceError, match=complaint):
-        verify(nef(**change), ASKED)
+        check_exposure(read_tags(nef(**change)), ASKED)
 
 
 @given(st.integers(0, 4096) | st.integers(0, len(nef()) - 1))
 def test_a_file_cut_anywhere_is_refused(length):
     with pytest.raises(DeviceError):
-        verify(nef()[:length], ASKED)
+        read_tags(nef()[:length])
 
 
 def test_a_file_without_bayer_data_is_refused():
     bayer, ycbcr = (b"\6\1\3\0\1\0\0\0" + kind.to_bytes(2, "little") for kind in (32803, 6))
     with pytest.raises(DeviceError, match="no Bayer data"):
-        verify(nef().replace(bayer, ycbcr), ASKED)
+        read_tags(nef().replace(bayer, ycbcr))
 
 
-def test_a_real_nef_passes_as_whole_raw_data_but_not_as_a_fresh_frame(data):
+def test_a_real_nef_passes_as_whole_raw_data(data):
     real = (data / "raw" / "RAW_NIKON_D1.NEF").read_bytes()
-    with pytest.raises(DeviceError, match="stale"):
-        verify(real, ASKED)
+    assert read_tags(real).bits == 12
     with pytest.raises(DeviceError, match="damaged"):
-        verify(real[:-100_000], ASKED)
+        read_tags(real[:-100_000])

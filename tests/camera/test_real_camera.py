@@ -56,3 +56,10 @@ def test_ten_frames_in_a_row_are_fresh_and_repeatable(camera):
 
 def test_a_long_exposure_arrives(camera):
     assert signal(camera.capture(8)) > 0
+
+
+def test_live_view_and_a_frame_try_every_assumption(camera):
+    with camera.live_view() as picture:
+        assert picture().startswith(b"\xff\xd8")
+    camera.capture(1 / 8)
+    assert [each for each in camera.assumptions() if each.state == "did not hold"] == []

@@ -32,8 +32,11 @@ def transcript():
     """A driver on a pty that must see exactly these exchanges, and read every reply."""
 
     @contextmanager
-    def play(model, *exchanges, timeout=5):
-        with Script(exchanges) as script, MODELS[model](script.port, timeout=timeout) as driver:
+    def play(model, *exchanges, timeout=5, **options):
+        with (
+            Script(exchanges) as script,
+            MODELS[model](script.port, timeout=timeout, **options) as driver,
+        ):
             yield driver
             assert not (driver._line.is_open and driver._line.wait(0))
         assert (script.unexpected, script.left) == ([], [])
@@ -52,8 +55,15 @@ class Bench:
         ripple = 1 + 0.05 * np.sin(np.asarray(wavelengths) / 30)
         return self.level * (ripple + 0.04 * (geometry == "SCI"))
 
+    def calibrate(self):
+        sample, self.level = self.level, 0
+        self.driver.calibrate_zero()
+        self.level = 0.9
+        self.driver.calibrate_white()
+        self.level = sample
+
     def assert_true(self, reading):
-        assert tuple(reading.spectra) == self.driver.geometries
+        assert reading.spectra and set(reading.spectra) <= set(self.driver.geometries)
         for geometry, values in reading.spectra.items():
             assert values == pytest.approx(self.truth(reading.wavelengths, geometry), abs=0.0012)
 

@@ -249,3 +249,71 @@ def test_cm700d_silence(transcript):
         pytest.raises(DeviceError, match="does not answer"),
     ):
         driver.connect()
+
+
+EMPTY = "ER10\r\n"
+GONE = [("MDR,1", EMPTY), ("MDR,2", EMPTY)]
+
+
+def test_cm700d_that_empties_its_buffer_flashes_again_only_for_a_spike(transcript):
+    good = [*TRIGGER_700, *data(), *GONE]
+    damaged = [*TRIGGER_700, *data(sci=line("4567", 31, band3="9567")), *GONE]
+    with transcript("cm700d", *HELLO_700, *good, *damaged, *good, *good) as driver:
+        assert_good(driver.measure())
+        assert_good(driver.measure())
+
+
+def test_cm700d_asks_for_another_press_when_the_only_copy_is_damaged(transcript):
+    arm = [("RDR,1", EMPTY), ("RDR,1", EMPTY), ("SWS,1", OK)]
+    press = [("RDR,1", SCI_700), ("RDR,1", EMPTY), ("RDR,2", SCE_700), ("SWS,0", OK)]
+    with transcript("cm700d", *HELLO_700, *arm, ("RDR,1", "?" + SCI_700), *arm, *press) as driver:
+        with pytest.raises(ReadingLost):
+            driver.poll_button(5)
+        assert_good(driver.poll_button(5))
+
+
+HELLO_3700 = ("IDR", "OK00, 1,120,33301234,0,360,740,10\r\n")
+STATUS_3700 = ("STR", "OK00,0,1,1,1\r\n")
+
+
+def blocks(value, last=None):
+    return [STATUS_3700, ("MES", line(value, 30)), ("&", last or line(value, 9))]
+
+
+CALIBRATED_3700 = [
+    *[HELLO_3700, STATUS_3700, ("CPS,01,0,1,999,0", OK)],
+    *[STATUS_3700, STATUS_3700, ("UZC", OK), STATUS_3700, STATUS_3700, ("CAL", OK)],
+    *blocks("98.10"),
+]
+
+
+def calibrate_3700(driver):
+    driver.select("SCI")
+    driver.calibrate_zero()
+    driver.calibrate_white()
+
+
+def test_cm3700d_whole_job(transcript):
+    sample = [STATUS_3700, *blocks("45.67", line("46.00", 9, status="OK02"))]
+    with transcript("cm3700d", *CALIBRATED_3700, *sample) as driver:
+        assert driver.connect() == InstrumentInfo("CM-3700d", "33301234", "1.20")
+        calibrate_3700(driver)
+        reading = driver.measure()
+    assert reading.spectra == {"SCI": pytest.approx([0.4567] * 30 + [0.46] * 9)}
+    assert (reading.wavelengths[::38], reading.aperture) == ((360, 740), "MAV")
+    assert "lamp" in reading.warnings[0]
+
+
+def test_cm3700d_measures_again_if_its_second_block_is_short(transcript):
+    attempts = [STATUS_3700, *blocks("11.11", line("11.11", 8)), STATUS_3700, *blocks("45.67")]
+    with transcript("cm3700d", *CALIBRATED_3700, *attempts) as driver:
+        calibrate_3700(driver)
+        assert driver.measure().spectra["SCI"] == pytest.approx([0.4567] * 39)
+
+
+def test_cm3700d_without_a_mask(transcript):
+    with (
+        transcript("cm3700d", HELLO_3700, ("STR", "OK00,0,3,1,1\r\n")) as driver,
+        pytest.raises(DeviceError, match="no target mask"),
+    ):
+        driver.measure()

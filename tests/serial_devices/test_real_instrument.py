@@ -21,8 +21,13 @@ pytestmark = pytest.mark.skipif(not DEVICE, reason="set STATION_TEST_INSTRUMENT=
 def instrument():
     model, _, port = DEVICE.partition(":")
     with MODELS[model](port, traffic=sys.stdout) as driver:
+        if driver.needs_zero:
+            input("Put it on its black trap or zero box, and press Enter.")
+            driver.calibrate_zero()
+            input("Put it on its white plate, and press Enter.")
         driver.calibrate_white()
         yield driver
+    print(*driver.assumptions(), sep="\n")
 
 
 def assert_white(reading):
@@ -43,6 +48,8 @@ def test_the_plate_reads_white_and_the_same_twice(instrument):
 
 
 def test_the_button_gives_one_reading(instrument):
+    if not instrument.capabilities().has_button:
+        pytest.skip("it has no button")
     assert instrument.poll_button(1) is None
     print("Press the instrument's button within a minute.")
     reading = instrument.poll_button(60)

@@ -16,10 +16,11 @@ from hardware_mocks.instruments import FAULTS
 every_model = pytest.mark.parametrize("model", MODELS)
 LASTING = {
     "instrument-silent": "does not answer",
-    "instrument-garbled": "garbled reply",
+    "instrument-garbled": "garbled reply|communication problem",
     "instrument-uncalibrated": "not calibrated",
-    "instrument-unplugged": "is not there",
+    "instrument-unplugged": "is not there|No instrument",
     "instrument-low-battery": "mains adapter|power supply",
+    "instrument-jammed": "serviced|Drive error",
 }
 
 
@@ -27,7 +28,7 @@ LASTING = {
 def test_from_switching_on_to_a_reading(make_bench, model):
     bench = make_bench(model)
     driver = bench.driver
-    assert driver.connect().model == driver.name
+    assert driver.connect().model in (driver.name, "X-Rite i1 Pro")
     assert not driver.is_calibrated()
     with pytest.raises(NotCalibrated):
         driver.measure()
@@ -42,10 +43,27 @@ def test_from_switching_on_to_a_reading(make_bench, model):
         bench.assert_true(driver.measure())
 
 
-@every_model
-def test_each_press_gives_one_reading(make_bench, model):
+@pytest.mark.parametrize("model", ["cm3700d", "sf600"])
+def test_a_bench_instrument_has_no_button(make_bench, model):
+    driver = make_bench(model).driver
+    assert not driver.capabilities().has_button
+    assert driver.poll_button(0.01) is None
+
+
+@pytest.mark.parametrize(
+    ("model", "keeps_readings"),
+    [
+        ("cm2600d", None),
+        ("cm700d", True),
+        ("cm700d", False),
+        ("spectrolino", None),
+        ("spotread", None),
+    ],
+)
+def test_each_press_gives_one_reading(make_bench, model, keeps_readings):
     bench = make_bench(model)
-    bench.driver.calibrate_white()
+    bench.simulator.keeps_readings = keeps_readings
+    bench.calibrate()
     for bench.level in (0.2, 0.6):
         assert bench.driver.poll_button(0.02) is None
         bench.simulator.press_button()
@@ -59,15 +77,17 @@ def test_each_press_gives_one_reading(make_bench, model):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_faults(make_bench, model, fault):
     bench = make_bench(model, timeout=5)
-    bench.driver.calibrate_white()
+    bench.calibrate()
     bench.faults.add(fault)
+    if fault == "instrument-unplugged":
+        time.sleep(0.05)  # until the simulator has pulled the plug
     if FAULTS[fault][0]:
         bench.driver._timeout = 0.05 if fault == "instrument-silent" else 5
         with pytest.raises(DeviceError, match=LASTING[fault]):
             bench.driver.measure()
         bench.faults.clear()
         bench.driver._timeout = 5
-        bench.driver.calibrate_white()
+        bench.calibrate()
     bench.level = 0.3
     bench.assert_true(bench.driver.measure())
     assert not bench.faults
@@ -80,19 +100,21 @@ def test_a_wait_can_be_cancelled_and_the_next_call_works(make_bench, model):
             raise InterruptedError
 
     bench = make_bench(model, checkpoint=checkpoint)
-    bench.driver.calibrate_white()
+    bench.calibrate()
     cancel_at = time.monotonic() + 0.1
     bench.faults.add("instrument-silent")
     with pytest.raises(InterruptedError):
         bench.driver.measure()
     bench.faults.clear()
+    if model == "spotread":  # started again, it asks for its white plate
+        bench.calibrate()
     bench.assert_true(bench.driver.measure())
 
 
 def test_a_spectrolino_left_at_another_speed_is_found(make_bench):
     bench = make_bench("spectrolino")
     bench.simulator.speed = termios.B19200
-    bench.driver.calibrate_white()
+    bench.calibrate()
     bench.assert_true(bench.driver.measure())
 
 
@@ -102,6 +124,9 @@ def test_a_spectrolino_left_at_another_speed_is_found(make_bench):
         ("cm2600d", "cm700d", "is a CM-700d, not a CM-2600d"),
         ("cm700d", "cm2600d", "is a CM-2600d, not a CM-700d"),
         ("cm2600d", "spectrolino", "the device on this port is a CM-2600d"),
+        ("cm2600d", "cm3700d", "is a CM-3700d, not a CM-2600d"),
+        ("cm3700d", "cm2600d", "is a CM-2600d, not a CM-3700d"),
+        ("sf600", "cm700d", "the device on this port is a SF600"),
         ("spectrolino", "cm700d", "the device on this port is a Spectrolino"),
     ],
 )
@@ -112,7 +137,7 @@ def test_the_wrong_instrument(make_bench, expected, present, words):
 
 def test_a_port_in_use(make_bench):
     bench = make_bench("cm2600d")
-    bench.driver.calibrate_white()
+    bench.calibrate()
     with pytest.raises(DeviceError, match="is in use"):
         MODELS["cm2600d"](bench.simulator.port).connect()
     bench.assert_true(bench.driver.measure())
