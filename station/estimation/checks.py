@@ -18,9 +18,13 @@ def require_numbers(samples: Samples) -> None:
             _require_finite(samples, kind, values)
 
 
-def require_trainable(pairs: Pairs, k: float | None, library: Array | None) -> None:
+def require_pairs(pairs: Pairs) -> None:
     require_numbers(pairs)
     _require_finite(pairs, "reflectance", pairs.reflectance)
+
+
+def require_trainable(pairs: Pairs, k: float | None, library: Array | None) -> None:
+    require_pairs(pairs)
     if (colours := len(np.unique(colour_groups(pairs.reflectance)))) < FEWEST_COLOURS:
         raise InputError(
             f"Training needs at least {FEWEST_COLOURS} samples of different colours, and these "

@@ -37,6 +37,7 @@ class Solution(NamedTuple):
 class Posterior(NamedTuple):
     reflectance: Array  # (m, 31)
     slope: Array  # (m, 31): of reflectance against its logit
+    compression: Array  # (m, channels): slope of the compressed responses against the levels
     solution: Solution
     surprise: Array  # (m,): mean squared standard score of the responses, from the nearest cells
     lamps_disagree: Mask
@@ -93,6 +94,7 @@ class Inversion:
         return Posterior(
             reflectance=excess * reflectance,
             slope=excess * self.prior.slope(reflectance),
+            compression=slope / excess,
             solution=final,
             surprise=surprise + (beyond / _OVERSHOOT) ** 2,
             lamps_disagree=sureness[:, 0] > 0.5,

@@ -70,6 +70,15 @@ def train_published(pairs: Pairs, k: float) -> FittedModel:
     return FittedModel(Alwlr(pairs.responses, pairs.reflectance, k), 1.0, None, None, error_scale)
 
 
+def inversion_for(alwlr: Alwlr, lamps: tuple[str, ...]) -> Inversion:
+    """A camera model and prior from the samples that ALWLR holds."""
+    spectra, channels = alwlr.spectra, alwlr.responses.shape[1]
+    names = ("",) * len(spectra)
+    pairs = Pairs(names=names, lamps=lamps, responses=alwlr.responses, reflectance=spectra)
+    prior = KnownSpectra(*_known(pairs, None, None)[:2]).prior()
+    return Inversion(fit_jointly(pairs).camera, prior, np.zeros((channels, channels)))
+
+
 def train_default(
     pairs: Pairs,
     k: float | None,

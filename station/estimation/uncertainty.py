@@ -33,29 +33,67 @@ class Uncertainty(NamedTuple):
 
 
 def posterior_uncertainty(posterior: Posterior) -> Uncertainty:
-    _, covariance, jacobian, misfit, spread = posterior.solution
-    slope, precision = posterior.slope, np.linalg.inv(spread)
-    cross = covariance @ jacobian
-    gain = precision @ cross.mT
+    _, covariance, jacobian, _, spread = posterior.solution
+    slope, cross = posterior.slope, covariance @ jacobian
+    gain = np.linalg.solve(spread, cross.mT)
     variance = np.einsum("mbb->mb", covariance) - np.einsum("mbc,mcb->mb", cross, gain)
 
-    to_ratios = weights(observer=2) / white_point(observer=2)
-    root_slopes = np.maximum(posterior.reflectance @ to_ratios, (6 / 29) ** 3) ** (-2 / 3) / 3
-    to_lab = (slope[:, :, None] * to_ratios * root_slopes[:, None]) @ _LAB_FROM_ROOTS
+    to_lab = slope[:, :, None] * lab_slopes(posterior.reflectance)
     unseen = to_lab - jacobian @ (gain @ to_lab)  # the colour that the responses do not settle
     colour = (to_lab * (covariance @ unseen)).sum(axis=(1, 2))
     foreign = (unseen * (_FOREIGN @ unseen)).sum(axis=(1, 2))
-
-    # Responses that the prior did not expect mean that the prior is too narrow for this sample.
-    channels = jacobian.shape[2]
-    score = np.einsum("mc,mcd,md->m", misfit, precision, misfit)
-    widening = 1 + (score + channels * posterior.surprise) / 8
+    widening = _widening(posterior)
     return Uncertainty(
         slope * np.sqrt(widening[:, None] * variance),
         np.sqrt(widening * colour),
         RMS_TO_90 * np.sqrt(foreign),
         posterior.surprise,
     )
+
+
+def posterior_covariance(posterior: Posterior) -> Array:
+    """Of reflectance, before validation has scaled it."""
+    _, covariance, jacobian, _, spread = posterior.solution
+    cross = covariance @ jacobian
+    left = covariance - cross @ np.linalg.solve(spread, cross.mT)
+    return _of_reflectance(posterior, _widening(posterior)[:, None, None] * left)
+
+
+def taught_covariance(posterior: Posterior, errors: Array, bound_scale: float) -> Array:
+    """Of reflectance, where pairs have shown `errors`, the covariance of the responses' levels."""
+    _, covariance, jacobian, _, spread = posterior.solution
+    gain = np.linalg.solve(spread, (covariance @ jacobian).mT)
+    blind = np.eye(BANDS) - jacobian @ gain
+    widening = _widening(posterior) * (bound_scale / RMS_TO_90) ** 2
+    unseen = widening[:, None, None] * (blind.mT @ covariance @ blind)
+    gain *= posterior.compression[:, :, None]
+    return _of_reflectance(posterior, unseen + gain.mT @ errors @ gain)
+
+
+def _of_reflectance(posterior: Posterior, of_logits: Array) -> Array:
+    return posterior.slope[:, :, None] * of_logits * posterior.slope[:, None]
+
+
+def colour_bound(spectra: Array, covariance: Array) -> Array:
+    """The ΔE*ab that 90 % of errors with this covariance stay under."""
+    to_lab = lab_slopes(spectra)
+    return RMS_TO_90 * np.sqrt((to_lab * (covariance @ to_lab)).sum(axis=(1, 2)))
+
+
+def lab_slopes(spectra: Array) -> Array:
+    """(m, 31, 3): of CIELAB against reflectance."""
+    to_ratios = weights(observer=2) / white_point(observer=2)
+    root_slopes = np.maximum(spectra @ to_ratios, (6 / 29) ** 3) ** (-2 / 3) / 3
+    slopes: Array = (to_ratios * root_slopes[:, None]) @ _LAB_FROM_ROOTS
+    return slopes
+
+
+def _widening(posterior: Posterior) -> Array:
+    """Responses that the prior did not expect mean that the prior is too narrow for this sample."""
+    *_, misfit, spread = posterior.solution
+    score = (misfit * np.linalg.solve(spread, misfit[..., None])[..., 0]).sum(axis=1)
+    widening: Array = 1 + (score + misfit.shape[1] * posterior.surprise) / 8
+    return widening
 
 
 def distance_uncertainty(model: Alwlr, responses: Array) -> Uncertainty:

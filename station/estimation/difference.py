@@ -1,0 +1,142 @@
+"""How a batch differs from its standard, and how far that can be trusted.
+
+The batch's spectrum is the standard's, plus the change that explains the difference between their
+responses. Whatever error the two readings share then cancels.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from station.errors import InputError
+from station.estimation.disagreement import OWN
+from station.estimation.dye_changes import dye_changes
+from station.estimation.estimator import Estimator
+from station.estimation.sensitivities import same_lamp
+from station.spectra.types import Array
+
+# With no pairs, the share of each sample's own disagreement that is taken to differ between two
+# camera readings of one cloth. The rest is flare and tint that follow the shade and the scene.
+_UNSHARED = {"placing": 0.6, "hue": 0.25, "offset": 0.1, "offset by wavelength": 0.1}
+
+
+class Repeatability(NamedTuple):
+    """Relative standard deviations of one placement's responses. The defaults are for tables."""
+
+    placing: float = 0.003  # in common to all channels
+    lamp: float = 0.0  # in common to one frame's three: about 0.02 where there is no white tile
+    channel: float = 0.001
+
+    def covariance(self, channels: int) -> Array:
+        """Of the log responses."""
+        return (
+            self.placing**2
+            + self.lamp**2 * same_lamp(channels)
+            + self.channel**2 * np.eye(channels)
+        )
+
+
+# What two calibrations of one cabinet are taken to differ by.
+_RECALIBRATION = Repeatability(placing=0.004, lamp=0.001, channel=0.0007)
+
+
+class ErrorParts(NamedTuple):
+    """Covariances of the error in each batch's spectrum, (m, 31, 31), by what would shrink them."""
+
+    repeatability: Array  # more placements of the batch
+    standard: Array  # measuring the standard again, or in more placements
+    dyes: Array  # more lamps, or knowing that the batch has the standard's recipe
+    disagreement: Array  # pairs of this material, or the instrument
+    scene: Array  # whatever the caller's `extra` stands for
+
+    @property
+    def total(self) -> Array:
+        return self.repeatability + self.standard + self.dyes + self.disagreement + self.scene
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Difference:
+    standard: Array  # (m, 31): the instrument's spectrum, or else the camera's estimate
+    batch: Array  # (m, 31): anchored on it
+    errors: ErrorParts
+
+
+def difference(
+    estimator: Estimator,
+    batches: Array,
+    *,
+    standard_responses: Array | None = None,
+    standard_spectra: Array | None = None,
+    repeatability: Repeatability = Repeatability(),  # noqa: B008
+    placements: int = 1,
+    standard_placements: int = 1,
+    same_recipe: bool = False,
+    carried_over: bool = False,
+    extra: Array | None = None,
+) -> Difference:
+    """Each row of `batches` against its standard: a row for each, or one for all.
+
+    Responses are evenly lit, and under the estimator's lamps. Where the standard has both, its
+    spectrum says what colour it is and its responses give the difference. `estimator` should be
+    `taught` for the standard's material and geometry.
+
+    `same_recipe` says that the batch has the standard's dyes, and `carried_over` that the standard's
+    responses come from an earlier calibration. `extra` is a further covariance of the difference
+    between the log responses, (channels, channels) or one for each batch.
+    """
+    term, inversion = estimator.term, estimator.inversion
+    camera, batches = inversion.camera, np.atleast_2d(batches)
+    levels, channels = camera.levels(batches), batches.shape[1]
+    estimates = estimator.reflectance(batches)
+    if standard_responses is not None:
+        responses = np.atleast_2d(standard_responses)
+        standards = seen = estimator.reflectance(responses)
+        if standard_spectra is not None:
+            standards = np.atleast_2d(standard_spectra)
+        origin = camera.levels(responses)
+    elif standard_spectra is not None:
+        standards = np.atleast_2d(standard_spectra)
+        origin = standards @ camera.matrix + camera.flare + term.shift(standards)
+        seen = estimator.reflectance(camera.recorded(origin))
+    else:
+        raise InputError("A standard needs a spectrum, a camera's responses, or both.")
+    standards = np.broadcast_to(standards, estimates.shape)
+
+    # The difference between two plain estimates is near enough to say what else applies.
+    rough = estimates - seen
+    forms, standard_forms = term.forms(standards + rough), term.forms(standards)
+    change = levels - origin - (forms - standard_forms) @ term.amounts
+
+    relative = levels[:, :, None] * levels[:, None]
+    once = relative * repeatability.covariance(channels)
+    own = _own_variances(estimator, repeatability, standard_responses is not None)
+    scatter = term.scatter(standards, own)
+    if standard_responses is None:
+        of_standard, disagreement = np.zeros_like(once), term.doubt(forms) + scatter
+    else:
+        of_standard = once / standard_placements
+        of_standard += carried_over * relative * _RECALIBRATION.covariance(channels)
+        disagreement = term.doubt(forms - standard_forms) + 2 * scatter
+    scene = relative * (0 if extra is None else extra)
+    noises = once / placements, of_standard, disagreement, scene
+
+    noise = sum(noises) + 1e-10 * np.eye(channels)
+    likely, gain = dye_changes(inversion, standards, rough, change, noise, same_recipe)
+    blind = np.eye(standards.shape[1]) - camera.matrix @ gain
+    repeat, standard, disagree, other = (gain.mT @ each @ gain for each in noises)
+    errors = ErrorParts(repeat, standard, blind.mT @ likely @ blind, disagree, other)
+    anchored = standards + (change[:, None] @ gain)[:, 0]
+    return Difference(standards, anchored, errors)
+
+
+def _own_variances(estimator: Estimator, repeatability: Repeatability, by_camera: bool) -> Array:
+    """Of each sample's own disagreement with the instrument, repeatability apart."""
+    own = dict(zip(OWN, estimator.term.own, strict=True))
+    if estimator.term.taught:
+        # Pairs show the two together.
+        for kind, deviation in repeatability._asdict().items():
+            own[kind] = max(own[kind] - deviation**2, 0)
+    elif by_camera:
+        own = {kind: variance * _UNSHARED.get(kind, 0) ** 2 for kind, variance in own.items()}
+    return np.array([*own.values()])

@@ -1,0 +1,172 @@
+"""The material term: what a material's pairs leave unexplained by the chart's camera model.
+
+It is a Bayesian regression of the pairs' misfits on the forms in `disagreement`. The size of each
+form is learnt too, so that the term knows how far it can be trusted.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from station.estimation.disagreement import OWN, SHARED, own_forms, shared_forms, shared_sizes
+from station.estimation.sensitivities import Sensitivities
+from station.spectra.types import Array, Mask
+
+_ROUNDS = 14
+_TAILS = 8  # degrees of freedom of the Student's t around each pair
+# A pair is distrusted where its left-out misfit has a mean squared standard score above this.
+_MISMATCH = 12.0
+# Each size is drawn towards the one expected, about as strongly as by this many pairs.
+_PULL = 1.5
+_FLAT = 0.02  # the smallest variance of a form, as a share of that expected
+
+
+@dataclass(frozen=True, eq=False)
+class MaterialTerm:
+    """Levels are linear responses in units of white, as `Sensitivities.levels` gives them."""
+
+    camera: Sensitivities
+    amounts: Array  # (unknowns,): of the shared forms
+    covariance: Array  # (unknowns, unknowns): of those amounts
+    own: Array  # the variance of each kind in OWN
+    left_out: Array  # (pairs, channels): the term at each pair, as the other pairs give it
+    trusted: Mask  # (pairs,)
+    other_geometry: bool
+
+    @property
+    def taught(self) -> bool:
+        return bool(self.trusted.any())
+
+    def forms(self, spectra: Array) -> Array:
+        return shared_forms(self.camera, spectra).columns
+
+    def shift(self, spectra: Array) -> Array:
+        """By how much the material's levels exceed those that the camera model gives."""
+        return self.forms(spectra) @ self.amounts
+
+    def doubt(self, forms: Array) -> Array:
+        """The covariance of the shift, given the `forms` of spectra, or a difference of two."""
+        covariance: Array = forms @ self.covariance @ forms.mT
+        return covariance
+
+    def scatter(self, spectra: Array, variances: Array | None = None) -> Array:
+        """The covariance of what is each sample's own, by default at the variances learnt."""
+        variances = self.own if variances is None else variances
+        return np.tensordot(variances, own_forms(self.camera, spectra), 1)
+
+    @classmethod
+    def fit(
+        cls,
+        camera: Sensitivities,
+        levels: Array,
+        spectra: Array,
+        frame_gain: float = 0.0,
+        other_geometry: bool = False,
+    ) -> Self:
+        """From any number of pairs. `frame_gain` is the variance of each frame's relative gain."""
+        expected_shared = shared_sizes(other_geometry)
+        shared, own = (np.array([*sizes.values()]) ** 2 for sizes in (expected_shared, OWN))
+        shared[list(SHARED).index("gain by lamp")] += frame_gain
+        own[list(OWN).index("lamp")] += frame_gain
+        misfits = levels - spectra @ camera.matrix - camera.flare
+        problem = _Problem(camera, spectra, misfits, shared, own)
+        return cls(camera, *problem.solve(), other_geometry)
+
+
+class _Fit(NamedTuple):
+    amounts: Array
+    covariance: Array
+    pulls: Array  # (pairs, channels): each residual, times the precision of its noise
+    precisions: Array  # (pairs, channels, channels): of each pair's misfit, given all the others
+
+
+class _Problem:
+    def __init__(
+        self, camera: Sensitivities, spectra: Array, misfits: Array, shared: Array, own: Array
+    ) -> None:
+        # With no pairs, one spectrum serves to count the unknowns.
+        some = spectra if len(spectra) else np.ones((1, len(camera.matrix)))
+        columns, groups = shared_forms(camera, some)
+        self._columns, self._own_forms = columns[: len(spectra)], own_forms(camera, spectra)
+        self._groups = np.repeat(np.arange(len(groups)), groups)
+        self._misfits, self._shared, self._own = misfits, shared, own
+
+    def solve(self) -> tuple[Array, Array, Array, Array, Mask]:
+        shared, own, count = self._shared, self._own, len(self._misfits)
+        if not count:
+            nothing = np.zeros(len(self._groups))
+            return nothing, np.diag(shared[self._groups]), own, self._misfits, np.zeros(0, bool)
+        # Pairs that no material would explain start without a say, and have to earn it.
+        spread = self._columns * shared[self._groups] @ self._columns.mT + self._noise(own)
+        weights = _weights(_scores(self._misfits, spread), self._misfits.shape[1])
+        for _ in range(_ROUNDS):
+            fit = self._regress(shared, own, weights)
+            shared, own = self._resized(fit, shared, own, weights)
+            weights = _weights(self._left_out(fit, own, weights)[1], self._misfits.shape[1])
+        fit = self._regress(shared, own, weights)
+        residuals, scores = self._left_out(fit, own, weights)
+        trusted = scores < _MISMATCH
+        # Sizes learnt from few pairs may be too small by chance.
+        widening = 1 + 2 / (trusted.sum() + 2)
+        left_out = self._misfits - residuals
+        return fit.amounts, widening * fit.covariance, widening * own, left_out, trusted
+
+    def _noise(self, own: Array) -> Array:
+        return np.tensordot(own, self._own_forms, 1)
+
+    def _regress(self, shared: Array, own: Array, weights: Array) -> _Fit:
+        precision = np.linalg.inv(self._noise(own)) * weights[:, None, None]
+        weighted, unknowns = precision @ self._columns, len(self._groups)
+        flat = weighted.reshape(-1, unknowns)
+        normal = self._columns.reshape(-1, unknowns).T @ flat + np.diag(1 / shared[self._groups])
+        covariance = np.asarray(np.linalg.inv(normal), float)
+        amounts = covariance @ (self._misfits.ravel() @ flat)
+        pulls = (precision @ (self._misfits - self._columns @ amounts)[..., None])[..., 0]
+        explained = (flat @ covariance).reshape(weighted.shape) @ weighted.mT
+        return _Fit(amounts, covariance, pulls, precision - explained)
+
+    def _left_out(self, fit: _Fit, own: Array, weights: Array) -> tuple[Array, Array]:
+        """Each pair's residual had it been left out, and that residual's score."""
+        spread = np.linalg.inv(fit.precisions)
+        residuals = (spread @ fit.pulls[..., None])[..., 0]
+        spread += self._noise(own) * (1 - 1 / weights)[:, None, None]
+        return residuals, _scores(residuals, spread)
+
+    def _resized(
+        self, fit: _Fit, shared: Array, own: Array, weights: Array
+    ) -> tuple[Array, Array]:
+        """MacKay's updates, towards the variances of greatest marginal likelihood."""
+        variances = shared[self._groups]
+        found = np.bincount(self._groups, fit.amounts**2 / variances)
+        settled = np.bincount(self._groups, 1 - fit.covariance.diagonal() / variances)
+        # A pair that has lost its say counts neither for a size nor against it.
+        forms = self._own_forms * (own[:, None] * np.minimum(1 / weights, 3))[..., None, None]
+        own_found = np.einsum("nc,kncd,nd->k", fit.pulls, forms, fit.pulls)
+        own_settled = np.einsum("kncd,ncd->k", forms, fit.precisions)
+        return (
+            _towards(shared, self._shared, found, settled, _FLAT),
+            _towards(own, self._own, own_found, own_settled, 0),
+        )
+
+
+def _towards(now: Array, expected: Array, found: Array, settled: Array, least: float) -> Array:
+    """The pull of what was expected does not grow with distance, so enough pairs overcome it."""
+    pull = _PULL * np.tanh(np.log(now / expected) / 2)
+    ratio = (found + np.maximum(-pull, 0) + 0.5) / (settled + np.maximum(pull, 0) + 0.5)
+    resized: Array = np.maximum(now * ratio, least * expected)
+    return resized
+
+
+def _scores(residuals: Array, spread: Array) -> Array:
+    """The mean squared standard score of each row."""
+    solved = np.linalg.solve(spread, residuals[..., None])[..., 0]
+    scores: Array = (residuals * solved).mean(axis=1)
+    return scores
+
+
+def _weights(scores: Array, channels: int) -> Array:
+    """As for Student's t, and falling to almost nothing for a mismatch."""
+    student = np.minimum((_TAILS + 2 * channels) / (_TAILS + channels * scores), 1)
+    weights: Array = np.maximum(student / (1 + (scores / _MISMATCH) ** 4), 1e-6)
+    return weights
