@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from station.estimation.difference import Repeatability
 from station.quality.tolerance import Tolerance
+from station.spectra.colorimetry import weights
 from station.spectra.formats import read_spectra
 from station.spectra.samples import Pairs
 from station.spectra.types import WAVELENGTHS
@@ -54,6 +56,29 @@ def archive(farthest=FARTHEST):
     return found.take(distance(found.standards, found.batches) <= farthest)
 
 
+def same_dyes(standards, random):
+    """A change of strength and balance, made in Kubelka-Munk absorption."""
+    absorption = (1 - standards) ** 2 / (2 * standards)
+    strength, balance = random.normal(0, [[[1]], [[0.7]]], (2, len(standards), 1))
+    drift = strength + balance * np.log(random.permutation(absorption) / absorption)
+    wanted, size = random.uniform(0.3, 2, len(standards)), np.full(len(standards), 0.02)
+    for _ in range(4):
+        changed = absorption * np.exp(size[:, None] * drift)
+        batches = 1 + changed - np.sqrt(changed**2 + 2 * changed)
+        size *= wanted / distance(standards, batches)
+    return batches
+
+
+def other_dyes(standards, random):
+    """The nearest other cloth, tilted smoothly to the colour of a batch with the same dyes."""
+    apart = distance(standards[:, None], standards)
+    nearest = standards[np.where(apart > 0, apart, np.inf).argmin(axis=1)]
+    tilts, to_xyz = np.vander(np.linspace(-1, 1, len(WAVELENGTHS)), 3).T, weights("D65", 10)
+    missing = (same_dyes(standards, random) - nearest) @ to_xyz
+    amounts = np.linalg.solve(((nearest[:, None] * tilts) @ to_xyz).mT, missing[..., None])
+    return nearest * (1 + amounts[..., 0] @ tilts)
+
+
 class SummedCamera:
     """A measured camera, summed every 5 nm, with 0.3 % of placing noise and 0.1 % in each channel.
 
@@ -64,8 +89,6 @@ class SummedCamera:
     lamps = ("D65", "A", "FL11")
 
     def __init__(self, seed, camera="nikon_d7000", frame_gain=0.0):
-        from station.estimation.difference import Repeatability
-
         with warnings.catch_warnings(action="ignore"):
             from colour import SDS_ILLUMINANTS
 

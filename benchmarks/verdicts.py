@@ -1,115 +1,219 @@
-"""How often a verdict on a camera's batch is wrong, on real cloth spectra and a simulated camera.
+"""Verdicts on a dye house's real batches: how many are wrong, and how many are left undecided.
 
-Batches lie 0.3 to 2 CMC(2:1) from their standards, around a limit of 1: the hardest to judge.
+Each third of the shades is judged with a library and swatches from the other two thirds. The
+spectra are real, and the responses are computed from them: `cloth` has real responses too.
+Name `batches`, `recipe`, `dyed`, `cloth` or `month` for one part.
 """
 
-from collections import Counter
-from pathlib import Path
+import sys
+from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from hardware_mocks.cabinet import Cabinet
+from benchmarks.dye_house import (
+    DATA,
+    TOLERANCE,
+    Archive,
+    SummedCamera,
+    archive,
+    distance,
+    other_dyes,
+    same_dyes,
+    spectra,
+)
+from station.cli.output import print_table, say
+from station.estimation.difference import difference
 from station.estimation.estimator import fit
-from station.quality.reading import Reading
-from station.quality.standards import Standard
-from station.quality.tolerance import Tolerance
-from station.quality.verdict import judge
-from station.spectra.colorimetry import weights
-from station.spectra.formats import read_set
-from station.spectra.samples import Pairs, Samples
-from station.spectra.types import WAVELENGTHS
+from station.quality.conformity import conformity
+from station.spectra.formats import read_pairs
+from station.workflows.estimate import fit_material
 
-SPECTRA = Path(__file__).parents[2] / "shared" / "data" / "spectra"
-TOLERANCE = Tolerance()
-REPEATABILITY = 0.2
+SEEDS = range(5)
+SWATCHES = 24
+KINDS = "camera", "instrument"
+HEADER = "lamps", "taught with", "standard", "judged", "wrong", "undecided"
 
 
-def load(name):
-    return np.array([s.on_grid() for s in read_set(SPECTRA / f"{name}.csv")]).clip(0.005, 0.95)
+def outcomes(estimator, lots, seen_batches, seen_standards=None, **options):
+    """Against the camera's standards, where they were seen, or else against the instrument's."""
+    standard = {"standard_spectra": lots.standards}
+    if seen_standards is not None:
+        standard = {"standard_responses": estimator.evened(seen_standards)}
+    found = difference(estimator, estimator.evened(seen_batches), **standard, **options)
+    each = zip(found.standard, found.batch, found.errors.total, strict=True)
+    return np.array([conformity(TOLERANCE, *batch).outcome for batch in each])
 
 
-def distance(standards, batches):
-    return TOLERANCE.delta_e(TOLERANCE.lab(standards), TOLERANCE.lab(batches))
+def scored(found, lots):
+    """For each lot, whether its verdict is wrong, and whether it is undecided."""
+    return np.stack([found == np.where(lots.passes, "fail", "pass"), found == "marginal"], axis=1)
 
 
-def same_dyes(standards, random):
-    """A change of strength and balance, made in Kubelka-Munk absorption."""
-    absorption = (1 - standards) ** 2 / (2 * standards)
-    strength, balance = random.normal(0, [[[1]], [[0.7]]], (2, len(standards), 1))
-    drift = strength + balance * np.log(random.permutation(absorption) / absorption)
-    wanted, size = random.uniform(0.3, 2, len(standards)), np.full(len(standards), 0.02)
-    for _ in range(4):
-        changed = absorption * np.exp(size[:, None] * drift)
-        batches = 1 + changed - np.sqrt(changed**2 + 2 * changed)
-        size *= wanted / distance(standards, batches)
-    return batches
+class Tally:
+    def __init__(self):
+        self._scores = defaultdict(list)
+
+    def judge(self, label, estimator, lots, seen_batches, seen_standards, kinds=KINDS, **options):
+        for kind in kinds:
+            standards = seen_standards if kind == "camera" else None
+            found = outcomes(estimator, lots, seen_batches, standards, **options)
+            self._scores[len(estimator.lamps), label, kind] += list(scored(found, lots))
+
+    def rows(self):
+        return [
+            (*map(str, key), str(len(scores)), *(f"{share:.1%}" for share in np.mean(scores, 0)))
+            for key, scores in self._scores.items()
+        ]
 
 
-def other_dyes(standards, random):
-    """The nearest other cloth, tilted smoothly to the colour of a batch with the same dyes."""
-    apart = distance(standards[:, None], standards)
-    nearest = standards[np.where(apart > 0, apart, np.inf).argmin(axis=1)]
-    tilts, to_xyz = np.vander(np.linspace(-1, 1, len(WAVELENGTHS)), 3).T, weights("D65", 10)
-    missing = (same_dyes(standards, random) - nearest) @ to_xyz
-    amounts = np.linalg.solve(((nearest[:, None] * tilts) @ to_xyz).mT, missing[..., None])
-    return nearest * (1 + amounts[..., 0] @ tilts)
+def thirds(lots, random):
+    """The lots of a third of the shades, and every spectrum of the other shades."""
+    shades = random.permutation(np.unique(lots.shades))
+    for third in range(3):
+        judged = np.isin(lots.shades, shades[third::3])
+        others = lots.take(~judged)
+        yield lots.take(judged), np.unique(np.vstack([others.standards, others.batches]), axis=0)
 
 
-def calibrated(cabinet, lamps, profile, random):
-    """A function from true spectra to readings, by a profile made on the SG."""
-
-    def photographed(spectra):
-        ideal = np.hstack([cabinet.responses(spectra, WAVELENGTHS, lamp) for lamp in lamps])
-        noise = random.normal(0, 0.003, (len(ideal), 1)) + random.normal(0, 0.001, ideal.shape)
-        names = tuple(map(str, range(len(ideal))))
-        return {"names": names, "lamps": lamps, "responses": ideal * (1 + noise)}
-
-    chart = load("sg_sce")
-    estimator = fit(Pairs(**photographed(chart), reflectance=chart))
-
-    def read(spectra):
-        estimate = estimator.predict(Samples(**photographed(spectra)))
-        method = {"repeatability": REPEATABILITY, "lamps": lamps, "profile": profile}
-        found = zip(estimate.reflectance, estimate.delta_e_90_other, strict=True)
-        return [Reading(reflectance=values, delta_e_90=bound, **method) for values, bound in found]
-
-    return read
+def trials(lots, source, seeds):
+    """A camera, its chart, and for each third: lots, library, swatches, batches and standards."""
+    for seed in seeds:
+        camera, random = source(seed), np.random.default_rng(seed)
+        chart = camera.chart()
+        for judged, library in thirds(lots, random):
+            samples = random.permutation(library)[:SWATCHES], judged.batches, judged.standards
+            yield camera, chart, judged, library, *map(camera.photograph, samples)
 
 
-def measured(spectra):
-    """Readings by a faultless instrument."""
-    return [Reading(reflectance=values, source="instrument") for values in spectra]
+def batches(source=SummedCamera, lots=None, seeds=SEEDS):
+    """`source` makes a camera from a seed: see SummedCamera for what it must do."""
+    tally = Tally()
+    for camera, chart, judged, library, swatches, *seen in trials(lots or archive(), source, seeds):
+        for lamps in camera.lamps, camera.lamps[:1]:
+            taught = fit_material(chart.under(lamps), library, swatches)
+            for label, estimator in [
+                ("library and 24 swatches", taught),
+                ("library", taught.taught(None)),
+                ("chart alone", fit(chart.under(lamps))),
+            ]:
+                tally.judge(label, estimator, judged, *seen, repeatability=camera.repeatability)
+    return HEADER, tally.rows()
 
 
-def shares(standards, batches, read_standards, read_batches):
-    """Right, marginal, false pass and false fail."""
-    truths = np.where(distance(standards, batches) <= TOLERANCE.limit, "pass", "fail")
-    targets = [Standard(name="cloth", reading=reading) for reading in read_standards(standards)]
-    verdicts = map(judge, targets, read_batches(batches))
-    counts = Counter(
-        "right" if verdict.outcome == truth else verdict.outcome
-        for verdict, truth in zip(verdicts, truths, strict=True)
-    )
-    return [counts[name] / len(batches) for name in ("right", "marginal", "pass", "fail")]
+def made_up(change, seed=0):
+    """Batches made by a dye model from real cloth's spectra. No constant was chosen on these."""
+    standards = np.vstack([spectra("cotton"), spectra("polyester")]).clip(0.005, 0.95)
+    lots = change(standards, np.random.default_rng(seed))
+    return Archive(np.arange(len(standards)), standards, lots)
+
+
+def dyed():
+    rows = [
+        (change.__name__.replace("_", " "), *row)
+        for change in (same_dyes, other_dyes)
+        for row in batches(lots=made_up(change), seeds=[0])[1]
+    ]
+    return ("batches", *HEADER), rows
+
+
+def recipe():
+    """One lamp and the chart alone, where the operator states that the recipe is the standard's."""
+    rows, lots = [], made_up(same_dyes)
+    good = distance(lots.standards, lots.batches) < 0.5
+    for frame_gain in 0, 0.02:
+        camera = SummedCamera(0, frame_gain=frame_gain)
+        estimator = fit(camera.chart().under(camera.lamps[:1]), gain_noise=frame_gain)
+        for label, each in [
+            ("CMC 0.3 to 2", lots),
+            ("under CMC 0.5", lots.take(good)),
+            ("the standard itself", Archive(lots.shades, lots.standards, lots.standards)),
+            ("the dye house's, misstated", archive()),
+        ]:
+            tally, seen = Tally(), map(camera.photograph, (each.batches, each.standards))
+            options = {"same_recipe": True, "repeatability": camera.repeatability}
+            tally.judge(label, estimator, each, *seen, kinds=["camera"], **options)
+            rows += [("no" if frame_gain else "yes", label, *row[3:]) for row in tally.rows()]
+    return ("tile", "batches", *HEADER[3:]), rows
+
+
+def cloth():
+    """Real responses. Any two cloths within CMC 3 stand for a standard and its batch.
+
+    Few of those are within CMC 1, so the limit is 2 here.
+    """
+    rows, paper = [], read_pairs(DATA / "pairs" / "imager_paper.csv")
+    wide, scores = TOLERANCE.model_copy(update={"limit": 2.0}), defaultdict(list)
+    for name in "cotton", "polyester":
+        cloths = read_pairs(DATA / "pairs" / f"imager_{name}.csv")
+        apart = distance(cloths.reflectance[:, None], cloths.reflectance)
+        first, second = np.nonzero((apart > 0) & (apart <= 3))
+        passes = apart[first, second] <= wide.limit
+        others = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(cloths)), first))
+        for lamps in paper.lamps, paper.lamps[:1]:
+            seen = cloths.under(lamps)
+            taught = fit_material(
+                paper.under(lamps), seen.reflectance[others], seen.take(others[:SWATCHES])
+            )
+            standards = [
+                {"standard_responses": seen.responses[first]},
+                {"standard_spectra": seen.reflectance[first]},
+            ]
+            for label, estimator in (
+                ("library and 24 swatches", taught),
+                ("library", taught.taught(None)),
+            ):
+                for kind, standard in zip(KINDS, standards, strict=True):
+                    found = difference(estimator, seen.responses[second], **standard)
+                    each = zip(found.standard, found.batch, found.errors.total, strict=True)
+                    said = np.array([conformity(wide, *batch).outcome for batch in each])
+                    wrong = said == np.where(passes, "fail", "pass")
+                    scores[len(lamps), label, kind] += zip(wrong, said == "marginal", strict=True)
+    for key, each in scores.items():
+        rows.append((*map(str, key), str(len(each)), *(f"{s:.1%}" for s in np.mean(each, axis=0))))
+    return HEADER, rows
+
+
+def month(source=SummedCamera, seeds=SEEDS, weeks=4):
+    """From the chart alone, against the instrument's standards, with the batches in their order.
+
+    A marginal lot goes to the instrument, which settles it, and joins the pairs at once. Its
+    spectrum joins the library at the next recalibration, every ten lots.
+    """
+    lots, scores = archive(), []
+    for seed in seeds:
+        camera = source(seed)
+        chart, seen, settled, found = camera.chart(), camera.photograph(lots.batches), [], []
+        for lot in np.arange(len(seen))[:, None]:
+            if lot[0] % 10 == 0:
+                estimator = fit_material(
+                    chart, None, seen.take(np.array(settled)) if settled else None
+                )
+            options = {"repeatability": camera.repeatability}
+            found += list(outcomes(estimator, lots.take(lot), seen.take(lot), **options))
+            if found[-1] == "marginal":
+                settled.append(lot[0])
+                estimator = estimator.taught(seen.take(np.array(settled)))
+        scores.append(scored(np.array(found), lots))
+    starts = [0, 10, *np.linspace(0, len(seen), weeks + 1).astype(int)[1:]]
+    rows = []
+    for start, end in pairwise(starts):
+        wrong, sent = np.array(scores)[:, start:end].mean(axis=(0, 1))
+        rows.append((f"{start + 1} to {end}", f"{sent:.0%}", f"{wrong:.1%}"))
+    return ("lots", "sent to the instrument", "wrong"), rows
+
+
+PARTS = {"batches": batches, "dyed": dyed, "recipe": recipe, "cloth": cloth, "month": month}
 
 
 def main():
-    cabinet, random = Cabinet(), np.random.default_rng(1)
-    standards = np.repeat(np.vstack([load("cotton"), load("polyester")]), 2, axis=0)
-    print(f"{len(standards)} pairs in each row")
-    print("Lamps  Standard    Batch       Profile  Right  Marginal  False pass  False fail")
-    for lamps in [("D65", "A", "TL84"), ("D65",)]:
-        profiles = {name: calibrated(cabinet, lamps, name, random) for name in ("same", "renewed")}
-        sources = {"camera": profiles["same"], "instrument": measured}
-        for source, dyed, profile in [
-            ("camera", same_dyes, "same"),
-            ("camera", same_dyes, "renewed"),
-            ("camera", other_dyes, "same"),
-            ("instrument", same_dyes, "same"),
-        ]:
-            found = shares(standards, dyed(standards, random), sources[source], profiles[profile])
-            row = "{:<7}{:12}{:12}{:8}{:6.1%}{:10.1%}{:12.1%}{:12.1%}"
-            print(row.format(len(lamps), source, dyed.__name__, profile, *found))
+    if not DATA.is_dir():
+        sys.exit(f"{DATA} is missing.")
+    for name in sys.argv[1:] or PARTS:
+        say(f"\n{name}")
+        with threadpool_limits(1):
+            print_table(*PARTS[name]())
 
 
 if __name__ == "__main__":

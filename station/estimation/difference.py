@@ -11,9 +11,9 @@ import numpy as np
 
 from station.errors import InputError
 from station.estimation.disagreement import OWN
-from station.estimation.dye_changes import dye_changes
+from station.estimation.dye_changes import likely_change
 from station.estimation.estimator import Estimator
-from station.estimation.sensitivities import same_lamp
+from station.estimation.sensitivities import noise_scale, same_lamp
 from station.spectra.types import Array
 
 # With no pairs, the share of each sample's own disagreement that is taken to differ between two
@@ -112,6 +112,9 @@ def difference(
     once = relative * repeatability.covariance(channels)
     own = _own_variances(estimator, repeatability, standard_responses is not None)
     scatter = term.scatter(standards, own)
+    if standard_responses is None and not term.taught:
+        scale = noise_scale(origin)  # the chart's own misfit is the least to expect
+        scatter += scale[:, :, None] * scale[:, None] * camera.scatter
     if standard_responses is None:
         of_standard, disagreement = np.zeros_like(once), term.doubt(forms) + scatter
     else:
@@ -122,7 +125,9 @@ def difference(
     noises = once / placements, of_standard, disagreement, scene
 
     noise = sum(noises) + 1e-10 * np.eye(channels)
-    likely, gain = dye_changes(inversion, standards, rough, change, noise, same_recipe)
+    likely = likely_change(inversion, standards, rough, change, noise, same_recipe)
+    cross = likely @ camera.matrix
+    gain = np.linalg.solve(camera.matrix.T @ cross + noise, cross.mT)
     blind = np.eye(standards.shape[1]) - camera.matrix @ gain
     repeat, standard, disagree, other = (gain.mT @ each @ gain for each in noises)
     errors = ErrorParts(repeat, standard, blind.mT @ likely @ blind, disagree, other)
@@ -139,4 +144,8 @@ def _own_variances(estimator: Estimator, repeatability: Repeatability, by_camera
             own[kind] = max(own[kind] - deviation**2, 0)
     elif by_camera:
         own = {kind: variance * _UNSHARED.get(kind, 0) ** 2 for kind, variance in own.items()}
+        # Noise between channels decides most verdicts, and the chart may show more than was said.
+        own["channel"] = max(
+            estimator.inversion.camera.channel_noise**2 - repeatability.channel**2, 0
+        )
     return np.array([*own.values()])

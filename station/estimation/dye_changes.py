@@ -1,22 +1,92 @@
+"""How a batch's spectrum is likely to differ from its standard's.
+
+Its colour may be anything. What is expected is the rest of the change, which the eye does not see
+in daylight and a camera partly does. That is small with the standard's recipe, and large with
+other dyes. Several lamps show which it is; under one, it has to be allowed for.
+"""
+
 import numpy as np
+
+from station.estimation.inversion import Inversion
 from station.estimation.smoothness import smooth_covariance
 from station.estimation.uncertainty import lab_slopes
-from station.estimation.departures import other_colorants
-K=dict(w=40,loc=0.5,sm=.2,oc=.3,flat=0.0,scales=np.array([.1,.2,.4,.8,1.6]),pri=np.array([1,1,1,1,.3]),wide=4,grow=1,one=1)
-def dye_changes(inversion, standards, rough, change, noise, same):
-    prior,M=inversion.prior,inversion.camera.matrix
-    top=1.2*prior.brightest
-    mid=np.clip(standards+rough/2,.003,.97*top);z=np.log(mid/(top-mid));sl=prior.slope(mid)
-    loc=prior.gaussian(prior.near(z))[1]
-    C=K['loc']**2*loc+K['sm']**2*smooth_covariance(K['w'])+K['oc']**2*other_colorants(z,mid,sl)
-    C=C*sl[:,:,None]*sl[:,None]
-    W=lab_slopes(mid);CW=C@W;B=CW@np.linalg.inv(W.mT@CW);Cm=C-B@CW.mT
-    d=(rough[:,None]@W)[:,0];size=(d*np.linalg.solve(W.mT@CW,d[...,None])[...,0]).sum(1)/3
-    wide=B@B.mT*(K['wide']**2+(d*d).sum(1))[:,None,None]*10
-    sc=K['scales']*(0 if same else 1)
-    v=sc[:,None]**2+K['grow']*size
-    S=M.T@wide@M+noise+v[...,None,None]*(M.T@Cm@M)
-    ll=-.5*(np.linalg.slogdet(S)[1]+(change*np.linalg.solve(S,change[...,None])[...,0]).sum(-1))+np.log(K['pri'])[:,None]
-    w=np.exp(ll-ll.max(0));w/=w.sum(0)
-    L=wide+(w*v).sum(0)[:,None,None]*Cm
-    return L,np.linalg.solve(M.T@L@M+noise,M.T@L)
+from station.spectra.types import WAVELENGTHS, Array
+
+# Standard deviations in logits, fitted to a dye house's batches: see docs/accuracy.md.
+_BROAD, _ROUGH, _FAR_RED, _VIOLET = 0.07, 0.02, 0.28, 0.07
+_EDGE_SHIFT = 0.28  # in bands of 10 nm
+_LOCAL = 0.2  # as a share of the spread among the known spectra nearby
+# The sizes that a change of dyes comes in, against those, and how often.
+_SIZES, _SHARES = np.array([0.25, 0.5, 1, 2.5]), np.array([0.33, 0.33, 0.33, 0.01])
+# Where the lamps cannot tell the size, a large one is assumed: the average would pass metamers.
+_UNTOLD = 1.6
+_SAME_RECIPE, _MISSTATED = 0.1, 0.01  # the size within one recipe, and the odds of another
+_WITH_COLOUR = 0.25  # the variance that comes with a change of colour, even in one recipe
+_ANY_COLOUR = 50.0  # in ΔE*ab
+
+_SMOOTH = smooth_covariance(60)
+_ENDS = np.stack(
+    [
+        _FAR_RED / (1 + np.exp((650 - WAVELENGTHS) / 15)),
+        _VIOLET / (1 + np.exp((WAVELENGTHS - 425) / 10)),
+    ]
+)
+_ANY_DYES = (
+    _BROAD**2 * np.exp(-0.5 * ((WAVELENGTHS[:, None] - WAVELENGTHS) / 50) ** 2)
+    + _ROUGH**2 * smooth_covariance(40)
+    + _ENDS.T @ _ENDS * _SMOOTH
+)
+
+
+def likely_change(
+    inversion: Inversion,
+    standards: Array,
+    rough: Array,
+    change: Array,
+    noise: Array,
+    same_recipe: bool,
+) -> Array:
+    """The prior covariance of each batch's spectrum about its standard's, (m, 31, 31).
+
+    `rough` is a first estimate of the difference in spectrum, `change` is the difference in the
+    responses' levels, and `noise` is the covariance of that difference's error.
+    """
+    prior, matrix = inversion.prior, inversion.camera.matrix
+    logits = prior.logits(standards + rough / 2)
+    between = prior.reflectance(logits)
+    slope, edges = prior.slope(between), _EDGE_SHIFT * np.gradient(logits, axis=1)
+    local = prior.gaussian(prior.near(logits))[1]
+    dyes = _ANY_DYES + _LOCAL**2 * local + edges[:, :, None] * edges[:, None] * _SMOOTH
+    dyes *= slope[:, :, None] * slope[:, None]
+
+    # Split into the likeliest change for each change of colour, and a remainder without colour.
+    to_lab = lab_slopes(between)
+    cross = dyes @ to_lab
+    precision = np.linalg.inv(to_lab.mT @ cross)
+    by_colour = cross @ precision
+    remainder = dyes - by_colour @ cross.mT
+    colour = rough[:, None] @ to_lab
+    coloured = by_colour @ by_colour.mT * (_ANY_COLOUR**2 + 10 * colour @ colour.mT)
+
+    variance = _WITH_COLOUR * (colour @ precision @ colour.mT) / 3
+    shown = matrix.T @ remainder @ matrix
+    spread = matrix.T @ coloured @ matrix + noise + variance * shown
+    variance += _size(change, spread, shown, same_recipe)[:, None, None]
+    covariance: Array = coloured + variance * remainder
+    return covariance
+
+
+def _size(change: Array, spread: Array, shown: Array, same_recipe: bool) -> Array:
+    """The variance to allow for other dyes, which would add that much of `shown` to `spread`."""
+    sizes, shares = _SIZES, _SHARES
+    if same_recipe:
+        # The statement is believed, unless the lamps plainly show otherwise.
+        sizes, shares = np.append(_SAME_RECIPE, sizes), np.append(1, _MISSTATED * shares)
+    spreads = spread + sizes[:, None, None, None] ** 2 * shown
+    scores = (change * np.linalg.solve(spreads, change[..., None])[..., 0]).sum(axis=2)
+    widths = np.linalg.slogdet(spreads)[1]
+    evidence = -(widths + scores) / 2
+    odds = shares[:, None] * np.exp(evidence - evidence.max(axis=0))
+    untold = 0 if same_recipe else _UNTOLD**2 * np.exp(widths[0] - widths[-1])
+    variance: Array = sizes**2 @ odds / odds.sum(axis=0) + untold
+    return variance

@@ -60,6 +60,7 @@ class Estimator:
     lamps: tuple[str, ...]
     model: FittedModel
     learnt: MaterialTerm | None = None  # never stored: `taught` makes it again from the pairs
+    learnt_unplaced: bool = False  # the pairs had no positions, so their scatter holds uneven light
 
     def __repr__(self) -> str:
         return f"<Estimator under {', '.join(self.lamps)}>"
@@ -77,7 +78,8 @@ class Estimator:
             levels, spectra = inversion.camera.levels(self.evened(pairs)), pairs.reflectance
         frame_gain = inversion.gain_covariance[0, 0] / 2  # it counts the chart's frame as well
         term = MaterialTerm.fit(inversion.camera, levels, spectra, frame_gain, other_geometry)
-        return replace(self, learnt=term)
+        unplaced = pairs is not None and pairs.positions is None and term.taught
+        return replace(self, learnt=term, learnt_unplaced=unplaced)
 
     @cached_property
     def term(self) -> MaterialTerm:
@@ -98,7 +100,8 @@ class Estimator:
     def unknown_light(self, samples: Samples) -> Array | None:
         """The covariance of their log responses, where uneven light falls on places unknown."""
         shading = self.model.shading
-        return shading.variation if shading and samples.positions is None else None
+        unknown = samples.positions is None and not self.learnt_unplaced
+        return shading.variation if shading and unknown else None
 
     def corrected(self, responses: Array) -> Array:
         """Evenly lit responses, less the material term."""
@@ -145,6 +148,9 @@ class Estimator:
         other_geometry = self.learnt is not None and self.learnt.other_geometry
         if self._is_taught:
             errors = self.term.scatter(spectra) + self.term.doubt(self.term.forms(spectra))
+            if light is not None:
+                levels = spectra @ self.inversion.camera.matrix
+                errors += levels[:, :, None] * levels[:, None] * light
             covariance = taught_covariance(posterior, errors, scale.bound_scale)
             bound = colour_bound(spectra, covariance)
             other = np.hypot(bound, colour_bound(spectra, untaught_covariance(spectra)))

@@ -9,7 +9,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from station.estimation.disagreement import OWN, SHARED, own_forms, shared_forms, shared_sizes
+from station.estimation.disagreement import (
+    GLOSS,
+    OWN,
+    SHARED,
+    own_forms,
+    shared_forms,
+    shared_sizes,
+)
 from station.estimation.sensitivities import Sensitivities
 from station.spectra.types import Array, Mask
 
@@ -71,7 +78,9 @@ class MaterialTerm:
         own[list(OWN).index("lamp")] += frame_gain
         misfits = levels - spectra @ camera.matrix - camera.flare
         problem = _Problem(camera, spectra, misfits, shared, own)
-        return cls(camera, *problem.solve(), other_geometry)
+        # Pairs may count gloss without saying so. They start as if they did.
+        start = np.where([name == "offset" for name in SHARED], GLOSS**2, shared)
+        return cls(camera, *problem.solve(start), other_geometry)
 
 
 class _Fit(NamedTuple):
@@ -92,11 +101,12 @@ class _Problem:
         self._groups = np.repeat(np.arange(len(groups)), groups)
         self._misfits, self._shared, self._own = misfits, shared, own
 
-    def solve(self) -> tuple[Array, Array, Array, Array, Mask]:
+    def solve(self, start: Array) -> tuple[Array, Array, Array, Array, Mask]:
         shared, own, count = self._shared, self._own, len(self._misfits)
         if not count:
             nothing = np.zeros(len(self._groups))
             return nothing, np.diag(shared[self._groups]), own, self._misfits, np.zeros(0, bool)
+        shared = start
         # Pairs that no material would explain start without a say, and have to earn it.
         spread = self._columns * shared[self._groups] @ self._columns.mT + self._noise(own)
         weights = _weights(_scores(self._misfits, spread), self._misfits.shape[1])
@@ -133,9 +143,7 @@ class _Problem:
         spread += self._noise(own) * (1 - 1 / weights)[:, None, None]
         return residuals, _scores(residuals, spread)
 
-    def _resized(
-        self, fit: _Fit, shared: Array, own: Array, weights: Array
-    ) -> tuple[Array, Array]:
+    def _resized(self, fit: _Fit, shared: Array, own: Array, weights: Array) -> tuple[Array, Array]:
         """MacKay's updates, towards the variances of greatest marginal likelihood."""
         variances = shared[self._groups]
         found = np.bincount(self._groups, fit.amounts**2 / variances)

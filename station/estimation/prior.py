@@ -5,14 +5,15 @@ can be negative.
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from station.estimation.distances import squared_distances
 from station.estimation.smoothness import smooth_covariance
-from station.estimation.validation import colour_groups
+from station.estimation.validation import colour_groups, same_colour
 from station.spectra.types import WAVELENGTHS, Array, Indices, Mask
 
 BANDS = len(WAVELENGTHS)
@@ -40,9 +41,24 @@ class Prior:
         fraction: Array = (1 + np.tanh(logits / 2)) / 2
         return _HEADROOM * self.brightest * fraction
 
+    def logits(self, reflectance: Array) -> Array:
+        """The inverse of `reflectance`, held a little inside its range."""
+        ceiling = _HEADROOM * self.brightest
+        inside = reflectance.clip(_DARKEST, 0.97 * ceiling)
+        logits: Array = np.log(inside / (ceiling - inside))
+        return logits
+
     def slope(self, reflectance: Array) -> Array:
         """Of reflectance against its logit."""
         return reflectance * (1 - reflectance / (_HEADROOM * self.brightest))
+
+    def without(self, spectra: Array) -> Self:
+        """Less the cells that are these very colours, unless that would leave too few."""
+        kept = ~same_colour(spectra, self.reflectance(self.centres)).any(axis=0)
+        if kept.sum() < 2:
+            return self
+        weights = self.weights[kept]
+        return replace(self, centres=self.centres[kept], weights=weights / weights.sum())
 
     def near(self, logits: Array) -> Array:
         """The moments of the cells around each spectrum. Moments can be averaged as rows."""

@@ -43,6 +43,15 @@ class Sensitivities:
         """The flat reflectance at which the responses would fall to zero."""
         return float(np.median(-self.flare / self.matrix.sum(axis=0)))
 
+    @property
+    def channel_noise(self) -> float:
+        """The relative noise of one channel on a mid grey, or 0 under one lamp.
+
+        It is the part of the scatter that no change of colour or level explains.
+        """
+        quietest = np.linalg.eigvalsh(self.scatter)[: 2 * (len(self.scatter) // 3 - 1)]
+        return float(np.sqrt(quietest.mean()) * (1 + _DARK_NOISE / 0.3)) if len(quietest) else 0.0
+
     def responses(self, reflectance: Array) -> Array:
         return self.recorded(reflectance @ self.matrix + self.flare)
 

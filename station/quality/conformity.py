@@ -67,7 +67,7 @@ def _likelihood_of_lots(limits: Array) -> Array:
     Were every colour as likely as any other, a vague reading would fail even a perfect batch, since
     there are so many more colours outside the tolerance than inside.
     """
-    density: Array = (1 + limits**2) ** -1.5
+    density: Array = (0.5 + limits**2) ** -1.5
     return density
 
 

@@ -1,7 +1,10 @@
 """`station estimate`: fit on one table, and estimate the spectra of another."""
 
+import math
+from collections import Counter
+from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,7 +16,7 @@ from station.files import write_whole
 from station.text import first_few
 
 if TYPE_CHECKING:
-    from station.estimation.validation import Predicted
+    from station.workflows.estimate import TableResult, Tables
 
 app = typer.Typer()
 _FLAGS = {
@@ -41,74 +44,82 @@ def estimate(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Spectra of the samples' material, in any format."),
     ] = None,
+    swatches: Annotated[
+        Path | None,
+        typer.Option(metavar="PAIRS", help="Samples of the material, seen by both devices."),
+    ] = None,
+    standards: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="TABLE",
+            help="Spectra, responses or pairs. Each row is judged against the one that its "
+            "standard column names.",
+        ),
+    ] = None,
+    limit: Annotated[float, typer.Option(help="The tolerance, in CMC(2:1).")] = 1.0,
+    same_recipe: Annotated[
+        bool, typer.Option("--same-recipe", help="Every batch has its standard's dyes.")
+    ] = False,
     scale: Scale = None,
     condition: Condition = None,
     extend: Extend = False,
     as_json: AsJson = False,
 ) -> None:
-    """Estimate spectra from camera responses, each with its uncertainty and flags."""
-    import numpy as np
+    """Estimate spectra from camera responses, each with its uncertainty, flags and verdict."""
+    from station.quality.tolerance import Tolerance
+    from station.spectra.formats import csv_text
+    from station.workflows.estimate import Tables, estimate_tables
 
-    from station.estimation.estimator import SCENE_NOISE, Estimate, fit
-    from station.estimation.lamps import under_shared_lamps
-    from station.spectra.formats import csv_text, read_pairs, read_samples, read_set
-
-    libraries = library or []
-    check_target(out, (".csv", ""), train, source, *libraries)
-    options: dict[str, Any] = {"scale": scale, "condition": condition, "extend": extend}
-    # A library's scale says nothing of the table's, which it could shrink a hundredfold unseen.
-    pairs = read_pairs(train, **(options | {"scale": None} if libraries else options))
-    pairs, samples = under_shared_lamps(pairs, read_samples(source))
-
-    result: Predicted
+    reading = {"scale": scale, "condition": condition, "extend": extend}
+    tables = Tables(train, source, library or [], swatches, standards, reading)
+    check_target(out, (".csv", ""), *tables.paths)
+    if not 0 < limit < math.inf:
+        raise InputError(f"--limit is a colour difference above 0, not {limit:g}.")
     if (method := method.strip().lower()) == "default":
-        sets = [read_set(path, mixed=True, notify=warn, **options) for path in libraries]
-        spectra = np.array([each.on_grid() for known in sets for each in known])
-        estimator = fit(pairs, k=k, library=spectra, scene_noise=SCENE_NOISE)
-        result = estimator.predict(samples)
-        if gloss := estimator.gloss_missing_from(spectra):
-            warn(
-                f"The training spectra seem to count {gloss:.1%} of gloss that the library's do "
-                "not, and so will the estimates: train on specular-excluded spectra to match it."
-            )
+        tolerance = Tolerance(limit=limit)
+        result = estimate_tables(tables, warn, k=k, tolerance=tolerance, same_recipe=same_recipe)
     else:
-        from station.studies.methods import fit_function
-
-        fit_other = fit_function(method, k)
-        if libraries:
-            raise InputError(f"Method {method} takes no library: leave out --method to use one.")
-        result = fit_other(pairs).predict(samples)
-
-    columns = _columns(result)
-    rows = zip(samples.names, *columns.values(), strict=True)
-    write_whole(out, csv_text([["name", *columns], *rows]))
-
-    flagged = {
-        flag: [samples.names[row] for row in np.flatnonzero(getattr(result, flag))]
-        for flag in (_FLAGS if isinstance(result, Estimate) else ())
-    }
-    if as_json:
-        summary = {"file": out, "samples": len(samples), "method": method, "lamps": pairs.lamps}
-        print_json(summary | flagged)
-        return
-    noun = "spectrum" if len(samples) == 1 else "spectra"
-    say(f"Wrote {len(samples)} {noun} to {out}, from responses under {', '.join(pairs.lamps)}.")
-    for flag, names in flagged.items():
-        if names:
-            warn(f"{len(names)} {_FLAGS[flag]}: {first_few(names)}")
+        result = _by_other_method(tables, method, k)
+    columns = result.columns
+    write_whole(out, csv_text([list(columns), *zip(*columns.values(), strict=True)]))
+    _report(result, out, method, as_json)
 
 
-def _columns(result: "Predicted") -> dict[str, list[float]]:
+def _by_other_method(tables: "Tables", method: str, k: float | None) -> "TableResult":
     from station.estimation.estimator import Estimate
-    from station.spectra.types import WAVELENGTHS
+    from station.studies.methods import fit_function
+    from station.workflows.estimate import TableResult, estimate_columns, spectra_columns
 
-    bands = [f"{wavelength:g}" for wavelength in WAVELENGTHS]
-    columns = dict(zip(bands, result.reflectance.T.round(6).tolist(), strict=True))
-    if isinstance(result, Estimate):
-        for bound in "delta_e_90", "delta_e_90_other":
-            columns[bound] = getattr(result, bound).round(3).tolist()
-        for flag in _FLAGS:
-            columns[flag] = getattr(result, flag).astype(int).tolist()
-        for band, sigma in zip(bands, result.sigma.T.round(6).tolist(), strict=True):
-            columns[f"sigma_{band}"] = sigma
-    return columns
+    fit_other = fit_function(method, k)
+    for kind in "libraries", "swatches", "standards":
+        if getattr(tables, kind):
+            noun = "library" if kind == "libraries" else kind
+            raise InputError(f"Method {method} takes no {noun}: leave out --method.")
+    pairs, samples = tables.training_and_samples()
+    found = fit_other(pairs).predict(samples)
+    columns = spectra_columns(found.reflectance)
+    if isinstance(found, Estimate):
+        columns = estimate_columns(found)
+    return TableResult(pairs.lamps, {"name": list(samples.names)} | columns)
+
+
+def _report(result: "TableResult", out: Path, method: str, as_json: bool) -> None:
+    columns, names = result.columns, result.columns["name"]
+    flagged = {flag: list(compress(names, columns[flag])) for flag in _FLAGS if flag in columns}
+    verdicts = Counter(filter(None, columns.get("verdict", ())))
+    summary = {"file": out, "samples": len(names), "method": method, "lamps": result.lamps}
+    if result.lesson:
+        summary["swatches"] = dict(zip(("before", "after"), result.lesson.means, strict=True))
+    if as_json:
+        print_json(summary | flagged | ({"verdicts": verdicts} if "verdict" in columns else {}))
+        return
+    noun = "spectrum" if len(names) == 1 else "spectra"
+    say(f"Wrote {len(names)} {noun} to {out}, from responses under {', '.join(result.lamps)}.")
+    if result.lesson:
+        before, after = result.lesson.means
+        say(f"Swatches left out err by ΔE {before:.2f} before teaching, and {after:.2f} after.")
+    if verdicts:
+        say(f"Verdicts: {', '.join(f'{count} {name}' for name, count in verdicts.items())}.")
+    for flag, found in flagged.items():
+        if found:
+            warn(f"{len(found)} {_FLAGS[flag]}: {first_few(found)}")
