@@ -8,19 +8,18 @@ from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
-import yaml
 
 from station.spectra.types import Array
+from station.yaml_files import read_yaml
 
 FORMAT = 1
 KEYS = ("rows", "columns", "patch_fraction", "title", "glossy", "aliases", "lab", "format")
-MAX_BYTES = 200_000
 MAX_SIDE = len(ascii_uppercase)
 
 
 def read_layout(path: Path) -> dict[str, Any]:
-    """The fields of a Chart. A ValueError says what is wrong with the file."""
-    name, layout = path.stem.lower(), _read(path)
+    """The fields of a Chart. A ValueError says what is wrong with a value in the file."""
+    name, layout = path.stem.lower(), _mapping(read_yaml(path), "it", KEYS)
     if _number(layout.get("format", FORMAT), "format", 1, np.inf) > FORMAT:
         raise ValueError("its format is newer than this program, so update spectral-station")
     rows, columns = (_number(layout.get(key), key, 2, MAX_SIDE) for key in ("rows", "columns"))
@@ -42,32 +41,6 @@ def read_layout(path: Path) -> dict[str, Any]:
         "aliases": _aliases(_mapping(layout.get("aliases") or {}, "aliases", patches), patches),
         "lab": _lab(_mapping(layout.get("lab") or {}, "lab", patches), patches),
     }
-
-
-def _read(path: Path) -> dict[str, Any]:
-    """Every value stays text, so that a swatch called `no` or `007` keeps its name."""
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"it is larger than {MAX_BYTES // 1000} kB")
-    try:
-        layout = yaml.load(path.read_bytes(), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ValueError(
-            f"line {line} is not valid YAML ({error.problem}); check its brackets, "
-            "and use plain spaces in place of tabs or no-break spaces"
-        ) from error
-    except yaml.YAMLError as error:
-        raise ValueError("it is not UTF-8 text, so save it as that") from error
-    return _mapping(layout, "it", KEYS)
-
-
-class _Loader(yaml.CBaseLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """Refuse a repeated key, which would silently replace the first."""
-        keys = Counter(str(key.value).lower() for key, _ in node.value)
-        if repeated := [key for key, count in keys.items() if count > 1]:
-            raise ValueError(f"'{repeated[0]}' is given twice")
-        return super().construct_mapping(node, deep)
 
 
 def _aliases(given: dict[str, Any], patches: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -99,6 +72,8 @@ def _mapping(value: Any, what: str, keys: Sequence[str]) -> dict[str, Any]:
     if unknown := [key for key in value if key.lower() not in known]:
         choice = ", ".join(keys) if keys is KEYS else f"{keys[0]} to {keys[-1]}"
         raise ValueError(f"{what} has '{unknown[0]}', which is none of {choice}")
+    if repeated := [key for key, count in Counter(map(str.lower, value)).items() if count > 1]:
+        raise ValueError(f"'{repeated[0]}' is given twice")
     return {known[key.lower()]: item for key, item in value.items()}
 
 
