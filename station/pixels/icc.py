@@ -1,4 +1,4 @@
-"""The RGB space of our pictures, and its ICC profile.
+"""The RGB space of our pictures, and the ICC profiles that they carry.
 
 Dyes reach well outside sRGB, so it has the primaries of ITU-R BT.2020, with a gamma of 2.
 """
@@ -49,6 +49,13 @@ def profile() -> bytes:
         *(start + len(body), 0x02400000, b"mntrRGB XYZ ", 2000, 1, 1, 0, 0, 0, b"acsp"),
     )
     return (header + _fixed(_D50)).ljust(128, b"\0") + table + body
+
+
+def lab_profile() -> bytes:
+    """Says that the pixels are CIELAB already. Without it, LittleCMS takes them for sRGB."""
+    from PIL import ImageCms
+
+    return ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")).tobytes()
 
 
 def _fixed(values: Array) -> bytes:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from station.spectra.types import WAVELENGTHS
 
 Strips = Iterator[NDArray[Any]]  # each (rows, width, values)
 Facts = Mapping[str, object]
+LabBits = Literal[8, 16, 32]  # 32 is floating point, which few programs open
 
 
 def assembled(strips: Strips, height: int) -> NDArray[Any]:
@@ -62,24 +63,49 @@ def write_cube(path: Path, shape: tuple[int, int], strips: Strips, facts: Facts)
             send_to_disk(file)
 
 
-def write_tiff(path: Path, shape: tuple[int, int], strips: Strips, facts: Facts) -> None:
+def write_tiff(
+    path: Path, shape: tuple[int, int], strips: Strips, facts: Facts, lab_bits: LabBits = 16
+) -> None:
+    """One value a pixel is written as it is. Three are RGB if whole numbers, and otherwise Lab."""
     import tifffile
 
     first = next(strips)
     rows, _, values = first.shape
-    is_rgb = first.dtype == np.uint16
+    strips, dtype = chain([first], strips), first.dtype
+    if values == 1:
+        photometric, profile = "minisblack", None
+    elif dtype == np.uint16:
+        photometric, profile = "rgb", icc.profile()
+    elif lab_bits == 32:
+        photometric, profile = "cielab", None
+    else:
+        photometric, profile = "cielab", icc.lab_profile()
+        strips, dtype = (_lab_codes(s, lab_bits) for s in strips), np.dtype(f"uint{lab_bits}")
     with staged(path) as stage:
         tifffile.imwrite(
             stage,
-            (strip.tobytes() for strip in chain([first], strips)),
+            (strip.tobytes() for strip in strips),
             shape=shape if values == 1 else (*shape, values),
-            dtype=first.dtype,
-            photometric="minisblack" if values == 1 else "rgb" if is_rgb else "cielab",
+            dtype=dtype,
+            photometric=photometric,
             rowsperstrip=rows,
-            iccprofile=icc.profile() if is_rgb else None,
+            iccprofile=profile,
             metadata=dict(facts),
             software="spectral-station",
         )
+
+
+def _lab_codes(lab: NDArray[Any], bits: int) -> NDArray[Any]:
+    """TIFF's CIELAB: L* from 0 to 100 fills the unsigned range, and a* and b* are signed.
+
+    All three codes are zero in a masked pixel, and in no other.
+    """
+    top, half = 2**bits - 1, 2 ** (bits - 1)
+    codes = np.rint(lab * np.array([top / 100, half / 128, half / 128], np.float32))
+    codes[..., 0] = codes[..., 0].clip(1, top)
+    codes[..., 1:] = codes[..., 1:].clip(-half, half - 1)
+    codes[np.isnan(codes)] = 0
+    return np.asarray(codes.astype(np.int32).astype(f"uint{bits}"))
 
 
 def write_png(path: Path, shape: tuple[int, int], strips: Strips, facts: Facts) -> None:

@@ -1,7 +1,10 @@
 import io
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import spectral
@@ -11,6 +14,8 @@ from PIL import Image, ImageCms
 from hardware_mocks.nikon.nef import write_nef
 from station.errors import CancelledError, InputError
 from station.imaging.box import Box
+from station.pixels import icc
+from station.pixels.writers import write_tiff
 from station.quality.standards import Standard
 from station.spectra.metrics import delta_e
 from station.workflows.image import Output, captures_in, image
@@ -43,7 +48,48 @@ def test_lab_tiff(lab, teal, tmp_path):
     with tifffile.TiffFile(path) as tiff:
         assert tiff.pages[0].photometric.name == "CIELAB"
         assert tiff.shaped_metadata[0]["illuminant"] == "F11"
-        assert np.allclose(tiff.asarray().mean(axis=(0, 1)), teal[1].lab("F11"), atol=0.3)
+        found = from_codes(tiff.asarray())
+    assert np.allclose(found.mean(axis=(0, 1)), teal[1].lab("F11"), atol=0.3)
+
+
+def from_codes(codes):
+    return np.dstack([codes[..., 0] / 655.35, codes[..., 1:].astype(np.int16) / 256])
+
+
+def lab_file(folder, **options):
+    """A green, which is 66, 132, 83 in sRGB, with one masked pixel and one beyond the range."""
+    pixels = np.full((4, 4, 3), [50, -30, 20], np.float32)
+    pixels[1, 1], pixels[2, 2] = np.nan, [-1, -200, 200]
+    write_tiff(folder / "lab.tif", (4, 4), iter([pixels]), {}, **options)
+    return folder / "lab.tif"
+
+
+def test_only_a_masked_lab_pixel_is_all_zero(tmp_path):
+    codes = tifffile.imread(lab_file(tmp_path))
+    assert codes.dtype == np.uint16 and np.argwhere(codes[..., 0] == 0).tolist() == [[1, 1]]
+    expected = np.array([[50, -30, 20], [0, 0, 0], [0, -128, 128]])
+    assert from_codes(codes)[[0, 1, 2], [0, 1, 2]] == pytest.approx(expected, abs=0.005)
+    assert np.isnan(tifffile.imread(lab_file(tmp_path, lab_bits=32))[1, 1]).all()
+
+
+def test_opencv_and_pillow_open_the_lab_tiff(tmp_path):
+    assert cv2.imread(str(lab_file(tmp_path)))[0, 0, ::-1] == pytest.approx([66, 132, 83], abs=25)
+    with Image.open(lab_file(tmp_path, lab_bits=8)) as picture:  # it has no 16-bit Lab
+        assert (picture.mode, picture.getpixel((0, 0))) == ("LAB", (128, 128 - 30, 128 + 20))
+
+
+@pytest.mark.parametrize("command", [["tificc", "-orgb.icc"], ["cctiff", "-N", "-ir", "rgb.icc"]])
+def test_littlecms_and_argyll_read_the_lab_tiffs_colour(tmp_path, command):
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is not installed")
+    (tmp_path / "rgb.icc").write_bytes(icc.profile())
+    command = [*command, lab_file(tmp_path), "rgb.tif"]
+    subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, timeout=30, check=True)
+    with tifffile.TiffFile(tmp_path / "rgb.tif") as tiff:
+        rgb = tiff.pages[0].asarray()[0, 0]
+    linear = (rgb / np.iinfo(rgb.dtype).max) ** 2
+    assert (icc.RGB_TO_XYZ @ linear)[1] == pytest.approx(0.184, abs=0.002)  # L* 50
+    assert rgb[1] > rgb[0] > rgb[2]
 
 
 def test_littlecms_reads_the_rgb_tiffs_colour(lab, teal, tmp_path):
@@ -84,7 +130,7 @@ def test_a_stopped_job_leaves_the_old_file(lab, teal, tmp_path, name):
     [
         ("a.jpg", {}, r"Name a \.hdr"),
         ("a.png", {"kind": "lab"}, r"name a \.tif"),
-        ("a.tif", {"kind": "delta-e"}, "needs --standard"),
+        ("a.tif", {"kind": "delta-e"}, "needs .*standard"),
         ("a.hdr", {"illuminant": "A"}, "a cube needs neither"),
         ("a.tif", {"illuminant": "moon"}, "no illuminant"),
         ("a.tif", {"observer": 5}, "2 or 10"),
@@ -116,7 +162,8 @@ def test_one_bad_file_does_not_stop_the_others(lab, teal, station, tmp_path):
     assert [each["raw"] for each in done.json["failed"]] == [[str(bad)]]
     (good,) = done.json["images"]
     assert Path(good["path"]).name == "batch-D65.tif"
-    assert np.isnan(tifffile.imread(good["path"])).mean() == pytest.approx(good["masked_fraction"])
+    masked = tifffile.imread(good["path"])[..., 0] == 0
+    assert masked.mean() == pytest.approx(good["masked_fraction"])
 
 
 def test_a_noisy_real_frames_cube_agrees_with_measure(data, station, tmp_path):
