@@ -26,7 +26,8 @@ class Spectrum:
     batch_of: str | None = None  # the standard's name, where this is one of its batches
     position: str = ""  # its place on a chart, such as B2, where the file gives that beside a name
     time: datetime | None = None  # when it was measured
-    # Whatever else its file said, by the file's own keys, so that it can be sent back as it came.
+    # Whatever else its file said, so that it can be sent back as it came, and free fields of ours.
+    # `formats.file_fields` explains the keys.
     file_fields: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:

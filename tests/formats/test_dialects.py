@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from station.errors import InputError
-from station.spectra.formats import read_set, read_spectra
+from station.spectra.formats import read_archive, read_set, read_spectra
 from station.spectra.types import Geometry
 
 CGATS = """CGATS.17
@@ -74,7 +74,7 @@ def test_dialects(saved, dialect):
         (QTX.replace("STD_REFLLOW=400,\n", ""), "line 1: REFLLOW of 'Navy' is missing"),
         (QTX.replace("%R", "%T"), "transmittance"),
         (CXF.replace("0.085", "NaN"), "line 3: the value at 550 nm of 'Navy' is missing"),
-        (CXF.replace("0.085", "8.5"), "--scale percent"),
+        (CXF.replace("0.085", "8.5"), "scale to percent"),
         (CXF.replace('Id="s"', 'Id="t"'), "line 3: the ColorSpecification of 'Navy'"),
         (CXF[:200], "line 3: the XML is broken"),
         (CXF.replace("CxF3-core", "v2"), "not CxF3"),
@@ -94,8 +94,8 @@ def test_an_archive_may_mix_conditions_and_hold_bare_colours(saved, refusal):
         (None, "UV excluded"),
         ("Navy", "UV included"),
     ]
-    assert notes[0].endswith("left out, for want of a spectrum: Old.")
-    assert "--condition 'UV excluded'" in refusal(archive, read_set)
+    assert str(notes[0]).endswith("left out, for want of a spectrum: Old.")
+    assert "condition to UV excluded" in refusal(archive, read_set)
     assert "'Navy' has SCE and SCI" in refusal(
         QTX + QTX.replace("SCE", "SCI"), read_set, mixed=True
     )
@@ -117,6 +117,6 @@ def test_a_damaged_file_is_read_soundly_or_refused(saved, text):
             at = random.randrange(len(damaged))
             damaged = damaged[:at] + random.choice(junk) + damaged[at + random.choice([0, 1, 6]) :]
         with suppress(InputError):
-            for spectrum in read_spectra(saved(damaged)):
+            for spectrum in read_archive(saved(damaged), notify=str).spectra:
                 assert len(spectrum.values) == len(spectrum.wavelengths) > 1
                 assert all(-0.1 <= value <= 3 for value in spectrum.values)

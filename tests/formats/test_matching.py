@@ -68,7 +68,7 @@ def test_real_references_agree(data, classic):
 
 def test_a_repeated_name_is_named_and_can_be_settled(data, classic):
     mislabelled = data / "files/classic_columns.csv"
-    with pytest.raises(InputError, match=r"repeats B:3 and lacks B2.*--repeats order"):
+    with pytest.raises(InputError, match=r"repeats B:3 and lacks B2.*repeats to order"):
         reference(mislabelled, CLASSIC)
     in_order = reference(mislabelled, CLASSIC, repeats="order")
     assert np.abs(in_order - values(classic)).mean() < 0.02

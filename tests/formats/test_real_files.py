@@ -30,9 +30,9 @@ def test_every_file_gives_its_listed_values(data):
     ("file", "words"),
     [
         ("i1profiler_lab_only.txt", "holds no spectra"),
-        ("i1profiler_isis_M0_M2.mxf", "M0 and M2.*--condition M0"),
-        ("sg_sp64_sci_sce_rows.csv", "SCI and SCE.*--condition SCI"),
-        ("colorport_cxf3.cxf", "380 to 680 nm.*--extend"),
+        ("i1profiler_isis_M0_M2.mxf", "M0 and M2.*condition to M0"),
+        ("sg_sp64_sci_sce_rows.csv", "SCI and SCE.*condition to SCI"),
+        ("colorport_cxf3.cxf", "380 to 680 nm.*extend"),
     ],
 )
 def test_an_unusable_set_names_its_cause(data, file, words):
@@ -46,6 +46,23 @@ def test_options_settle_them(data):
     assert excluded[0].values[0] == pytest.approx(0.3905)
     extended = read_set(data / "files/colorport_cxf3.cxf", extend=True)
     assert extended[0].on_grid()[-3:] == pytest.approx([0.0448929] * 3)
+
+
+@pytest.mark.parametrize("file", ["datacolor_sf600.qtx", "datacolor_non_utf8.qtx"])
+def test_datacolors_own_files_go_back_value_for_value(data, tmp_path, file):
+    def entries(path):
+        parts = path.read_bytes().split(b"_DATA ")
+        pairs = ((line.split(b"=", 1) for line in p.splitlines() if b"=" in line) for p in parts)
+        return [
+            {
+                k: [*map(float, v.strip(b", ").split(b","))] if k[3:] == b"_R" else v.strip()
+                for k, v in each
+            }
+            for each in pairs
+        ]
+
+    write_spectra(tmp_path / file, read_spectra(data / "files" / file))
+    assert entries(tmp_path / file) == entries(data / "files" / file)
 
 
 def test_pairs_under_three_lamps(data):
@@ -73,4 +90,6 @@ def test_argyll_reads_ours_back(tmp_path, colours, tool, suffix, target):
     assert np.array([s.values for s in back]) == pytest.approx(colours, abs=1e-6)
     if tool == "spec2cie":
         table = read_table(tmp_path / "back.cie", bool)
-        assert table.numbers(table.find("lab[lab]")) == pytest.approx(lab(colours, "D50"), abs=0.3)
+        assert table.numbers(table.find("lab[lab]")) == pytest.approx(
+            lab(colours, "D50", 2), abs=0.3
+        )

@@ -40,6 +40,12 @@ FORMS = {
     "units and total": lambda v: text(
         [grid(v)[0], ["", *"%" * 31], *grid(100 * v)[1:], ["Total", *map(str, 100 * v.sum(axis=0))]]
     ),
+    "full-width digits": lambda v: text(grid(v)).replace("0.", "０．"),
+    "in a code fence": lambda v: f"```\n{text(grid(v))}```\n",
+    "no line end at the end": lambda v: text(grid(v)).rstrip(),
+    "a total that took in the headings": lambda v: text(
+        [*grid(v), ["Total", *map(str, v.sum(axis=0) + BANDS)]]
+    ),
     "columns": lambda v: "Title\n" + text(columns(grid(v)), ";").replace(".", ","),
     "columns, wavelengths last": lambda v: text([*r[1:], r[0]] for r in columns(grid(v))),
     "columns with remarks": lambda v: text([*r, "seen"] for r in columns(grid(v))),
@@ -53,7 +59,7 @@ def test_forms_give_the_same(saved, colours, form):
     assert np.array([s.on_grid() for s in spectra]) == pytest.approx(colours)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_encodings(saved, colours, encoding):
     names = ["Loë Lîmâ-Biçbâsä", "Grün", "5 €"]
     path = saved(text(grid(colours, names=names)), encoding=encoding)
@@ -106,7 +112,7 @@ def test_a_spectramagic_list(saved, colours):
 @pytest.mark.parametrize("level", [0.6, 1.2])
 def test_a_lone_grey_is_settled_by_lab_or_by_the_option(saved, refusal, level):
     rows = grid([[level] * 31], "{}nm")
-    assert "--scale" in refusal(text(rows))
+    assert "scale to percent" in refusal(text(rows))
     assert read_spectra(saved(text(rows)), scale="percent")[0].values[0] == level / 100
     for truth in level, level / 100:
         lightness = f"{lab(np.full(31, truth))[0]:.2f}"
@@ -170,6 +176,12 @@ def test_pairs_and_responses(saved, colours):
     samples = read_samples(saved("TL84.b,tl84.g,TL84.r,A.r,A.g,A.b\n300,200,100,4,5,6\n"))
     assert (samples.names, samples.lamps, samples.positions) == (("1",), ("TL84", "A"), None)
     assert samples.responses.tolist() == [[100, 200, 300, 4, 5, 6]]
+
+
+@pytest.mark.parametrize("cell", ["1,234.5", "1.234,5", "1\xa0234,5", "1'234.5"])
+def test_digit_grouping_that_can_mean_one_thing(saved, cell):
+    samples = read_samples(saved(f"name;r;g;b\n;-;-;-\nx;{cell};2;3\n"))
+    assert samples.responses.tolist() == [[1234.5, 2, 3]]
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,36 @@ A file is read by its content, and written by its suffix.
 """
 
 from station.spectra.formats.delimited import csv_text
-from station.spectra.formats.reading import read_pairs, read_samples, read_set, read_spectra
+from station.spectra.formats.file_fields import StatedTolerance, stated_tolerance, tolerance_text
+from station.spectra.formats.notices import Notice, Notify
+from station.spectra.formats.reading import (
+    Archive,
+    read_archive,
+    read_pairs,
+    read_samples,
+    read_set,
+    read_spectra,
+)
 from station.spectra.formats.scale import Scale
+from station.spectra.formats.source import code_page
+from station.spectra.formats.stated_colours import StatedColour
 from station.spectra.formats.writing import write_spectra
 
 __all__ = [
+    "Archive",
+    "Notice",
+    "Notify",
     "Scale",
+    "StatedColour",
+    "StatedTolerance",
+    "code_page",
     "csv_text",
+    "read_archive",
     "read_pairs",
     "read_samples",
     "read_set",
     "read_spectra",
+    "stated_tolerance",
+    "tolerance_text",
     "write_spectra",
 ]

@@ -1,35 +1,27 @@
-"""CGATS.17 and its dialects: i1Profiler, ProfileMaker, BabelColor, Argyll's .ti3 and .cie."""
+"""Reading CGATS.17 and its dialects: i1Profiler, ProfileMaker, BabelColor and Argyll."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from station.spectra.colorimetry import xyz
 from station.spectra.formats import numbers
-from station.spectra.formats.grids import evenly_spaced, resample
 from station.spectra.formats.scale import Scale
 from station.spectra.formats.source import LineError, check_count
-from station.spectra.formats.table import Table, wavelength_in
-from station.spectra.formats.table_spectra import details
-from station.spectra.spectrum import Spectrum
-from station.spectra.types import WAVELENGTHS, Array, Geometry
-from station.text import printable
+from station.spectra.formats.table import ORIGINATOR, Table, wavelength_in
 
 Line = tuple[int, str]
 
-_ORIGINATOR = "spectral-station"
 _FORMAT = re.compile(r'^[ \t"]*BEGIN_DATA_FORMAT\b"?([,;]?)', re.IGNORECASE | re.MULTILINE)
 _TOKEN = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(#.*)|(\S+)')
 _SETTINGS = re.compile(r"MEASUREMENT_?(GEOMETRY|SOURCE|CONDITION|MODE)|FILTER|SPECULAR\w*")
-_GEOMETRY_WORDS = {
-    Geometry.SCI: "di:8, specular included",
-    Geometry.SCE: "de:8, specular excluded",
-    Geometry.DIRECTIONAL: "45/0",
-    Geometry.UNKNOWN: "unknown",
-}
+_MOST_REPEATS = 500
+_QUANTITY = re.compile(r"QUANTITY|(SPECTRUM|SPECTRAL|MEAS|MEASUREMENT|DATA)_?(TYPE|MODE)")
+_VIEWING = re.compile(r"ILLUMINA(NT|TION_NAME)|OBSERVER(_ANGLE)?|WEIGHTING_FUNCTION")
+# They describe the table's shape and scale, which a writer chooses anew.
+_LAYOUT = re.compile(r"NUMBER_OF_\w+|SPECTRAL_(BANDS|NORM|(START|END)_NM)|LGOROWLENGTH")
 
 
 def recognises(text: str) -> bool:
@@ -52,7 +44,10 @@ def tables(text: str) -> list[Table]:
             if block := _block(lines, "END_DATA", number):
                 found.append(_table(keywords, fields, block))
         else:
-            keywords[word] = " ".join(_tokens("".join(rest)))
+            value = " ".join(_tokens("".join(rest)))
+            repeats = word in ("KEYWORD", "WEIGHTING_FUNCTION") and word in keywords
+            earlier = keywords[word].split("\n")[:_MOST_REPEATS] if repeats else []
+            keywords[word] = "\n".join(dict.fromkeys([*earlier, value]))
     return [table for table in found if any(map(wavelength_in, table.header))] or found[:1]
 
 
@@ -125,11 +120,20 @@ def _table(keywords: dict[str, str], fields: list[str], block: list[Line]) -> Ta
         rows.append(row)
         lines.append(number)
     originator = keywords.get("ORIGINATOR", "")
-    if "SAMPLE_NAME" in fields and originator != _ORIGINATOR:
+    if "SAMPLE_NAME" in fields and originator != ORIGINATOR:
         named = fields.index("SAMPLE_NAME")
         for row in rows:  # i1Profiler's word for no name
             row[named] = "" if row[named].strip() == "-" else row[named]
     notes = [f"{word} {value}" for word, value in keywords.items() if _SETTINGS.fullmatch(word)]
+    notes += [f"type {value}" for word, value in keywords.items() if _QUANTITY.fullmatch(word)]
+    is_argyll = "CTI3" in keywords
+    if keywords.get("DEVICE_CLASS") in ("DISPLAY", "EMISINPUT"):
+        notes.append("type emission")
+    viewing = [
+        f"{word.replace('_ANGLE', '')} {value}".replace("ILLUMINATION_NAME", "illuminant")
+        for word, value in keywords.items()
+        if _VIEWING.fullmatch(word)
+    ]
     instrument = keywords.get("INSTRUMENTATION", keywords.get("TARGET_INSTRUMENT", ""))
     return Table(
         _headings(keywords, fields, rows, lines),
@@ -141,6 +145,10 @@ def _table(keywords: dict[str, str], fields: list[str], block: list[Line]) -> Ta
         fractions_expected="SPECTRAL_DEC" in fields
         or "i1Profiler" in originator
         or "LGOROWLENGTH" in keywords,
+        # Argyll's colours are for D50 and 2°, unless it says otherwise.
+        viewing=re.sub(r",\s*", " ", "\n".join(viewing)) or "D50/2" * is_argyll,
+        dialect="argyll" if is_argyll else "cgats",
+        keywords={w: v for w, v in keywords.items() if v and not _LAYOUT.fullmatch(w)},
     )
 
 
@@ -170,81 +178,3 @@ def _stated_scale(keywords: dict[str, str], fields: list[str]) -> Scale | None:
     if norm == 1:
         return "fraction"
     return "percent" if norm == 100 or "SPECTRAL_PCT" in fields or "CTI3" in keywords else None
-
-
-def write(spectra: Sequence[Spectrum]) -> str:
-    """CGATS.17 in fractions, with i1Profiler's field names."""
-    parts = []
-    for start, run, wavelengths, values in _runs(spectra):
-        columns = {
-            "SAMPLE_ID": [str(start + n + 1) for n in range(len(run))],
-            "SAMPLE_NAME": [_quoted(s.name) for s in run],
-        }
-        fields = [f"SPECTRAL_NM{nm:g}" for nm in wavelengths]
-        parts.append(_written("CGATS.17", {"SPECTRAL_NORM": "1.0"}, run, columns, fields, values))
-    return "\n".join(parts)
-
-
-def write_argyll(spectra: Sequence[Spectrum]) -> str:
-    """A .ti3 or .cie file in percent, with XYZ under D50. Its required device values are zero."""
-    parts = []
-    for _, run, wavelengths, values in _runs([evenly_spaced(s) for s in spectra]):
-        keywords = {
-            "DEVICE_CLASS": "INPUT",
-            "COLOR_REP": "XYZ_RGB",
-            "SPECTRAL_BANDS": str(len(wavelengths)),
-            "SPECTRAL_START_NM": f"{wavelengths[0]:f}",
-            "SPECTRAL_END_NM": f"{wavelengths[-1]:f}",
-            "SPECTRAL_NORM": "100.0",
-        }
-        columns = {"SAMPLE_ID": [_quoted(s.name) for s in run]}
-        fields = ["RGB_R", "RGB_G", "RGB_B", "XYZ_X", "XYZ_Y", "XYZ_Z"]
-        fields += [f"SPEC_{int(nm + 0.5)}" for nm in wavelengths]
-        colours = xyz(resample(wavelengths, values, WAVELENGTHS), "D50", 2)
-        cells = 100 * np.hstack([np.zeros_like(colours), colours, values])
-        parts.append(_written("CTI3   ", keywords, run, columns, fields, cells, decimals=6))
-    return "\n".join(parts)
-
-
-def _runs(spectra: Sequence[Spectrum]) -> Iterator[tuple[int, list[Spectrum], Array, Array]]:
-    """A table has one set of wavelengths, so another table starts where they change."""
-    start = 0
-    for _, group in groupby(spectra, key=lambda s: s.wavelengths.tobytes()):
-        run = list(group)
-        yield start, run, run[0].wavelengths, np.array([s.values for s in run])
-        start += len(run)
-
-
-def _quoted(text: str) -> str:
-    return '"' + printable(text).replace('"', '""') + '"'
-
-
-def _written(
-    kind: str,
-    keywords: dict[str, str],
-    spectra: list[Spectrum],
-    columns: dict[str, list[str]],
-    fields: list[str],
-    values: Array,
-    decimals: int = 8,
-) -> str:
-    extra = details(spectra) | {"origin": [s.origin for s in spectra]}
-    columns = columns | {name.upper(): list(map(_quoted, cells)) for name, cells in extra.items()}
-    keywords = {"ORIGINATOR": _ORIGINATOR, **keywords}
-    geometry, *others = {s.geometry for s in spectra}
-    keywords["MEASUREMENT_GEOMETRY"] = "various" if others else _GEOMETRY_WORDS[geometry]
-    rows = zip(*columns.values(), (numbers.written(v, "\t", decimals) for v in values), strict=True)
-    lines = [
-        kind,
-        *(f'{word} "{value}"' for word, value in keywords.items()),
-        *(f'KEYWORD "{name.upper()}"' for name in extra),
-        f"NUMBER_OF_FIELDS {len(columns) + len(fields)}",
-        "BEGIN_DATA_FORMAT",
-        "\t".join([*columns, *fields]),
-        "END_DATA_FORMAT",
-        f"NUMBER_OF_SETS {len(spectra)}",
-        "BEGIN_DATA",
-        *map("\t".join, rows),
-        "END_DATA\n",
-    ]
-    return "\n".join(lines)

@@ -13,13 +13,15 @@ from station.spectra.types import Geometry
 
 T = TypeVar("T")
 
-_SPECULAR = r"(?:spec(?:ular)?(?: component)?[ :=.]*|^)"
+_SPECULAR = r"spec(?:ular)?(?: component)?[ :=.]*"
+_IN, _OUT = r"(?:i|in|inc|incl|included?)\b", r"(?:e|ex|exc|excl|excluded?)\b"
 _GEOMETRIES = {
-    Geometry.SCI: rf"\b(?:sci|spin|di ?: ?8)\b|{_SPECULAR}(?:i|in|inc|incl|included?)\b",
-    Geometry.SCE: rf"\b(?:sce|spex|de ?: ?8)\b|{_SPECULAR}(?:e|ex|exc|excl|excluded?)\b",
+    Geometry.SCI: rf"\b(?:sci|spin|di ?: ?8)\b|{_SPECULAR}{_IN}|^included$",
+    Geometry.SCE: rf"\b(?:sce|spex|de ?: ?8)\b|{_SPECULAR}{_OUT}|^excluded$",
     Geometry.DIRECTIONAL: r"\b(?:45 ?°? ?[acx]? ?[/:] ?0|0 ?°? ?[/:] ?45)(?!\d)",
 }
-_ISO_CONDITIONS = {f"M{n}": rf"\bm{n}\b" for n in range(4)}
+# Not the m2 of g/m2.
+_ISO_CONDITIONS = {f"M{n}": rf"(?<![gdw]/)\bm{n}\b" for n in range(4)}
 _UV_CONDITIONS = {
     "UV included": r"\buv[ :=-]*(?:inc|100\b|full)",
     "UV excluded": r"\buv[ :=-]*(?:exc|cut\b|0\b|4[026]0\b)|\bfl4[026]\b|filter[ =]*uv\b",
@@ -37,6 +39,16 @@ def geometry_in(text: str) -> Geometry:
     """Unknown too where the text names several, as "SCI+SCE" does."""
     found = _named(_GEOMETRIES, text)
     return found[0] if len(found) == 1 else Geometry.UNKNOWN
+
+
+def is_geometry(cell: str) -> bool:
+    """Whether the cell says SCI or SCE and nothing else, which it may do under any heading."""
+    return cell.strip().upper() in ("SCI", "SCE") or cell.strip() in ("SPIN", "SPEX")
+
+
+def estimate_of(geometry: Geometry) -> str:
+    """For a file's geometry field. A camera has no sphere, but it estimates what one would read."""
+    return "camera estimate" + ("" if geometry is Geometry.UNKNOWN else f" of {geometry}")
 
 
 @lru_cache(maxsize=256)

@@ -1,13 +1,12 @@
-"""CxF3 (ISO 17972), and the .mxf files of i1Profiler."""
+"""Reading CxF3 (ISO 17972), and the .mxf files of i1Profiler."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from html import escape
 from string import ascii_uppercase
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, tostring
 from xml.parsers.expat import ErrorString
 
 import numpy as np
@@ -15,94 +14,162 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from station.errors import InputError
-from station.spectra.formats import numbers
+from station.spectra.formats import file_fields, numbers
 from station.spectra.formats.conditions import condition_in, geometry_in
-from station.spectra.formats.grids import evenly_spaced
+from station.spectra.formats.contents import Contents
+from station.spectra.formats.quantities import NotReflectanceError, quantity_titled
 from station.spectra.formats.scale import Scale, listed_values
 from station.spectra.formats.source import LineError, check_count
+from station.spectra.formats.stated_colours import (
+    ColourSpace,
+    StatedColour,
+    colour_values,
+    viewing_in,
+)
+from station.spectra.formats.table import ORIGINATOR
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import Geometry
-from station.text import printable
 
 NAMESPACE = "http://colorexchangeformat.com/CxF3-core"
-_CC = f"{{{NAMESPACE}}}"
-_OUR_TAGS = "spectral-station"
-_GEOMETRIES = {
-    Geometry.SCI: "<SphereGeometry>Specular_Included</SphereGeometry>",
-    Geometry.SCE: "<SphereGeometry>Specular_Excluded</SphereGeometry>",
-    Geometry.DIRECTIONAL: "<SingleAngle><SingleAngleConfiguration>Annular"
-    "</SingleAngleConfiguration><IlluminationAngle>45.0</IlluminationAngle>"
-    "<MeasurementAngle>0.0</MeasurementAngle></SingleAngle>",
-    Geometry.UNKNOWN: "<UnknownGeometry>unknown</UnknownGeometry>",
+_OTHER_SPECTRA = {"TransmittanceSpectrum": "transmittance", "EmissiveSpectrum": "emission"}
+_COLOURS: dict[str, tuple[ColourSpace, str]] = {
+    "ColorCIELab": ("Lab", "LAB"),
+    "ColorCIELCh": ("Lab", "LCH"),
+    "ColorCIEXYZ": ("XYZ", "XYZ"),
 }
-_ILLUMINATIONS = {
-    "M0": "M0_Incandescent",
-    "M1": "M1_Daylight",
-    "M2": "M2_UVExcluded",
-    "M3": "M3_Polarized",
-}
+_DEEPEST = 50  # levels of elements in an object that is carried
 
 
 @dataclass(frozen=True)
-class _Specification:
+class Specification:
+    """How a spectrum or a colour was got."""
+
     start: str
     step: str
     geometry: Geometry
     condition: str
     instrument: str
+    quantity: str | None  # if it is not reflectance
+    viewing: tuple[str | None, int | None]
+    xml: str
+
+
+def declared_encoding(data: bytes) -> str | None:
+    """The code page in an XML declaration. Unicode needs none, and is often declared wrongly."""
+    found = re.match(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", data[:200], re.IGNORECASE)
+    return found[1].decode() if found else None
 
 
 def recognises(text: str) -> bool:
-    return re.match(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?CxF\b)", text) is not None
+    return re.match(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?CxF\b|SpectraMagic)", text) is not None
 
 
-def read(text: str, scale: Scale | None) -> tuple[list[Spectrum], list[str]]:
-    """The spectra, and the names of the objects that hold only a colour."""
+def read(text: str, scale: Scale | None) -> Contents:
     root, lines = _parse(text)
-    if root.tag != f"{_CC}CxF":
-        raise InputError("it is XML, but not CxF3; export it as CxF3, CGATS or QTX.")
-    specifications = {e.get("Id"): _specification(e) for e in root.iter(f"{_CC}ColorSpecification")}
-    spectra, left_out = [], []
-    for item in root.iter(f"{_CC}Object"):
-        name = item.get("Name", "").strip() or item.get("Id", "")
-        tags = {tag.get("Name", ""): tag.get("Value", "") for tag in item.iter(f"{_CC}Tag")}
-        elements = list(item.iter(f"{_CC}ReflectanceSpectrum"))
-        if not elements and item.find(f"{_CC}ColorValues") is not None:
-            left_out.append(name)
-        for element in elements:
-            line, cells = lines[element], (element.text or "").split()
-            if (spec := specifications.get(element.get("ColorSpecification"))) is None:
-                raise LineError(line, f"the ColorSpecification of '{name}' is not in the file.")
-            start, step = map(numbers.number, (element.get("StartWL", spec.start), spec.step))
-            if not (0 < start < 10_000 and 0 < step < 1000 and len(cells) > 1):
-                raise LineError(line, f"'{name}' lacks its StartWL, its Increment or its values.")
-            wavelengths = start + step * np.arange(len(cells))
-            spectra.append(
-                Spectrum(
-                    name,
-                    wavelengths,
-                    listed_values(cells, wavelengths, scale or "fraction", name, line),
-                    geometry=spec.geometry,
-                    condition=tags.get("UVCondition") or spec.condition,
-                    origin="estimated" if tags.get("Origin") == "estimated" else "measured",
-                    instrument=spec.instrument,
-                    batch_of=tags.get("BatchOf"),
-                    position=_position(tags),
-                    time=_time(item.findtext(f"{_CC}CreationDate", "")),
-                )
-            )
-    return spectra, left_out
+    if root.tag.startswith("SpectraMagic"):
+        raise InputError("it is SpectraMagic's own XML; there, save the list as text instead.")
+    if root.tag != "CxF":
+        raise InputError("it is XML, but not CxF3; save it as CSV or text, or as CxF3 or QTX.")
+    specifications = {e.get("Id", ""): specification(e) for e in root.iter("ColorSpecification")}
+    contents = Contents()
+    for element in list(root.iter("Object")):
+        item = _Object(element, lines, specifications)
+        for spectrum in item.spectra:
+            with contents.entry():
+                contents.keep(item.spectrum(spectrum, scale or "fraction"))
+        if not item.spectra and element.find("ColorValues") is not None:
+            with contents.entry():
+                if colour := item.colour():
+                    contents.colours.append(colour)
+                else:
+                    contents.empty.append(item.name)
+    return contents
+
+
+class _Object:
+    """One named sample, which may have several spectra, or only a colour."""
+
+    def __init__(
+        self, element: Element, lines: dict[Element, int], specifications: dict[str, Specification]
+    ) -> None:
+        self._element, self._lines, self._specifications = element, lines, specifications
+        self.name = element.get("Name", "").strip() or element.get("Id", "")
+        self.spectra = list(element.iter("ReflectanceSpectrum"))
+        self._tags = {tag.get("Name", ""): tag.get("Value", "") for tag in element.iter("Tag")}
+        self._fields = {
+            key: text for tag, text in self._tags.items() if (key := file_fields.our_key(tag))
+        }
+        # All the rest is carried as XML. Differences are dropped: they refer to other objects.
+        for child in list(element):
+            if child.tag == "ColorDifferenceValues" or child.get("Name") == ORIGINATOR:
+                element.remove(child)
+            elif child.tag == "ColorValues":
+                child[:] = [value for value in child if value.tag != "ReflectanceSpectrum"]
+        self._fields["cxf:Object"] = _xml(element)
+        for value in [*element.iter(), *self.spectra]:
+            if (key := value.get("ColorSpecification", "")) in specifications:
+                self._fields[f"cxf-specification:{key}"] = specifications[key].xml
+
+    def spectrum(self, element: Element, scale: Scale) -> Spectrum:
+        name, tags, spec = self.name, self._tags, self._specification(element)
+        line, cells = self._lines[element], (element.text or "").split()
+        start, step = map(numbers.number, (element.get("StartWL", spec.start), spec.step))
+        if not (0 < start < 10_000 and 0 < step < 1000 and len(cells) > 1):
+            raise LineError(line, f"'{name}' lacks its StartWL, its Increment or its values.")
+        wavelengths = start + step * np.arange(len(cells))
+        return Spectrum(
+            name,
+            wavelengths,
+            listed_values(cells, wavelengths, scale, name, line),
+            geometry=self._geometry(spec),
+            condition=tags.get("UVCondition") or spec.condition,
+            origin="estimated" if tags.get("Origin") == "estimated" else "measured",
+            instrument=spec.instrument,
+            batch_of=tags.get("BatchOf"),
+            position=position_in(tags),
+            time=_time(self._element.findtext("CreationDate", "")),
+            file_fields=self._fields | {f"cxf-spectrum:{k}": v for k, v in element.attrib.items()},
+        )
+
+    def colour(self) -> StatedColour | None:
+        for tag, quantity in _OTHER_SPECTRA.items():
+            if (element := self._element.find(f"ColorValues/{tag}")) is not None:
+                raise NotReflectanceError(quantity, self.name, self._lines[element])
+        for tag, (space, letters) in _COLOURS.items():
+            if (element := self._element.find(f"ColorValues/{tag}")) is not None:
+                cells = [element.findtext(letter, "") for letter in letters]
+                if letters == "LCH":
+                    chroma, hue = numbers.number(cells[1]), numbers.number(cells[2]) % 360
+                    cells[1:] = (f"{chroma * f(math.radians(hue)):f}" for f in (math.cos, math.sin))
+                values = colour_values(space, cells, self.name, self._lines[element])
+                spec = self._specification(element)
+                more = self._geometry(spec), self._tags.get("BatchOf"), self._fields
+                return StatedColour(self.name, space, values, *spec.viewing, *more)
+        return None
+
+    def _specification(self, element: Element) -> Specification:
+        line = self._lines[element]
+        if (spec := self._specifications.get(element.get("ColorSpecification", ""))) is None:
+            raise LineError(line, f"the ColorSpecification of '{self.name}' is not in the file.")
+        if spec.quantity:
+            raise NotReflectanceError(spec.quantity, self.name, line)
+        return spec
+
+    def _geometry(self, spec: Specification) -> Geometry:
+        given = self._tags.get("GeometryGiven")
+        return geometry_in(given) if given else spec.geometry
 
 
 def _parse(text: str) -> tuple[Element, dict[Element, int]]:
-    """The tree, and the line of each spectrum in it."""
+    """The tree, with CxF3's tags bare of their namespace, and the line of each value in it."""
     lines: dict[Element, int] = {}
 
     def element(tag: str, attributes: dict[str, str]) -> Element:
-        made = Element(tag, attributes)
-        if tag.endswith("ReflectanceSpectrum"):
+        # A CxF in no namespace is of an older version.
+        made = Element("CxF2" if tag == "CxF" else tag.removeprefix(f"{{{NAMESPACE}}}"), attributes)
+        if made.tag.endswith("Spectrum") or made.tag in _COLOURS:
             lines[made] = skipped + parser.parser.CurrentLineNumber
-            check_count(len(lines))
+            check_count(len(lines) // len(_COLOURS))
         return made
 
     body = text.lstrip()
@@ -118,24 +185,38 @@ def _parse(text: str) -> tuple[Element, dict[Element, int]]:
         raise LineError(skipped + error.position[0], problem) from None
 
 
-def _specification(element: Element) -> _Specification:
-    def text(name: str) -> str:
-        return element.findtext(f".//{_CC}{name}", "").strip()
+def _xml(element: Element) -> str:
+    """Without its indentation."""
+    level = [element]
+    for _ in range(_DEEPEST):
+        for each in level:
+            each.text, each.tail = (each.text if (each.text or "").strip() else None), None
+        if not (level := [child for each in level for child in each]):
+            return tostring(element, encoding="unicode")
+    raise InputError(f"its XML is nested more than {_DEEPEST} levels deep; export it again.")
 
-    span = next((e.attrib for e in element.iter(f"{_CC}WavelengthRange")), {})
+
+def specification(element: Element) -> Specification:
+    def text(name: str) -> str:
+        return element.findtext(f".//{name}", "").strip()
+
+    span = next((e.attrib for e in element.iter("WavelengthRange")), {})
     angles = (numbers.number(text(f"{side}Angle")) for side in ("Illumination", "Measurement"))
     geometry = text("SphereGeometry") or text("UnknownGeometry") or "{:g}/{:g}".format(*angles)
     conditions = (text("DeviceIllumination"), element.get("Id", ""), text("DeviceFilter"))
-    return _Specification(
+    return Specification(
         span.get("StartWL", ""),
         span.get("Increment", ""),
         geometry_in(geometry),
         next(filter(None, map(condition_in, conditions)), ""),
         text("Model"),
+        quantity_titled(text("MeasurementType").replace("Total", "")),
+        viewing_in(text("Illuminant"), text("Observer")),
+        _xml(element),
     )
 
 
-def _position(tags: dict[str, str]) -> str:
+def position_in(tags: dict[str, str]) -> str:
     """i1Profiler counts rows and columns from 0, and letters the rows."""
     with suppress(KeyError, ValueError, IndexError):
         if tags.get("Page", "1") == "1" and min(int(tags["Row"]), int(tags["Column"])) >= 0:
@@ -149,63 +230,3 @@ def _time(text: str) -> datetime | None:
     except ValueError:
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)
-
-
-def write(spectra: Sequence[Spectrum]) -> str:
-    now = datetime.now(UTC)
-    specifications: dict[str, str] = {}
-    objects = []
-    for number, spectrum in enumerate(spectra, 1):
-        even = evenly_spaced(spectrum, usual_step=True)
-        key = specifications.setdefault(_measurement(even), f"cs{len(specifications) + 1}")
-        objects.append("".join(_object(even, f"o{number}", key, now)))
-    lines = [
-        '<?xml version="1.0" encoding="UTF-8"?>',
-        f'<CxF xmlns="{NAMESPACE}">',
-        f"<FileInformation><Creator>{_OUR_TAGS}</Creator></FileInformation>",
-        "<Resources>\n<ObjectCollection>",
-        *objects,
-        "</ObjectCollection>\n<ColorSpecificationCollection>",
-        *(
-            f'<ColorSpecification Id="{key}">{measurement}</ColorSpecification>'
-            for measurement, key in specifications.items()
-        ),
-        "</ColorSpecificationCollection>\n</Resources>\n</CxF>\n",
-    ]
-    return "\n".join(lines)
-
-
-def _escaped(text: str) -> str:
-    return escape(printable(text))
-
-
-def _object(spectrum: Spectrum, key: str, specification: str, now: datetime) -> Iterator[str]:
-    kind = "Standard" if spectrum.batch_of is None else "Trial"
-    yield f'<Object ObjectType="{kind}" Name="{_escaped(spectrum.name)}" Id="{key}">'
-    yield f"<CreationDate>{(spectrum.time or now).isoformat(timespec='seconds')}</CreationDate>"
-    yield f'<ColorValues><ReflectanceSpectrum StartWL="{spectrum.wavelengths[0]:g}" '
-    yield f'ColorSpecification="{specification}">{numbers.written(spectrum.values, " ")}'
-    yield f'</ReflectanceSpectrum></ColorValues><TagCollection Name="{_OUR_TAGS}">'
-    tags = {
-        "Origin": spectrum.origin,
-        "BatchOf": spectrum.batch_of,
-        "Position": spectrum.position,
-        "UVCondition": "" if spectrum.condition in _ILLUMINATIONS else spectrum.condition,
-    }
-    yield from (f'<Tag Name="{n}" Value="{_escaped(v)}"/>' for n, v in tags.items() if v)
-    yield "</TagCollection></Object>"
-
-
-def _measurement(spectrum: Spectrum) -> str:
-    first, second = spectrum.wavelengths[:2]
-    parts = {
-        "Model": spectrum.instrument,
-        "DeviceIllumination": _ILLUMINATIONS.get(spectrum.condition),
-    }
-    device = "".join(f"<{tag}>{_escaped(text)}</{tag}>" for tag, text in parts.items() if text)
-    return (
-        "<MeasurementSpec><MeasurementType>Spectrum_Reflectance</MeasurementType>"
-        f"<GeometryChoice>{_GEOMETRIES[spectrum.geometry]}</GeometryChoice>"
-        f'<WavelengthRange StartWL="{first:g}" Increment="{second - first:g}"/>'
-        f"{device and f'<Device>{device}</Device>'}</MeasurementSpec>"
-    )

@@ -9,11 +9,11 @@ import numpy as np
 
 from station.errors import InputError
 from station.spectra.formats.layout import Row
-from station.spectra.formats.scale import from_values
+from station.spectra.formats.scale import from_values, on_other_scale, visible
 from station.spectra.formats.source import LineError
-from station.spectra.formats.table_spectra import details
+from station.spectra.formats.table_details import details
 from station.spectra.spectrum import Spectrum
-from station.spectra.types import WAVELENGTHS, Array
+from station.spectra.types import Array
 
 # What a spreadsheet would run, behind any apostrophes. A lone sign or a plain number is harmless.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.]*\Z))")
@@ -52,7 +52,9 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 def write(spectra: Sequence[Spectrum]) -> str:
     wavelengths, values = _on_one_grid(spectra)
     extra = details(spectra)
-    if from_values(values, fractions_expected=True) != "fraction":
+    seen = values[:, visible(wavelengths)]
+    plain = from_values(seen, fractions_expected=True) == "fraction"
+    if not plain or on_other_scale(seen, "fraction").any():
         extra["scale"] = ["fraction"] * len(spectra)
     cells = values.round(8).astype(object)
     cells[np.isnan(values)] = None
@@ -65,8 +67,7 @@ def _on_one_grid(spectra: Sequence[Spectrum]) -> tuple[Array, Array]:
     """Every wavelength that any spectrum has, with NaN beyond a spectrum's own range."""
     union = np.unique(np.concatenate([s.wavelengths for s in spectra]))
     values = np.array([np.interp(union, s.wavelengths, s.values, np.nan, np.nan) for s in spectra])
-    visible = (union >= WAVELENGTHS[0]) & (union <= WAVELENGTHS[-1])
-    for short in np.flatnonzero(np.isnan(values[:, visible]).any(axis=1)).tolist():
+    for short in np.flatnonzero(np.isnan(values[:, visible(union)]).any(axis=1)).tolist():
         raise InputError(
             f"'{spectra[short].name}' covers less of 400 to 700 nm than the others, "
             "which would leave holes in a table; write .cxf, .qtx or .txt instead."

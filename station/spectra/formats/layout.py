@@ -7,9 +7,11 @@ from itertools import chain, islice
 from statistics import median_high
 
 from station.errors import InputError
+from station.spectra.formats.conditions import is_geometry
 from station.spectra.formats.numbers import is_blank, number
+from station.spectra.formats.quantities import quantity_labelled
 from station.spectra.formats.source import MAX_SPECTRA, LineError, check_count
-from station.spectra.formats.table import Table, key, wavelength_in
+from station.spectra.formats.table import UNITS, Table, key, wavelength_in
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
 IsHeader = Callable[[list[str]], bool]
@@ -17,7 +19,7 @@ IsHeader = Callable[[list[str]], bool]
 _FEWEST_BANDS = 3
 _TITLE_ROWS = 10
 _DEEPEST_HEADER = 300
-_UNIT = re.compile(r"\W*(r|nm|percent|fraction|reflectance|units?)?\W*", re.IGNORECASE)
+_UNIT = re.compile(r"\W*(r|nm|percent|fraction|refl(?:ectance|ection)?|units?)?\W*", re.IGNORECASE)
 _WAVELENGTH_TITLE = re.compile(r"wave|wellenl|longueur|lambda|λ|波长|波長|^\W*(nm|wl)\W*$", re.I)
 
 
@@ -87,14 +89,22 @@ def _from_rows(title: list[Row], heading: Row, body: Iterator[Row]) -> Table:
     check_count(len(found))
     notes = _text(title)
     if found and bands and _is_units(found[0][1], bands):
-        notes += "\nR %" * ("%" in _text(found[:1]))
+        unit = found[0][1][bands[0]]
+        notes += f"\n{unit}" if quantity_labelled(unit) else "\nin %" * ("%" in _text(found[:1]))
+        header_line = found.pop(0)[0]
+    elif (
+        found
+        and not bands
+        and all(map(_UNIT.fullmatch, found[0][1][1:]))
+        and is_blank(found[0][1][0])
+    ):
         header_line = found.pop(0)[0]
     _drop_footnotes(found)
-    if len(found) > 2 and _is_total([cells for _, cells in found], needed - 1):
+    if len(found) > 2 and _is_total([header, *(cells for _, cells in found)]):
         del found[-1]
     rows, lines = [], []
     for line, cells in found:
-        if cells == header or (cells[0].startswith("#") and _is_remark(cells)):
+        if cells == header or (cells[0].startswith(("#", "```")) and _is_remark(cells)):
             continue
         if len(cells) < needed or any(map(str.strip, cells[len(header) :])):
             raise _ragged(line, len(cells), width)
@@ -117,18 +127,24 @@ def _is_remark(cells: list[str]) -> bool:
     return sum(number(cell) >= 0 for cell in cells[1:]) < 2
 
 
+def _is_unit(cell: str) -> bool:
+    return bool(_UNIT.fullmatch(cell) or quantity_labelled(cell))
+
+
 def _is_units(cells: list[str], bands: list[int]) -> bool:
     units = cells[bands[0] : bands[-1] + 1]
     says_something = is_blank(cells[0]) or not all(map(is_blank, units))
-    return bool(units) and says_something and all(map(_UNIT.fullmatch, units))
+    return bool(units) and says_something and all(map(_is_unit, units))
 
 
-def _is_total(rows: list[list[str]], column: int) -> bool:
-    """Whether the last row is a spreadsheet's sum of the others."""
+def _is_total(rows: list[list[str]]) -> bool:
+    """Whether the last row is a spreadsheet's sum of the others, with or without the headings."""
     if key(rows[-1][0]) not in ("total", "totals", "sum"):
         return False
-    *parts, total = (number("".join(cells[column : column + 1])) for cells in rows)
-    return math.isclose(sum(parts), total, rel_tol=1e-3)
+    for column in (n for n, cell in enumerate(rows[-1]) if number(cell) > 0):
+        heading, *parts, total = (number("".join(cells[column : column + 1])) for cells in rows)
+        return any(math.isclose(sum(parts), total - more, rel_tol=1e-3) for more in (0, heading))
+    return False
 
 
 def _drop_footnotes(rows: list[Row]) -> None:
@@ -159,12 +175,16 @@ def _from_columns(sheet: list[Row], start: int, column: int) -> Table:
     grid = [(cells + [""] * width)[:width] for cells in body]
     notes = _text([row for n, row in enumerate(sheet[:start]) if n not in captions])
     # Names stand beside "Wavelength", unless a line is headed as names or that line gives units.
-    named = [n for n in captions if not all(map(_UNIT.fullmatch, grid[n]))]
+    named = [n for n in captions if not all(map(_is_unit, grid[n]))]
     if captions != named or width == 1:
-        notes += "\nR %" * any("%" in "".join(grid[n]) for n in captions)
+        notes += "\nin %" * any("%" in "".join(grid[n]) for n in captions)
+    named = [n for n in named if not all(map(is_geometry, grid[n]))]
     if named and not any(key(header[n]).endswith("name") for n in named):
         titled = [n for n in named if _WAVELENGTH_TITLE.search(header[n])]
         header[(titled or named[-1:])[0]] = "sample"
+    elif not named:
+        for n in captions:
+            header[n] = UNITS
     samples = [cells for cells in zip(*grid, strict=True) if _is_sample(cells, bands)]
     if not samples:
         raise InputError("there are no samples beside the wavelengths.")

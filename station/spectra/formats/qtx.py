@@ -1,30 +1,41 @@
-"""Datacolor QTX: standards, each followed by its batches."""
+"""Reading Datacolor QTX: standards, each followed by its batches."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
 
-from station.spectra.formats import numbers
+from station.spectra.formats import file_fields, numbers
 from station.spectra.formats.conditions import condition_in, geometry_in
-from station.spectra.formats.grids import evenly_spaced
+from station.spectra.formats.contents import Contents
+from station.spectra.formats.quantities import NotReflectanceError
 from station.spectra.formats.scale import Scale, listed_values
-from station.spectra.formats.source import LineError, check_count
+from station.spectra.formats.source import Decoded, LineError
+from station.spectra.formats.stated_colours import (
+    ColourSpace,
+    StatedColour,
+    colour_values,
+    viewing_in,
+)
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import Geometry
-from station.text import printable
 
-_SECTION = re.compile(r"^[ \t]*\[ *(STANDARD|BATCH)(?:_DATA)?[ \d]*\]\W*$", re.I | re.M)
-_VIEWING = {
-    Geometry.SCI: "SCI d/8",
-    Geometry.SCE: "SCE d/8",
-    Geometry.DIRECTIONAL: "45/0",
-    "UV included": "UV Inc",
-    "UV excluded": "UV Exc",
-    "UV calibrated": "UV Cal",
+CODE_PAGE = "qtx-file:code page"  # in file_fields, where the file was not in Unicode
+
+_HEADING = r"\[ *(STANDARD|BATCH)(?:_DATA)?[ \d]*\]"
+_SECTION = re.compile(rf'^[ \t"]*{_HEADING}\W*$', re.I | re.M)
+_AFTER_VALUES = re.compile(rf"([^=]*(?:_R\s*=)?[-+\d.,;eE \t]*[\d,;]\s*)({_HEADING}\s*)", re.I)
+_OTHER_QUANTITY = re.compile(r"%T\b|MeasurementType: ?T|(K/S)|(\bABS\b)", re.IGNORECASE)
+# The keys that a Spectrum's own fields stand for. All the others are carried as they are.
+_OWN_FIELDS = re.compile(
+    r"(STD|BAT)_(NAME|R|REFL(POINTS|INTERVAL|LOW)"
+    r"|GIVEN_NAME|ORIGIN|POSITION|UV_CONDITION|GEOMETRY_GIVEN|BATCH_OF)"
+)
+_COLOUR_KEYS: dict[ColourSpace, list[list[str]]] = {
+    "Lab": [[f"{kind}{letter}" for letter in "LAB"] for kind in ("", "CIE_", "LAB_", "CIE")],
+    "XYZ": [["X", "Y", "Z"]],
 }
 
 
@@ -32,8 +43,11 @@ _VIEWING = {
 class _Section:
     is_batch: bool
     line: int
-    values: dict[str, str] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)  # by their keys in capitals
+    spellings: dict[str, str] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)
+    second_list: int | None = None  # the line of a second list of values
+    is_open: bool = False  # whether the file ends in its list of values
 
     def key(self, name: str) -> str:
         """Some programs give a standard's values the keys of a batch."""
@@ -41,7 +55,7 @@ class _Section:
         return own if own in self.values else f"BAT_{name}"
 
     def text(self, name: str) -> str:
-        return self.values.get(self.key(name), "").removesuffix(",").strip()
+        return plain(self.values.get(self.key(name), ""))
 
     def number(self, name: str) -> float:
         if not 0 < (value := numbers.number(self.text(name))) < 10_000:
@@ -51,51 +65,104 @@ class _Section:
             )
         return value
 
+    def geometry(self) -> Geometry:
+        return stated_geometry(*map(self.text, ("GEOMETRY_GIVEN", "VIEWING", "MEASDLL_PARAMS")))
+
+    def file_fields(self, code_page: str | None) -> dict[str, str]:
+        fields = {CODE_PAGE: code_page} if code_page else {}
+        for key, value in self.values.items():
+            if key[:4] in ("STD_", "BAT_") and (ours := file_fields.our_key(key[4:])):
+                fields[ours] = plain(value)
+            elif not _OWN_FIELDS.fullmatch(key):
+                fields[f"qtx:{self.spellings[key]}"] = value
+        return fields
+
+
+def plain(value: str) -> str:
+    """Without the comma that may close any value."""
+    return value.removesuffix(",").strip()
+
+
+def stated_geometry(*texts: str) -> Geometry:
+    found = (geometry for text in texts if (geometry := geometry_in(text)) is not Geometry.UNKNOWN)
+    return next(found, Geometry.UNKNOWN)
+
 
 def recognises(text: str) -> bool:
     return _SECTION.search(text, 0, 10_000) is not None
 
 
-def read(text: str, scale: Scale | None) -> tuple[list[Spectrum], list[str]]:
-    """The spectra, and the names of the entries that hold only a colour."""
-    spectra, left_out = [], []
+def read(decoded: Decoded, scale: Scale | None) -> Contents:
+    contents = Contents()
     standard = ""
     names: dict[str, str] = {}  # what a standard was called before its name was made unique
-    for count, section in enumerate(_sections(text), 1):
-        check_count(count)
+    for count, section in enumerate(_sections(decoded.text), 1):
         name = section.text("GIVEN_NAME") or section.text("NAME") or str(count)
-        standard = section.values.get("STD_NAME", standard).removesuffix(",").strip()
+        standard = plain(section.values.get("STD_NAME", standard))
         if not section.is_batch:
             names[standard] = name
-        if section.text("R") or numbers.number(section.text("REFLPOINTS")) > 0:
-            batch_of = names.get(standard, standard) if section.is_batch else None
-            spectra.append(_spectrum(section, name, batch_of, scale or "percent"))
+        batch_of = names.get(standard, standard) if section.is_batch else section.text("BATCH_OF")
+        fields = section.file_fields(decoded.code_page)
+        with contents.entry():
+            _require_one_reflectance(section, name)
+            if section.text("R") or numbers.number(section.text("REFLPOINTS")) > 0:
+                contents.keep(_spectrum(section, name, batch_of or None, fields, scale))
+            elif colour := _colour(section, name, batch_of or None, fields):
+                contents.colours.append(colour)
+            else:
+                contents.empty.append(name)
+    return contents
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        # Some programs start the next entry on the line of the last one's values.
+        joined = line.rstrip().endswith("]") and _AFTER_VALUES.fullmatch(line)
+        if joined:
+            yield from ((number, joined[1]), (number, joined[2]))
         else:
-            left_out.append(name)
-    return spectra, left_out
+            yield number, line
 
 
 def _sections(text: str) -> Iterator[_Section]:
-    section, key = None, ""
-    for number, line in enumerate(text.split("\n"), 1):
+    section, key, line = None, "", ""
+    for number, line in _lines(text):
         name, equals, value = line.partition("=")
-        if not equals and line.lstrip().startswith("["):
+        if not equals and line.lstrip(' \t"').startswith("["):
             if section:
                 yield section
             found, key = _SECTION.match(line), ""
             section = _Section(found[1].upper() == "BATCH", number) if found else None
-        elif section and equals:
+        elif not section or line.lstrip().startswith(("#", ";", "//")):
+            continue
+        elif equals:
             key = name.strip().upper()
             if key in ("STD_R", "BAT_R") and key in section.values:
-                raise LineError(number, f"{key} comes twice; a heading in brackets is missing.")
-            section.values[key], section.lines[key] = value.strip(), number
-        elif section and key in ("STD_R", "BAT_R") and line.strip():  # a long list may wrap
+                section.second_list = section.second_list or number
+            if not section.second_list:
+                section.values[key], section.lines[key] = value.strip(), number
+                section.spellings[key] = name.strip()
+        elif key in ("STD_R", "BAT_R") and re.match(r"\s*[-+.,\d]", line):  # a long list may wrap
             section.values[key] = f"{section.values[key].rstrip(',')},{line.strip()}".lstrip(",")
     if section:
+        section.is_open = key in ("STD_R", "BAT_R") and line[-1:] in set("0123456789.")
         yield section
 
 
-def _spectrum(section: _Section, name: str, batch_of: str | None, scale: Scale) -> Spectrum:
+def _require_one_reflectance(section: _Section, name: str) -> None:
+    if section.second_list:
+        problem = f"values come twice in '{name}'; a heading in brackets is missing."
+        raise LineError(section.second_list, problem)
+    if found := _OTHER_QUANTITY.search(
+        f"{section.text('VIEWING')} {section.text('MEASDLL_PARAMS')}"
+    ):
+        quantity = "K/S" if found[1] else "absorbance" if found[2] else "transmittance"
+        raise NotReflectanceError(quantity, name, section.line)
+
+
+def _spectrum(
+    section: _Section, name: str, batch_of: str | None, fields: dict[str, str], scale: Scale | None
+) -> Spectrum:
     line = section.lines.get(section.key("R"), section.line)
     count, listing = section.number("REFLPOINTS"), section.text("R").rstrip(",; \t")
     cells = listing.split(";" if ";" in listing else ",") if listing else []
@@ -103,84 +170,35 @@ def _spectrum(section: _Section, name: str, batch_of: str | None, scale: Scale) 
         raise LineError(
             line, f"'{name}' has {len(cells)} values, but REFLPOINTS says {count:g}; correct it."
         )
-    viewing = section.text("VIEWING")
-    if re.search(r"%T\b", viewing):
-        raise LineError(line, f"'{name}' is a transmittance, not a reflectance; remove it.")
+    if section.is_open and numbers.looks_cut(cells):
+        raise LineError(line, f"the last value of '{name}' {numbers.CUT_SHORT}")
     wavelengths = section.number("REFLLOW") + section.number("REFLINTERVAL") * np.arange(count)
-    geometry = geometry_in(viewing)
-    if geometry is Geometry.UNKNOWN:
-        geometry = geometry_in(section.text("MEASDLL_PARAMS"))
     seconds = numbers.number(section.text("DATETIME"))
     return Spectrum(
         name,
         wavelengths,
-        listed_values(cells, wavelengths, scale, name, line),
-        geometry=geometry,
-        condition=section.text("UV_CONDITION") or condition_in(viewing),
+        listed_values(cells, wavelengths, scale or "percent", name, line),
+        geometry=section.geometry(),
+        condition=section.text("UV_CONDITION") or condition_in(section.text("VIEWING")),
         origin="estimated" if section.text("ORIGIN") == "estimated" else "measured",
         instrument=section.text("INST_TYPE"),
         batch_of=batch_of,
         position=section.text("POSITION"),
         time=datetime.fromtimestamp(seconds, UTC) if 0 < seconds < 1e10 else None,
+        file_fields=fields,
     )
 
 
-def write(spectra: Sequence[Spectrum]) -> str:
-    now = datetime.now(UTC)
-    taken = {spectrum.name for spectrum in spectra if spectrum.batch_of is None}
-    seen: Counter[str] = Counter()
-    lines = []
-    for index, (name, standard, batches) in enumerate(_families(spectra)):
-        unique = name
-        if standard:
-            # The format wants each standard's name once, so a repeat becomes "name (2)".
-            seen[name] += 1
-            while seen[name] > 1 and (unique := f"{name} ({seen[name]})") in taken:
-                seen[name] += 1
-            lines += [f"[STANDARD_DATA {index}]", *_entry("STD", standard, unique, now)]
-        for number, batch in enumerate(batches):
-            lines += [f"[BATCH_DATA {number}]", _line("STD_NAME", unique)]
-            lines += _entry("BAT", batch, batch.name, now)
-    return "\r\n".join([*lines, ""])
-
-
-def _families(spectra: Sequence[Spectrum]) -> list[tuple[str, Spectrum | None, list[Spectrum]]]:
-    """Each standard with its batches, and then the batches whose standard is not here."""
-    families: list[tuple[str, Spectrum | None, list[Spectrum]]] = []
-    latest: dict[str, list[Spectrum]] = {}
-    waiting: defaultdict[str, list[Spectrum]] = defaultdict(list)
-    for spectrum in spectra:
-        if spectrum.batch_of is None:
-            latest[spectrum.name] = waiting.pop(spectrum.name, [])
-            families.append((spectrum.name, spectrum, latest[spectrum.name]))
-        else:
-            (latest if spectrum.batch_of in latest else waiting)[spectrum.batch_of].append(spectrum)
-    return [*families, *((name, None, batches) for name, batches in waiting.items())]
-
-
-def _line(key: str, text: str) -> str:
-    # One comma may close any value, so a text that ends in one takes another.
-    return f"{key}={printable(text)}{',' * text.endswith(',')}"
-
-
-def _entry(prefix: str, spectrum: Spectrum, name: str, now: datetime) -> list[str]:
-    even = evenly_spaced(spectrum, usual_step=True)
-    iso = spectrum.condition if re.fullmatch(r"M\d", spectrum.condition) else ""
-    viewing = ["%R", _VIEWING.get(spectrum.geometry), _VIEWING.get(spectrum.condition, iso)]
-    texts = {
-        "VIEWING": " ".join(filter(None, viewing)),
-        "INST_TYPE": spectrum.instrument,
-        "ORIGIN": spectrum.origin,
-        "UV_CONDITION": "" if iso or spectrum.condition in _VIEWING else spectrum.condition,
-        "POSITION": spectrum.position,
-        "GIVEN_NAME": "" if name == spectrum.name else spectrum.name,
-    }
-    return [
-        _line(f"{prefix}_NAME", name),
-        f"{prefix}_DATETIME={(spectrum.time or now).timestamp():.0f},",
-        f"{prefix}_REFLPOINTS={len(even.values)},",
-        f"{prefix}_REFLINTERVAL={even.wavelengths[1] - even.wavelengths[0]:g},",
-        f"{prefix}_REFLLOW={even.wavelengths[0]:g},",
-        *(_line(f"{prefix}_{key}", text) for key, text in texts.items() if text),
-        f"{prefix}_R={numbers.written(100 * even.values, ',', 6)},",
-    ]
+def _colour(
+    section: _Section, name: str, batch_of: str | None, fields: dict[str, str]
+) -> StatedColour | None:
+    for space, spellings in _COLOUR_KEYS.items():
+        for keys in spellings:
+            if all(cells := [section.text(key) for key in keys]):
+                values = colour_values(space, cells, name, section.lines[section.key(keys[0])])
+                light = section.text("CORD_ILLUM") or section.text("ILLUMINANT")
+                viewing = viewing_in(light, f"observer {section.text('OBSERVER')}")
+                return StatedColour(
+                    name, space, values, *viewing, section.geometry(), batch_of, fields
+                )
+    return None

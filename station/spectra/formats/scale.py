@@ -1,18 +1,20 @@
 """Whether reflectances are percent or fractions. It is never a loose guess."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
 from station.errors import InputError, Option
-from station.spectra.formats.numbers import Blame, parse
+from station.spectra.formats.numbers import Blame, as_numbers, fault_in
 from station.spectra.formats.source import LineError
-from station.spectra.types import Array
+from station.spectra.types import WAVELENGTHS, Array, Mask
 
 Scale = Literal["percent", "fraction"]
 
 # CxF3's bounds, which leave room for noise and for fluorescence.
 LOWEST, HIGHEST = -0.1, 3.0
+_DARKEST = 0.25  # percent
 SAY_WHICH = Option("scale", "percent"), " or ", Option("scale", "fraction"), "."
 
 
@@ -31,38 +33,57 @@ def from_values(values: Array, *, fractions_expected: bool) -> Scale | None:
     if middle > 1.5 or (middle > 1 and top > HIGHEST):
         return "percent"
     # Fluorescence lifts only part of a spectrum above 1, and no surface is as dark as 0.25 %.
-    if middle <= 1.1 and (fractions_expected or low < 0.25 or top > HIGHEST):
+    if (middle <= 1 and fractions_expected) or (middle <= 1.1 and low < _DARKEST):
         return "fraction"
-    return None
+    return "fraction" if middle <= 1 and top > HIGHEST else None
 
 
-def as_fractions(values: Array, scale: Scale | None, blame: Blame) -> Array:
-    if scale is None:
-        raise InputError(
-            f"its values, {np.nanmin(values):g} to {np.nanmax(values):g}, could be percent or "
-            "fractions; ",
-            *SAY_WHICH,
-        )
+def on_other_scale(values: Array, scale: Scale) -> Mask:
+    """The rows that could not be real surfaces on the scale of the rest."""
+    if scale == "fraction":
+        return np.asarray(np.median(values, axis=1) > 1.1)
+    low, top = values.min(axis=1), values.max(axis=1)
+    # The blacks that reflect under 1 % are flat.
+    return np.asarray((top > 0) & (top <= 1.1) & ((low < _DARKEST) | (top > 2 * low)))
+
+
+def visible(wavelengths: Array) -> Mask:
+    """The bands on which colour rests: 400 to 700 nm, or all if there are hardly any there."""
+    inside = (wavelengths >= WAVELENGTHS[0]) & (wavelengths <= WAVELENGTHS[-1])
+    return inside if inside.sum() > 1 else np.ones_like(inside)
+
+
+def as_fractions(values: Array, scale: Scale) -> Array:
+    """NaN for each value that is not a possible reflectance."""
     fractions = values / 100 if scale == "percent" else values
-    if len(absurd := np.argwhere((fractions < LOWEST) | (fractions > HIGHEST))):
-        row, column = absurd[0]
-        value = values[row, column]
-        could_be_percent = scale == "fraction" and HIGHEST < value <= 100 * HIGHEST
-        unit = "in percent" if scale == "percent" else "as a fraction"
-        error = blame(row, column, f"is {value:g}, an impossible reflectance {unit}; correct it")
-        in_percent = ", or ", Option("scale", "percent"), " if the whole file is in percent"
-        error.args += (*(in_percent if could_be_percent else ()), ".")
-        raise error
-    return fractions
+    return np.where((fractions >= LOWEST) & (fractions <= HIGHEST), fractions, np.nan)
+
+
+def refusal(cells: Sequence[str], band: int, scale: Scale, row: int, blame: Blame) -> InputError:
+    """For a cell of which `as_fractions` made NaN."""
+    value = float(as_numbers([[cells[band]]])[0, 0])
+    if not np.isfinite(value):
+        return blame(row, band, fault_in(cells[band]))
+    unit = "in percent" if scale == "percent" else "as a fraction"
+    error = blame(row, band, f"is {value:g}, an impossible reflectance {unit}; correct it")
+    could_be_percent = scale == "fraction" and HIGHEST < value <= 100 * HIGHEST
+    in_percent = ", or ", Option("scale", "percent"), " if the whole file is in percent"
+    error.args += (*(in_percent if could_be_percent else ()), ".")
+    return error
 
 
 def listed_values(
     cells: list[str], wavelengths: Array, scale: Scale, name: str, line: int
 ) -> Array:
-    """One spectrum's fractions, in a format that lists them on a line of their own."""
+    """One spectrum's fractions, in a format that lists them on a line of their own.
+
+    Outside 400 to 700 nm, an unusable value is NaN.
+    """
 
     def blame(_: int, band: int, problem: str) -> InputError:
         return LineError(line, f"the value at {wavelengths[band]:g} nm of '{name}' {problem}")
 
-    fractions: Array = as_fractions(parse([cells], blame), scale, blame)[0]
+    fractions: Array = as_fractions(as_numbers([cells])[0], scale)
+    for band in np.flatnonzero(np.isnan(fractions) & visible(wavelengths)).tolist():
+        raise refusal(cells, band, scale, 0, blame)
     return fractions

@@ -1,21 +1,34 @@
 """Getting at a file's content, within limits, and refusing it by line."""
 
-import math
+import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from station.errors import InputError, Phrase
+from station.errors import InputError, Option, Phrase
 
 MAX_BYTES = 200_000_000
 MAX_SPECTRA = 200_000
-# A table has too few words to tell all code pages apart: given them all, "Grün" reads as Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb2312", "euc_kr", "latin_1"]
+# Runs of numbers and of padding, which would drown the few words that show a code page.
+_NOT_WORDS = re.compile(rb"[\d.,;\s]{8,}|\0{4,}")
 
 
 class LineError(InputError):
     def __init__(self, line: int, *problem: Phrase) -> None:
         super().__init__(f"line {line}: ", *problem)
+
+
+class Decoded(NamedTuple):
+    text: str  # with every kind of line end as a line feed
+    code_page: str | None  # None for Unicode and ASCII
+    guessed: bool
+
+
+def in_file(path: Path, error: InputError) -> tuple[Phrase, ...]:
+    """The error's sentence, behind the file's name."""
+    return f"{path}{',' if isinstance(error, LineError) else ':'} ", *error.args
 
 
 @contextmanager
@@ -24,8 +37,7 @@ def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        joint = "," if isinstance(error, LineError) else ":"
-        raise InputError(f"{path}{joint} ", *error.args) from None
+        raise InputError(*in_file(path, error)) from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
 
@@ -48,16 +60,40 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
-    """The text, with every kind of line end as a line feed."""
-    from charset_normalizer import from_bytes
+def code_page(typed: str) -> str:
+    """Python's name for an encoding as people type it: GBK, windows-1254, 1251."""
+    try:
+        "text".encode(name := typed.strip().lower().replace("windows-874", "cp874"))
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding '{typed}': name a code page such as cp1252, cp1254 or gbk."
+        ) from None
+    return codecs.lookup(name).name
 
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # They come ranked by likeness to prose, which can put sound UTF-8 behind a code page.
-    text = str(min(matches, key=lambda m: m.encoding != "utf_8" or "\0" in str(m), default=""))
-    if "\0" in text:
-        raise InputError("it is binary; save it as CSV, CGATS, CxF3, QTX or .xlsx.")
+
+def decode(data: bytes, encoding: str | None = None) -> Decoded:
+    """`encoding` is the lab's code page, for files that are not in Unicode."""
+    import chardet
+
+    words = _NOT_WORDS.sub(b"  ", data)
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(words, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
+    detected, named = code_page(found["encoding"] or "utf-8"), encoding and code_page(encoding)
+    certain = detected.startswith("utf") or data.isascii()
+    codec = named if named and not certain else detected
+    try:
+        text = data.decode(codec, "strict" if named and not certain else "replace")
+    except UnicodeError:
+        raise InputError(
+            f"it is not in code page {encoding}; ",
+            Option("encoding"),
+            " to the one it was saved in.",
+        ) from None
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    # Some programs pad their lines with zeros.
+    if "\0" in text and "\0" in (text := re.sub(r"(?<!\0)\0+(?=\n|\Z)", "", text)):
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LineError(line, "a zero byte is not text; save it as CSV, CGATS, CxF3, QTX or .xlsx.")
     if not text.strip():
         raise InputError("it is empty.")
-    return text
+    return Decoded(text, None if certain else codec, not (certain or named))

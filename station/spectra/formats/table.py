@@ -1,18 +1,20 @@
 """A table with a sample in each row, whichever kind of file it came from."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from station.errors import InputError
-from station.spectra.formats import numbers
+from station.spectra.formats import names, numbers
 from station.spectra.formats.scale import Scale
 from station.spectra.formats.source import LineError
 from station.spectra.types import Array
 
+ORIGINATOR = "spectral-station"
+UNITS = "units"  # heads the captions of a table in columns, where they are not names
 NO_SPECTRA = "it holds no spectra; export it again with the reflectance at each wavelength."
 
 _WAVELENGTH = re.compile(
@@ -20,14 +22,6 @@ _WAVELENGTH = re.compile(
     r"(\d{3,4}(?:[.,]\d+)?)(?:nm|r|[\s_%()\[\]])*",
     re.IGNORECASE,
 )
-# In order of preference.
-_NAME_KEYS = (
-    r"(sample|data|patch|colou?r|object|batch|trial|specimen)?name|名称|名前|データ名|nom|nombre",
-    r"sampleloc",
-    r"sample|patch|label|specimen|swatch|colou?r|probe|muster|bezeichnung",
-    r"(sample|patch)?id",
-)
-_LAST_RESORTS = ("position|location", "(?!file|user|operator|illum|instrument|device).*name.*")
 
 
 @lru_cache(maxsize=4096)
@@ -35,7 +29,7 @@ def wavelength_in(heading: str) -> float | None:
     """The nanometres of a heading such as 400, 400nm, R400 or SPECTRAL_NM_400."""
     found = _WAVELENGTH.fullmatch(heading.strip()) if len(heading) < 40 else None
     nm = numbers.number(found[1] if found else heading)
-    return nm if 200 <= nm <= 2600 else None
+    return nm if 150 <= nm <= 3400 else None
 
 
 def key(heading: str) -> str:
@@ -53,6 +47,10 @@ class Table:
     instrument: str = ""
     scale: Scale | None = None  # where the file states it
     fractions_expected: bool = False  # where its program writes them, but it may have been edited
+    viewing: str = ""  # what the file says of the illuminant and observer of its Lab or XYZ
+    dialect: str = ""  # the format into which its keywords and other columns can go back
+    keywords: Mapping[str, str] = field(default_factory=dict)
+    open_line: int | None = None  # the file's last line, if no line end closes it
 
     @cached_property
     def keys(self) -> list[str]:
@@ -71,34 +69,48 @@ class Table:
         return [next(filter(None, row), "") for row in cells]
 
     @cached_property
+    def other_columns(self) -> list[int]:
+        """Those that are not wavelengths."""
+        return [n for n, heading in enumerate(self.header) if not wavelength_in(heading)]
+
+    def column(self, pattern: str) -> list[str]:
+        return self.first_filled(self.find(pattern))
+
+    @cached_property
     def name_columns(self) -> list[int]:
-        if named := [column for pattern in _NAME_KEYS for column in self.find(pattern)]:
-            return list(dict.fromkeys(named))
-        if named := [column for pattern in _LAST_RESORTS for column in self.find(pattern)]:
-            return named[:1]
-        is_data = wavelength_in(self.header[0]) or re.fullmatch(
-            r"(.*[._ ])?[rgb]|[xy]", self.header[0].strip(), re.IGNORECASE
-        )
-        return [] if is_data else [0]
+        return names.name_columns(self)
+
+    @cached_property
+    def typed_names(self) -> list[str]:
+        """Empty where a sample has none. A dash stands only if no other column has a name."""
+        cells = zip(*map(self.texts, self.name_columns), [""] * len(self.rows), strict=True)
+        # Our own files name a sample with a dash only if that is its name.
+        edited = self.keywords.get("ORIGINATOR") != ORIGINATOR
+        return [
+            max(row, key=lambda cell: (edited and bool(cell.strip("-–—")), bool(cell)))
+            for row in cells
+        ]
 
     @cached_property
     def names(self) -> list[str]:
         """A sample without a name goes by its number."""
-        return [name or str(n) for n, name in enumerate(self.first_filled(self.name_columns), 1)]
+        return [name or str(n) for n, name in enumerate(self.typed_names, 1)]
+
+    def line(self, row: int, column: int) -> int:
+        return self.lines[column if self.transposed else row]
 
     def blame(self, columns: Sequence[int]) -> numbers.Blame:
         def refusal(row: int, index: int, problem: str) -> InputError:
             column = columns[index]
             nm = wavelength_in(self.header[column])
             what = f"the value at {nm:g} nm" if nm else f"'{self.header[column].strip()}'"
-            line = self.lines[column if self.transposed else row]
-            return LineError(line, f"{what} of '{self.names[row]}' {problem}")
+            return LineError(self.line(row, column), f"{what} of '{self.names[row]}' {problem}")
 
         return refusal
 
-    def numbers(self, columns: Sequence[int], optional: Sequence[bool] = ()) -> Array:
+    def numbers(self, columns: Sequence[int]) -> Array:
         cells = [[row[column] for column in columns] for row in self.rows]
-        return numbers.parse(cells, self.blame(columns), optional)
+        return numbers.parse(cells, self.blame(columns))
 
     def bands(self) -> tuple[list[int], Array]:
         """The spectral columns and their wavelengths, ascending."""

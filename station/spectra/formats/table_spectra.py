@@ -1,127 +1,164 @@
-"""The spectra in a table, with what its other columns say of them."""
+"""The spectra in a table."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from station.errors import InputError, Option
 from station.spectra.colorimetry import weights
+from station.spectra.formats import quantities
 from station.spectra.formats import scale as scales
-from station.spectra.formats.conditions import condition_in, geometry_in
+from station.spectra.formats.contents import Contents
 from station.spectra.formats.grids import resample
-from station.spectra.formats.numbers import number
+from station.spectra.formats.numbers import CUT_SHORT, as_numbers, is_blank, looks_cut, number
 from station.spectra.formats.scale import Scale
-from station.spectra.formats.table import Table
+from station.spectra.formats.source import LineError
+from station.spectra.formats.table import ORIGINATOR, Table
+from station.spectra.formats.table_colours import colours_in
+from station.spectra.formats.table_details import details_in
 from station.spectra.spectrum import Spectrum
-from station.spectra.types import WAVELENGTHS, Array, Geometry
+from station.spectra.types import WAVELENGTHS, Array
 
-_SETTING_KEYS = r".*(geometry|specular|property|mode|condition|traits|viewing|sci|sce|filter).*"
-_SETTING_IN_NAME = re.compile(r"[\s_(\[-](SC[IE])[)\]]?$", re.IGNORECASE)
-_POSITION = re.compile(r"[A-Z]{1,2}\W?\d{1,3}", re.IGNORECASE)
-_PERCENT = re.compile(r"% ?R\b|\b(R|refl\w*) ?(in )?[(\[]?(%|percent)", re.IGNORECASE)
+_PERCENT = re.compile(r"% ?R\b|\b(R|refl\w*) ?(in )?[(\[]?(%|percent)|^in %$", re.I | re.M)
+_QUANTITY_KEYS = r".*(type|mode|quantity|attribute|units?|data|property|function)|"
+# A table with more than this share of bad rows has more likely been misread as a whole.
+_MOST_LEFT_OUT = 0.1
 
 
-def spectra_in(table: Table, scale: Scale | None) -> list[Spectrum]:
+def spectra_in(table: Table, scale: Scale | None) -> Contents:
+    """Rows of another quantity, rows without values and a few bad rows are left out."""
+    contents = Contents()
+    table = _reflectance_rows(table, scale, contents)
     columns, wavelengths = table.bands()
-    # Programs leave blank the wavelengths that an instrument does not reach.
-    values = table.numbers(
-        columns, [not WAVELENGTHS[0] <= nm <= WAVELENGTHS[-1] for nm in wavelengths]
-    )
-    filled = ~np.isnan(values)
-    for row in np.flatnonzero(filled.sum(axis=1) < 2).tolist():
-        raise table.blame(columns)(row, int(filled[row].argmin()), "is missing; fill it in.")
+    cells = [[row[column] for column in columns] for row in table.rows]
+    values, visible = as_numbers(cells), scales.visible(wavelengths)
+    lacking = np.flatnonzero(np.isnan(values).all(axis=1)).tolist()
+    if blank := [row for row in lacking if all(map(is_blank, cells[row]))]:
+        contents.add(colours_in(table, scale, blank))
+    if len(blank) == len(cells):
+        return contents
+    _refuse_cut(table, columns)
     scale = scale or _scale(table, columns, wavelengths, values)
-    values = scales.as_fractions(values, scale, table.blame(columns))
-    whole = (filled.sum(axis=1) == len(columns)).tolist()
-
-    def column(pattern: str) -> list[str]:
-        return table.first_filled(table.find(pattern))
-
-    geometries, conditions = _settings(table)
-    own_conditions, origins = column("uvcondition"), column("origin")
-    instruments, standards = column("instrument"), column("batchof")
-    names, positions = _names(table, geometries), _positions(table)
-    return [
-        Spectrum(
-            name,
-            wavelengths if whole[n] else wavelengths[filled[n]],
-            values[n] if whole[n] else values[n, filled[n]],
-            geometry=geometries[n],
-            condition=own_conditions[n] or conditions[n],
-            origin="estimated" if origins[n].lower() == "estimated" else "measured",
-            instrument=instruments[n] or table.instrument,
-            batch_of=standards[n] or None,
-            position="" if positions[n] == name else positions[n],
-        )
-        for n, name in enumerate(names)
-    ]
+    fractions = scales.as_fractions(values, scale)
+    unusable = np.isnan(fractions)
+    bad = sorted(set(np.flatnonzero(unusable[:, visible].any(axis=1)).tolist()) - set(blank))
+    for row in bad:
+        band = int((unusable[row] & visible).argmax())
+        fault = scales.refusal(cells[row], band, scale, row, table.blame(columns))
+        if len(bad) > _MOST_LEFT_OUT * len(cells):
+            raise fault
+        contents.faults.append(fault)
+    left_out, whole = {*bad, *blank}, (~unusable.any(axis=1)).tolist()
+    for row, details in enumerate(details_in(table)):
+        if whole[row]:
+            contents.spectra.append(
+                Spectrum(wavelengths=wavelengths, values=fractions[row], **details)
+            )
+        elif row not in left_out:
+            # Programs leave blank the wavelengths that an instrument does not reach.
+            read = [not is_blank(cell) for cell in cells[row]]
+            contents.keep(
+                Spectrum(wavelengths=wavelengths[read], values=fractions[row, read], **details)
+            )
+    return contents
 
 
-def details(spectra: Sequence[Spectrum]) -> dict[str, list[str]]:
-    """The columns, as `spectra_in` reads them, in which these spectra have something to say."""
-    columns = {
-        "geometry": [
-            s.geometry.value if s.geometry is not Geometry.UNKNOWN else "" for s in spectra
-        ],
-        "uv_condition": [s.condition for s in spectra],
-        "instrument": [s.instrument for s in spectra],
-        "batch_of": [s.batch_of or "" for s in spectra],
-        "position": [s.position for s in spectra],
-    }
-    if any(s.origin == "estimated" for s in spectra):
-        columns["origin"] = [s.origin for s in spectra]
-    return {heading: cells for heading, cells in columns.items() if any(cells)}
+def _reflectance_rows(table: Table, scale: Scale | None, contents: Contents) -> Table:
+    """The table without the samples that it labels as another quantity."""
+    columns, _ = table.bands()
+    captions = table.other_columns if table.transposed else table.find(_QUANTITY_KEYS)
+    first = table.rows[0]
+    if not quantities.REFLECTANCE.search(" ".join([*table.header, *(first[n] for n in captions)])):
+        # The corner cell may be a title, as in "K/S,400,410".
+        corner = "" if table.transposed or number(first[0]) >= 0 else table.header[0]
+        quantities.require_reflectance(f"{table.notes}\n{corner}")
+    if table.transposed and not scale:
+        _refuse_doubtful_caption(table, captions)
+    # Other programs list "%R", "K/S" and so on where a sample's name would be.
+    ours = "name" in table.keys or table.keywords.get("ORIGINATOR") == ORIGINATOR
+    captions = [*captions, *([] if ours or table.transposed else table.name_columns)]
+    # "Ambient" could be a shade, but is a label over the only column of a file.
+    names = [] if table.transposed and len(table.rows) == 1 else table.name_columns
+    kept, block = [], None
+    for n, row in enumerate(table.rows):
+        if not table.transposed and is_blank(row[columns[len(columns) // 2]]):
+            # A label on a row of its own heads the rows below it.
+            is_reflectance = quantities.REFLECTANCE.search(row[0])
+            block = quantities.quantity_labelled(row[0]) or (None if is_reflectance else block)
+        labelled = (quantities.quantity_labelled(row[c], c in names) for c in captions)
+        if quantity := block or next(filter(None, labelled), None):
+            line = table.line(n, captions[0] if captions else 0)
+            contents.faults.append(quantities.NotReflectanceError(quantity, table.names[n], line))
+        else:
+            kept.append(n)
+    if len(kept) == len(table.rows):
+        return table
+    if not kept:
+        raise contents.faults[0]
+    lines = table.lines if table.transposed else [table.lines[n] for n in kept]
+    return replace(table, rows=[table.rows[n] for n in kept], lines=lines)
 
 
-def _names(table: Table, geometries: list[Geometry]) -> list[str]:
-    """An SCE row may leave its name to the SCI row above it."""
-    names = list(table.names)
-    for n, typed in enumerate(table.first_filled(table.name_columns)):
-        if not typed and n and (geometries[n - 1], geometries[n]) == (Geometry.SCI, Geometry.SCE):
-            names[n] = names[n - 1]
-    return names
+def _refuse_doubtful_caption(table: Table, captions: list[int]) -> None:
+    """Over every column, "A" is how some programs say absorbance."""
+    for column in captions:
+        caption, *others = set(table.texts(column))
+        if not others and (quantity := quantities.quantity_hinted(caption)):
+            raise LineError(
+                table.lines[column],
+                f"'{caption}' stands for {quantity}, not reflectance; export the reflectance, "
+                "or, if that is only the sample's name, ",
+                *scales.SAY_WHICH,
+            )
 
 
-def _positions(table: Table) -> list[str]:
-    columns = table.find("sampleloc|position|location|patch|(sample|patch)?id")
-    cells = ([row[n].strip() for n in columns] for row in table.rows)
-    return [next(filter(_POSITION.fullmatch, row), "") for row in cells]
+def _refuse_cut(table: Table, columns: list[int]) -> None:
+    last = len(table.header) - 1
+    if table.open_line == table.lines[-1] and last in (columns[0], columns[-1]):
+        cells = [table.rows[-1][column] for column in sorted(columns)]
+        if looks_cut(cells):
+            raise table.blame([last])(len(table.rows) - 1, 0, CUT_SHORT)
 
 
-def _settings(table: Table) -> tuple[list[Geometry], list[str]]:
-    """Each row's geometry and UV condition: from its cells, else its name, else the notes."""
-    uv = [n for n in table.find("uv.*") if table.keys[n] != "uvcondition"]
-    others = [n for n in table.find(_SETTING_KEYS) if not table.keys[n].startswith("uv")]
-    geometries, conditions = [], []
-    for row, name in zip(table.rows, table.names, strict=True):
-        cells = [row[n] for n in others]
-        suffix = _SETTING_IN_NAME.findall(name)
-        found = map(geometry_in, [*cells, *suffix, table.notes])
-        geometries.append(next((g for g in found if g is not Geometry.UNKNOWN), Geometry.UNKNOWN))
-        texts = [*cells, *(f"UV {row[n]}" for n in uv), table.notes]
-        conditions.append(next(filter(None, map(condition_in, texts)), ""))
-    return geometries, conditions
-
-
-def _scale(table: Table, columns: list[int], wavelengths: Array, values: Array) -> Scale | None:
-    if set(table.first_filled(table.find("scale"))) == {"fraction"}:
+def _scale(table: Table, columns: list[int], wavelengths: Array, values: Array) -> Scale:
+    if set(table.column("scale")) == {"fraction"}:
         return "fraction"
     if all("%" in row[columns[len(columns) // 2]] for row in table.rows):
         return "percent"
+    values = np.where(np.isfinite(values), values, np.nan)
     in_file = resample(wavelengths, np.nan_to_num(values), WAVELENGTHS) @ weights(observer=2)[:, 1]
-    if (stated := _luminance(table)) is not None and (
-        scale := scales.from_luminance(in_file, stated)
-    ):
-        return scale
-    if table.scale:
-        return table.scale
+    stated = _luminance(table)
+    scale = table.scale if stated is None else scales.from_luminance(in_file, stated) or table.scale
+    values = values[:, scales.visible(wavelengths)]
+    if scale or np.isnan(values).all():
+        return scale or "percent"  # a table of no numbers is refused on any scale
     headings = [table.header[n].strip() for n in columns]
     is_our_layout = "name" in table.keys and all(number(text) > 0 for text in headings)
     # A label outlives a conversion to fractions, so it only settles what the values leave open.
-    labelled = "%" in headings[0] or _PERCENT.search(" ".join([table.notes, *table.header]))
+    labelled = "%" in headings[0] or _PERCENT.search("\n".join([table.notes, *table.header]))
     expected = table.fractions_expected or (is_our_layout and not labelled)
-    by_values = scales.from_values(values, fractions_expected=expected)
-    return by_values or ("percent" if labelled else None)
+    scale = scales.from_values(values, fractions_expected=expected)
+    if scale is None and not labelled:
+        raise InputError(
+            f"its values, {np.nanmin(values):g} to {np.nanmax(values):g}, could be percent or "
+            "fractions; ",
+            *scales.SAY_WHICH,
+        )
+    if scale:
+        _refuse_mixed(table, values, scale, columns[0])
+    return scale or "percent"
+
+
+def _refuse_mixed(table: Table, values: Array, scale: Scale, column: int) -> None:
+    for row in np.flatnonzero(scales.on_other_scale(values, scale)).tolist():
+        own, rest = ("fractions", "percent") if scale == "percent" else ("percent", "fractions")
+        raise LineError(
+            table.line(row, column),
+            f"'{table.names[row]}' seems to be in {own} and the rest in {rest}; correct it, or ",
+            Option("scale", scale),
+            " if it is right.",
+        )
 
 
 def _luminance(table: Table) -> Array | None:
@@ -135,6 +172,7 @@ def _luminance(table: Table) -> Array | None:
 
     under = r"(star)?(d\d\d.*|[acf]\d*)?"
     if (lightness := leading(f"(cie|lab)*l{under}", f"(cie|lab)*a{under}")) is not None:
+        lightness = lightness.clip(0, 1000)
         return np.where(lightness > 8, ((lightness + 16) / 116) ** 3, lightness / 903.3)
     y = leading(f"(xyz)?y{under}", f"(xyz)?z{under}")
     # Some programs put white at Y = 1, so a small Y beside small values settles nothing.
