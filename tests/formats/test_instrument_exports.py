@@ -241,6 +241,16 @@ def test_a_long_table_loses_only_its_bad_row(saved, refusal):
     assert "'Odd'" in refusal(text, read_pairs, notify=print)
 
 
+def test_a_row_without_values_is_damage(saved, refusal):
+    text = rows("name", "Navy") + "Odd" + "," * 31 + "\n"
+    assert "'Odd'" in told(saved(text))[1] and "'Odd'" in refusal(text, read_set, notify=print)
+
+
+def test_plain_ascii_is_never_decoded_as_anything_else(saved):
+    names = ["+AGE-", "a+ZeVnLIqe-b", "~{<:Ky2S{#~}"]
+    assert [s.name for s in read_spectra(saved(rows("name", *names)))] == names
+
+
 def test_a_heading_on_the_line_of_the_values(saved):
     spectra = read_spectra(saved(qtx("Navy").rstrip() + " " + qtx("Ecru [BATCH 1]")))
     assert [(s.name, len(s.values)) for s in spectra] == [("Navy", 31), ("Ecru [BATCH 1]", 31)]

@@ -73,7 +73,7 @@ def test_a_repeated_name_is_named_and_can_be_settled(data, classic):
     in_order = reference(mislabelled, CLASSIC, repeats="order")
     assert np.abs(in_order - values(classic)).mean() < 0.02
     again = [*classic, replace(classic[0], values=classic[0].values + 0.002)]
-    with pytest.raises(InputError, match=r"repeats A1.*--repeats average"):
+    with pytest.raises(InputError, match=r"repeats A1.*repeats to average"):
         arrange(again, CLASSIC)
     assert arrange(again, CLASSIC, "average")[0].values == pytest.approx(
         classic[0].on_grid() + 0.001

@@ -1,6 +1,7 @@
 """A customer's standard goes back as it came, and our own fields go into every format."""
 
 import json
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -188,6 +189,15 @@ def test_an_estimate_claims_no_sphere(tmp_path, estimate, suffix):
     assert not any(word in path.read_text() for word in ("d/8", "de:8", "Sphere"))
     (back,) = read_spectra(path)
     assert (back.geometry, back.origin) == (Geometry.SCE, "estimated")
+
+
+@pytest.mark.parametrize(("text", "suffix"), [(QTX, ".qtx"), (CXF, ".cxf")], ids=["qtx", "cxf"])
+def test_an_estimate_that_came_labelled_as_a_sphere_does_not_go_on_so(
+    saved, tmp_path, text, suffix
+):
+    came = read_spectra(saved(re.sub("<ColorCIELab.*</ColorCIELab>", "", text)))[0]
+    write_spectra(path := tmp_path / f"a{suffix}", [replace(came, origin="estimated")])
+    assert "d/8" not in path.read_text() and "Sphere" not in path.read_text()
 
 
 def test_a_cxf_starts_between_360_and_400_nm(tmp_path):

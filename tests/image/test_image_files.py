@@ -73,7 +73,9 @@ def test_only_a_masked_lab_pixel_is_all_zero(tmp_path):
 
 
 def test_opencv_and_pillow_open_the_lab_tiff(tmp_path):
-    assert cv2.imread(str(lab_file(tmp_path)))[0, 0, ::-1] == pytest.approx([66, 132, 83], abs=25)
+    assert cv2.imread(str(lab_file(tmp_path)))[0, 0, ::-1].tolist() == pytest.approx(
+        [66, 132, 83], abs=25
+    )
     with Image.open(lab_file(tmp_path, lab_bits=8)) as picture:  # it has no 16-bit Lab
         assert (picture.mode, picture.getpixel((0, 0))) == ("LAB", (128, 128 - 30, 128 + 20))
 

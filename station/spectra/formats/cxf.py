@@ -143,8 +143,11 @@ class _Object:
                     cells[1:] = (f"{chroma * f(math.radians(hue)):f}" for f in (math.cos, math.sin))
                 values = colour_values(space, cells, self.name, self._lines[element])
                 spec = self._specification(element)
-                more = self._geometry(spec), self._tags.get("BatchOf"), self._fields
-                return StatedColour(self.name, space, values, *spec.viewing, *more)
+                (light, observer), batch_of = spec.viewing, self._tags.get("BatchOf")
+                geometry = self._geometry(spec)
+                return StatedColour(
+                    self.name, space, values, light, observer, geometry, batch_of, self._fields
+                )
         return None
 
     def _specification(self, element: Element) -> Specification:

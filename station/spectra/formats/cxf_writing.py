@@ -48,7 +48,8 @@ class _Document:
         fields = spectrum.file_fields
         came = file_fields.carried(fields, "cxf-specification")
         attributes = file_fields.carried(fields, "cxf-spectrum")
-        own = came.get(attributes.get("ColorSpecification", ""))
+        measured = spectrum.origin == "measured"  # an estimate must not claim a sphere
+        own = came.get(attributes.get("ColorSpecification", "")) if measured else None
         even = _within_schema(spectrum)
         first, second = even.wavelengths[:2]
         key, spec = self._specification(_ranged(own, first, second - first) if own else _xml(even))

@@ -80,7 +80,7 @@ def _entry(prefix: str, entry: Entry, name: str, now: datetime) -> Iterator[str]
         "GIVEN_NAME": "" if name == entry.name else entry.name,
         "BATCH_OF": (entry.batch_of or "") if prefix == "STD" else "",
     }
-    viewing = said.get("VIEWING", "") if came else _viewing(entry)
+    viewing = said.get("VIEWING", "") if came and not _is_estimate(entry) else _viewing(entry)
     if stated_geometry(viewing, said.get("MEASDLL_PARAMS", "")) is not entry.geometry:
         texts["GEOMETRY_GIVEN"] = entry.geometry
     if isinstance(entry, Spectrum):
@@ -106,10 +106,17 @@ def _entry(prefix: str, entry: Entry, name: str, now: datetime) -> Iterator[str]
 def _carried(prefix: str, entry: Entry) -> dict[str, str]:
     """What its file said, under the keys of a standard or a batch, whichever it is now."""
     came = file_fields.carried(entry.file_fields, "qtx")
+    if _is_estimate(entry):
+        came = {key: value for key, value in came.items() if key[4:].upper() != "VIEWING"}
     kinds = {key[:4].upper() for key in came}
     old = "BAT_" if "BAT_" in kinds else "STD_"
     renamed = {f"{prefix}_{key[4:]}": v for key, v in came.items() if key[:4].upper() == old}
     return {key: value for key, value in came.items() if key[:4].upper() != old} | renamed
+
+
+def _is_estimate(entry: Entry) -> bool:
+    """Whatever its file said, an estimate is never labelled as a sphere's reading."""
+    return isinstance(entry, Spectrum) and entry.origin == "estimated"
 
 
 def _viewing(entry: Entry) -> str:
@@ -138,7 +145,6 @@ def _colour(colour: StatedColour) -> dict[str, str]:
     if colour.space == "Lab" and colour.illuminant and colour.observer:
         xyz = lab_to_xyz(colour.lab(), 100 * white_point(colour.illuminant, colour.observer))
         values |= zip("XYZ", xyz, strict=True)
-    light = " ".join(
-        filter(None, (colour.illuminant, colour.observer and f"{colour.observer} Deg"))
-    )
+    observer = f"{colour.observer} Deg" if colour.observer else ""
+    light = f"{colour.illuminant or ''} {observer}".strip()
     return {key: f"{value:f}," for key, value in values.items()} | {"CORD_ILLUM": light}

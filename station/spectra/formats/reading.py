@@ -106,8 +106,8 @@ def read_pairs(
         samples, contents = samples_in(table), spectra_in(table, scale)
         for fault in contents.faults:
             raise fault
-        for name in [*contents.empty, *(colour.name for colour in contents.colours)]:
-            raise InputError(f"'{name}' has no spectrum; fill it in, or remove the sample.")
+        for colour in contents.colours:
+            raise InputError(f"'{colour.name}' has no spectrum; fill it in, or remove the sample.")
         rows = conditions.select(contents.spectra, condition)
         chosen, samples = list(rows.values()), samples.take(np.array(list(rows)))
         conditions.require_one(chosen)

@@ -49,7 +49,7 @@ def on_other_scale(values: Array, scale: Scale) -> Mask:
 
 def visible(wavelengths: Array) -> Mask:
     """The bands on which colour rests: 400 to 700 nm, or all if there are hardly any there."""
-    inside = (wavelengths >= WAVELENGTHS[0]) & (wavelengths <= WAVELENGTHS[-1])
+    inside: Mask = (wavelengths >= WAVELENGTHS[0]) & (wavelengths <= WAVELENGTHS[-1])
     return inside if inside.sum() > 1 else np.ones_like(inside)
 
 

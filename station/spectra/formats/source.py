@@ -79,7 +79,7 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(words, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
     detected, named = code_page(found["encoding"] or "utf-8"), encoding and code_page(encoding)
-    certain = detected.startswith("utf") or data.isascii()
+    certain = (found["encoding"] and detected.startswith("utf")) or data.isascii()
     codec = named if named and not certain else detected
     try:
         text = data.decode(codec, "strict" if named and not certain else "replace")

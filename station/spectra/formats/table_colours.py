@@ -10,6 +10,7 @@ from station.errors import InputError
 from station.spectra.formats.contents import Contents
 from station.spectra.formats.numbers import as_numbers, is_blank
 from station.spectra.formats.scale import HIGHEST, SAY_WHICH, Scale
+from station.spectra.formats.source import LineError
 from station.spectra.formats.stated_colours import (
     ColourSpace,
     StatedColour,
@@ -61,7 +62,7 @@ def colours_in(table: Table, scale: Scale | None, rows: list[int] | None = None)
     contents, described = Contents(), details_in(table)
     rows = list(range(len(table.rows))) if rows is None else rows
     if (found := colour_columns(table)) is None:
-        contents.empty += [table.names[row] for row in rows]
+        contents.faults += [_no_values(table, row) for row in rows]
         return contents
     space, columns = found
     lights = table.column("(?:.*illum|light).*|condition|viewing")
@@ -71,7 +72,7 @@ def colours_in(table: Table, scale: Scale | None, rows: list[int] | None = None)
     for row in rows:
         cells = [table.rows[row][n] for n in columns]
         if all(map(is_blank, cells)):
-            contents.empty.append(table.names[row])
+            contents.faults.append(_no_values(table, row))
             continue
         with contents.entry():
             x, y, z = colour_values(space, cells, table.names[row], table.line(row, columns[0]))
@@ -84,6 +85,11 @@ def colours_in(table: Table, scale: Scale | None, rows: list[int] | None = None)
                 StatedColour(described[row]["name"], space, values, *viewing_in(*texts), **kept)
             )
     return contents
+
+
+def _no_values(table: Table, row: int) -> InputError:
+    problem = f"'{table.names[row]}' has no values; fill them in, or remove the sample."
+    return LineError(table.line(row, 0), problem)
 
 
 def _xyz_factor(table: Table, columns: list[int], scale: Scale | None) -> int:

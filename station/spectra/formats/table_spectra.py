@@ -49,9 +49,9 @@ def spectra_in(table: Table, scale: Scale | None) -> Contents:
         if len(bad) > _MOST_LEFT_OUT * len(cells):
             raise fault
         contents.faults.append(fault)
-    left_out, whole = {*bad, *blank}, (~unusable.any(axis=1)).tolist()
+    left_out, patchy = {*bad, *blank}, set(np.flatnonzero(unusable.any(axis=1)).tolist())
     for row, details in enumerate(details_in(table)):
-        if whole[row]:
+        if row not in patchy:
             contents.spectra.append(
                 Spectrum(wavelengths=wavelengths, values=fractions[row], **details)
             )
