@@ -27,7 +27,6 @@ class Bench:
     def __init__(self, cleanup: ExitStack) -> None:
         self._cleanup = cleanup
         self.faults: set[str] = set()
-        self._presented: tuple[str, str | None] = ("zero-trap", None)
 
     def start(self, scenario: Scenario, faults: Iterable[str]) -> dict[str, object]:
         """Switch the devices on, and say where they are."""
@@ -64,10 +63,6 @@ class Bench:
         require("fault", name, FAULTS)
         self.faults.add(name)
 
-    def present(self, item: str, patch: str | None) -> None:
-        self.cabinet.reflectance(item, patch)  # refuses what is not there, before any reading
-        self._presented = (item, patch)
-
     def truth(self, item: str, patch: str | None, geometry: str) -> list[float]:
         return list(self.cabinet.reflectance(item, patch, geometry).tolist())
 
@@ -80,7 +75,7 @@ class Bench:
         return self.cabinet.expose(seconds, f_number, iso)
 
     def _read(self, wavelengths: Array, geometry: str) -> Array:
-        return self.cabinet.reflectance(*self._presented, geometry, wavelengths)
+        return self.cabinet.reading(geometry, wavelengths)
 
 
 def serve(bench: Bench, link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> None:

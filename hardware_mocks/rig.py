@@ -75,7 +75,11 @@ class Rig:
 
     def present(self, item: str, patch: str | None = None) -> None:
         """Hold a sample, a chart's patch, "white-plate" or "zero-trap" to the instrument."""
-        self._call("present", item, patch)
+        self._call("cabinet.present", item, patch)
+
+    def parts(self, item: str) -> tuple[str, ...]:
+        """The names of a sample's pieces or colours. A tray's come in reading order."""
+        return tuple(self._call("cabinet.parts", item))
 
     def press_button(self) -> None:
         self._call("instrument.press_button")

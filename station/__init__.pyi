@@ -40,6 +40,7 @@ from .workflows.check import check as check
 from .workflows.doctor import diagnose as diagnose
 from .workflows.image import ImageOutput as ImageOutput
 from .workflows.image import image as image
+from .workflows.import_standards import import_standards as import_standards
 from .workflows.job import Job as Job
 from .workflows.materials import add_material as add_material
 from .workflows.materials import read_library as read_library
@@ -49,11 +50,16 @@ from .workflows.nightly import nightly as nightly
 from .workflows.operator import Operator as Operator
 from .workflows.read_reference import read_reference as read_reference
 from .workflows.read_reference import reference_from_spectra as reference_from_spectra
+from .workflows.settle import decide as decide
+from .workflows.settle import read_lot as read_lot
+from .workflows.settle import settle as settle
 from .workflows.simulation import SimulatedOperator as SimulatedOperator
 from .workflows.simulation import Simulation as Simulation
 from .workflows.simulation import simulate as simulate
 from .workflows.standards import add_standard as add_standard
-from .workflows.standards import import_standards as import_standards
+from .workflows.standards import complete_standard as complete_standard
 from .workflows.standards import set_tolerance as set_tolerance
 from .workflows.station import Station as Station
 from .workflows.status import status as status
+from .workflows.teach import material_report as material_report
+from .workflows.teach import teach as teach

@@ -33,6 +33,7 @@ class Bench:
         self._hands = hands
         self._closing = closing
         self._camera_info: CameraInfo | None = None
+        self._instrument: Spectrophotometer | None = None
         self.lit: str | None = None
 
     def step(self, action: Callable[[], T]) -> T:
@@ -93,20 +94,24 @@ class Bench:
         return decode(self._camera.capture(nearest), "The camera's frame")
 
     def instrument(self, traffic: TextIO | None = None) -> Spectrophotometer:
+        if self._instrument:
+            return self._instrument
         chosen = self.settings.instrument
         if not chosen:
             raise InputError(
                 "No spectrophotometer is set up: ", Step.SET_UP, ", or bring the spectra in a file."
             )
         driver = MODELS[chosen.model]
-        return self._closing.enter_context(
+        self._instrument = self._closing.enter_context(
             driver(
                 chosen.port,
                 timeout=chosen.timeout_seconds,
                 traffic=traffic,
+                uv_position=chosen.uv_position,
                 checkpoint=self.operator.checkpoint,
             )
         )
+        return self._instrument
 
     @cached_property
     def _switch(self) -> LampSwitch[Any] | None:

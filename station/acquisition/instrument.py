@@ -1,6 +1,9 @@
 """Getting the spectrophotometer ready, and a reading from it."""
 
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,17 +11,81 @@ from drivers.spectro import NotCalibrated, ReadingLost
 from drivers.spectro.base import InstrumentReading, Spectrophotometer
 from station.acquisition.bench import Bench
 from station.acquisition.requests import WHITE_PLATE, ZERO_TRAP, Aim, Steer
+from station.config.limits import FIXED
+from station.records.reading import Reading
+from station.spectra.metrics import apart_but_for_gloss
 from station.spectra.spectrum import Spectrum
-from station.spectra.types import Geometry
+from station.spectra.types import Array, Geometry
+from station.times import now
 
 
-def ready_instrument(bench: Bench) -> tuple[Spectrophotometer, str]:
-    """The instrument, calibrated, and its name."""
+def ready_instrument(
+    bench: Bench, geometry: str | None = None, uv: str | None = None, aperture: str | None = None
+) -> tuple[Spectrophotometer, str]:
+    """The instrument, calibrated in this mode or its default one, and its name."""
     instrument = bench.instrument()
     info = bench.step(instrument.connect)
+    bench.step(partial(instrument.select, geometry, uv, aperture))
     if not bench.step(instrument.is_calibrated):
         _calibrate(bench, instrument)
     return instrument, f"{info.model} {info.serial}"
+
+
+class InstrumentResult(NamedTuple):
+    """A sample's mean over its placements."""
+
+    readings: list[Reading]  # one for each geometry that it gave, the one asked for first
+    covariance: Array | None  # (31, 31): of the first, where the placements show it
+
+
+def read_sample(
+    bench: Bench,
+    what: str,
+    aim: Aim,
+    mode: Reading | None = None,
+    *,
+    geometry: str | None = None,
+    placements: int | None = None,
+) -> InstrumentResult:
+    """Read `what` in the geometry, UV condition and aperture of `mode`, or in the default ones."""
+    geometry = geometry or (mode.geometry if mode and mode.geometry != Geometry.UNKNOWN else None)
+    instrument, name = ready_instrument(bench, geometry, mode and mode.uv, mode and mode.aperture)
+    count = placements or (bench.settings.instrument.placements if bench.settings.instrument else 1)
+    taken: list[InstrumentReading] = []
+    while len(taken) < count:
+        text = f"Hold the instrument to {'another part of ' * bool(taken)}{what}"
+        asked = replace(aim, text=f"{text} (reading {len(taken) + 1} of {count}).")
+        answer = bench.step(partial(_measure, bench, instrument, asked))
+        apart = (
+            apart_but_for_gloss(spectrum_of(answer, "").on_grid(), np.array(aim.like))
+            if aim.like
+            else 0
+        )
+        if apart > FIXED.other_sample and not bench.operator.confirm(
+            f"That does not look like {what}: it is off by ΔE {apart:.0f}. Keep it all the same?"
+        ):
+            continue
+        taken.append(answer)
+    for warning in {warning for answer in taken for warning in answer.warnings}:
+        bench.note(warning)
+
+    readings, first = [], spectrum_of(taken[0], what, geometry)
+    for kind in dict.fromkeys([first.geometry, *taken[0].spectra]):
+        mean = np.mean([answer.spectra[kind] for answer in taken], axis=0)
+        spectrum = replace(first, values=mean, geometry=Geometry(kind), instrument=name, time=now())
+        how = {"placements": count, "aperture": taken[0].aperture}
+        readings.append(Reading.from_spectrum(spectrum).changed(**how))
+    each = np.array([spectrum_of(answer, what, geometry).on_grid() for answer in taken])
+    return InstrumentResult(readings, np.cov(each.T) / count if count > 1 else None)
+
+
+def _measure(bench: Bench, instrument: Spectrophotometer, aim: Aim) -> InstrumentReading:
+    bench.ask(aim)
+    with suppress(NotCalibrated):
+        return instrument.measure()
+    _calibrate(bench, instrument)
+    bench.ask(aim)
+    return instrument.measure()
 
 
 def spectrum_of(reading: InstrumentReading, name: str, geometry: str | None = None) -> Spectrum:

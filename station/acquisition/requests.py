@@ -9,6 +9,7 @@ from station.imaging.raw import Frame
 from station.spectra.types import Array
 
 FLAT_BOARD, SAMPLE, WHITE_PLATE, ZERO_TRAP = "flat-board", "sample", "white-plate", "zero-trap"
+STANDARD, SWATCH = "standard", "swatch"  # a physical standard; the next swatch of a lesson
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class Aim(Request):
     """Hold the instrument to something."""
 
     item: str
-    patch: str | None = None
+    patch: str | None = None  # a chart's patch, a sample's region, or a standard's name
+    like: tuple[float, ...] = ()  # about its reflectance, where that is known
 
 
 @dataclass(frozen=True)

@@ -92,3 +92,9 @@ def _checked_together(profile: Profile, capture: Capture, limits: Limits) -> Cap
                     "check which frame was taken under which."
                 )
     return capture
+
+
+def with_lamp(bench: Bench, profile: Profile, capture: Capture, lamp: str) -> Capture:
+    """The same placement, shot under one more lamp."""
+    frames = capture.frames | shoot_sample(bench, profile, [lamp]).frames
+    return _checked_together(profile, profile.capture(frames, bench.limits), bench.limits)

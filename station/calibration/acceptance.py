@@ -5,9 +5,9 @@ from functools import partial
 
 from profiles.store import Identity
 from station.calibration.drift import chart_responses, lenient
-from station.calibration.materials import carried_over, with_material
 from station.calibration.profile import OnProgress, Profile, ProfileSummary
 from station.calibration.training import FOLDS, Recipe, fit_like, train
+from station.calibration.tuning import with_material, with_materials_of
 from station.charts.layout import Chart
 from station.charts.shots import ChartShots
 from station.config.limits import FIXED, Limits
@@ -60,11 +60,14 @@ def assess(
 ) -> Candidate:
     """Train a profile, give it the active one's materials, and hold it to its limits."""
     profile, left_out = train(on_progress, identity, recipe, shots, limits)
-    materials, lost = carried_over(active, profile) if active else ({}, [])
-    for name, material in [*materials.items(), *recipe.materials.items()]:
-        profile = with_material(on_progress, profile, name, material)
-    notes, scores = _caveats(profile) + lost, None
+    notes, scores = _caveats(profile), None
     if active:
+        profile = with_materials_of(on_progress, active, profile)
+    for name, material in recipe.materials.items():
+        profile = with_material(on_progress, profile, name, material)
+    if active:
+        if active.materials and not profile.materials:
+            notes.append(f"Method {recipe.method} has no materials, so this version has none.")
         on_progress("Comparing with the active profile", 0, 0)
         try:
             scores = _scores(active, profile, shots, limits)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from station.calibration.profile import Profile
+from station.calibration.profile import GENERAL, Profile
 from station.calibration.training import GAIN_NOISE
 from station.charts.shots import ChartFrame, ChartShots
 from station.config.limits import Limits
@@ -69,7 +69,7 @@ def chart_responses(profile: Profile, frames: Mapping[str, ChartFrame], limits: 
 
 def drift(profile: Profile, now: Pairs) -> Drift:
     """How far the profile's readings of the chart have moved since it was made."""
-    estimator, then = profile.estimator(now.lamps), profile.pairs.under(now.lamps)
+    estimator, then = profile.estimators[GENERAL, now.lamps], profile.pairs.under(now.lamps)
     moved = delta_e(estimator.reflectance(now.responses), estimator.reflectance(then.responses))
     return Drift(now.names, moved)
 

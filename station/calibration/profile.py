@@ -5,21 +5,21 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
 
-import numpy as np
 from pydantic import AwareDatetime, BaseModel, Field
 
 from profiles.store import Identity
+from station.calibration.material import Material
 from station.config.limits import FIXED, Limits
 from station.errors import InputError, Step
+from station.estimation.disagreement import counts_gloss_differently
 from station.estimation.estimator import Estimator
-from station.files import fingerprint
 from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.imaging.lighting import Lighting
 from station.imaging.optics import Optics
 from station.imaging.raw import Frame
 from station.spectra.samples import Pairs
-from station.spectra.types import WAVELENGTHS, Array, Geometry
+from station.spectra.types import Geometry
 from station.text import brief
 
 GENERAL = "general"  # the material of the chart alone
@@ -68,22 +68,6 @@ class ProfileSummary(BaseModel):
         return self.validation["+".join(self.lamps)]
 
 
-@dataclass(frozen=True, eq=False)
-class Material:
-    """Spectra that tune a profile: a library, and swatches that were photographed too."""
-
-    library: Array = field(default_factory=lambda: np.empty((0, len(WAVELENGTHS))))
-    swatches: Pairs | None = None
-
-    def joined(self, more: "Material") -> "Material":
-        """A spectrum given twice counts once."""
-        both = np.vstack([self.library, more.library]).astype(np.float32)  # as they are stored
-        swatches = self.swatches or more.swatches
-        if self.swatches and more.swatches:
-            swatches = self.swatches.joined(more.swatches)
-        return Material(np.unique(both, axis=0).astype(float), swatches)
-
-
 def lamp_subsets(lamps: Sequence[str]) -> Iterator[tuple[str, ...]]:
     for count in range(len(lamps), 0, -1):
         yield from combinations(lamps, count)
@@ -99,6 +83,7 @@ class Profile:
     pairs: Pairs  # the chart's patches, evenly lit
     materials: Mapping[str, Material]
     estimators: Mapping[tuple[str, tuple[str, ...]], Estimator]  # by material and lamps
+    general: Material = field(default_factory=Material)  # pairs of no named material
     id: str = ""  # none until it is stored
 
     def __repr__(self) -> str:
@@ -130,15 +115,18 @@ class Profile:
             )
         return known[typed.casefold()]
 
-    def estimator(self, lamps: Sequence[str], material: str = GENERAL) -> Estimator:
-        return self.estimators[material, tuple(lamps)]
+    def material(self, name: str) -> Material:
+        return self.general if name == GENERAL else self.materials[name]
 
-    def basis(self, material: str) -> str:
-        """Equal for two profiles whose systematic errors on this material are much the same."""
-        summary, tuned = self.summary, self.materials.get(material, Material())
-        how = summary.reference.fingerprint, summary.method, summary.flat, not summary.tile
-        swatches = tuned.swatches.reflectance.tobytes() if tuned.swatches else b""
-        return fingerprint(repr(how).encode() + tuned.library.tobytes() + swatches)
+    def estimator(
+        self, lamps: Sequence[str], material: str = GENERAL, geometry: Geometry | None = None
+    ) -> Estimator:
+        """Taught by the material's pairs, to give spectra in this geometry or the chart's."""
+        trained = self.summary.reference.geometry
+        pairs = self.material(material).pairs(lamps, geometry or trained)
+        other = counts_gloss_differently(trained, geometry or trained)
+        fitted = self.estimators[material, tuple(lamps)]
+        return fitted.taught(pairs, other_geometry=other) if pairs or other else fitted
 
     def capture(self, frames: Mapping[str, Frame], limits: Limits) -> Capture:
         """Frames by lamp, ready to read. Refuses any not shot as the chart was."""

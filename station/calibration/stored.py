@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from profiles.store import Store, Version
-from station.calibration.profile import GENERAL, Material, Profile, ProfileSummary, lamp_subsets
+from station.calibration.material import Material
+from station.calibration.profile import GENERAL, Profile, ProfileSummary, lamp_subsets
 from station.errors import InputError, Step
 from station.estimation.alwlr import Alwlr
 from station.estimation.estimator import Estimator
@@ -25,7 +26,7 @@ from station.estimation.uncertainty import ErrorScale
 from station.imaging.flat import GRID, FlatField
 from station.imaging.lighting import Lighting
 from station.spectra.samples import Pairs
-from station.spectra.types import WAVELENGTHS
+from station.spectra.types import WAVELENGTHS, Geometry
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -69,10 +70,11 @@ def encode(profile: Profile) -> tuple[dict[str, Any], Arrays]:
         **{f"outline.{number}": each.flat.outline for number, each in enumerate(lightings)},
         **_pair_arrays(profile.pairs, ""),
     }
-    for number, material in enumerate(profile.materials.values(), 1):
+    for number, material in enumerate([profile.general, *profile.materials.values()]):
         arrays[f"material.{number}.library"] = material.library.astype(np.float32)
         if material.swatches:
             arrays |= _pair_arrays(material.swatches, f"material.{number}.")
+            arrays[f"material.{number}.geometries"] = np.array(material.geometries, str)
     for key, prefix in _prefixes(summary).items():
         own = _estimator_arrays(profile.estimators[key])
         arrays |= {prefix + name: np.asarray(value) for name, value in own.items()}
@@ -85,13 +87,7 @@ def load_profile(store: Store, version: Version) -> Profile:
         summary = ProfileSummary.model_validate(version.details)
         lamps = tuple(summary.lamps)
         materials = {
-            name: Material(
-                arrays[f"material.{number}.library"].astype(float),
-                _pairs(arrays, f"material.{number}.", lamps)
-                if f"material.{number}.names" in arrays
-                else None,
-            )
-            for number, name in enumerate(summary.materials, 1)
+            name: _material(arrays, summary, n) for n, name in enumerate(summary.materials, 1)
         }
         return Profile(
             version.identity,
@@ -100,6 +96,7 @@ def load_profile(store: Store, version: Version) -> Profile:
             _pairs(arrays, "", lamps),
             materials,
             _StoredEstimators(version.id, arrays, _prefixes(summary)),
+            _material(arrays, summary, 0),
             version.id,
         )
 
@@ -151,6 +148,17 @@ def _pairs(arrays: Arrays, prefix: str, lamps: tuple[str, ...]) -> Pairs:
         responses=arrays[f"{prefix}responses"].reshape(len(names), 3 * len(lamps)),
         reflectance=arrays[f"{prefix}reflectance"].reshape(len(names), len(WAVELENGTHS)),
     )
+
+
+def _material(arrays: Arrays, summary: ProfileSummary, number: int) -> Material:
+    """Number 0 is the general one. Swatches that state no geometry have the chart's."""
+    prefix = f"material.{number}."
+    library = arrays.get(f"{prefix}library", Material().library).astype(float)
+    if f"{prefix}names" not in arrays:
+        return Material(library)
+    pairs = _pairs(arrays, prefix, tuple(summary.lamps))
+    geometries = arrays.get(f"{prefix}geometries", [summary.reference.geometry] * len(pairs))
+    return Material(library, pairs, tuple(map(Geometry, geometries)))
 
 
 def _lighting(arrays: Arrays, summary: ProfileSummary, lamp: str) -> Lighting:

@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from profiles.store import Identity
+from station.calibration.material import Material
 from station.calibration.profile import (
     GENERAL,
-    Material,
     Method,
     OnProgress,
     Profile,
@@ -75,7 +75,6 @@ def fit_like(
         method=summary.method,
         k=summary.k,
         library=library,
-        swatches=swatches,
         gain_noise=gain_noise,
         scene_noise=SCENE_NOISE,
     )

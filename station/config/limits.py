@@ -92,6 +92,11 @@ class FixedLimits:
     worse: float = _limit(1.1, "times", "Sound profiles differ this much on one fresh frame")
     worse_slack: float = _limit(0.03, _DE, "The noise of that frame")
     same_colour: float = _limit(5.0, _DE, "A print's colour this near is a shade of the standard")
+    confidence: float = _limit(0.95, "probability", "What a pass or a fail needs, as in JCGM 106")
+    metamer: float = _limit(1.0, "of the tolerance", "More would fail in a shop's light")
+    unjudged_area: float = _limit(0.01, "share of a region", "Less is edges and specks")
+    other_sample: float = _limit(6.0, _DE, "Camera and instrument differ less on one cloth")
+    same_region: float = _limit(0.5, "share of a region", "More overlap is the same cloth again")
 
 
 FIXED = FixedLimits()

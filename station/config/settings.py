@@ -3,7 +3,7 @@
 import getpass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import yaml
 from pydantic import (
@@ -21,6 +21,7 @@ from station.config.limits import FIXED, Limits
 from station.errors import InputError
 from station.files import write_whole
 from station.text import brief
+from station.yaml_files import read_yaml
 
 Tile = Literal["auto", "none"] | tuple[int, int, int, int]  # X, Y, W, H inside the white tile
 SIMULATED_BOOTH = "simulated cabinet"
@@ -70,9 +71,11 @@ class CameraSettings(_Section):
 
 
 class InstrumentSettings(_Section):
-    model: Literal["cm2600d", "cm700d", "spectrolino"] = "cm2600d"
+    model: Literal["cm2600d", "cm700d", "cm3700d", "sf600", "spectrolino", "spotread"] = "cm2600d"
     port: str
     timeout_seconds: Positive | None = None  # by default, what the model needs
+    uv_position: int | None = None  # of an adjustable UV filter, from the lab's UV calibration
+    placements: int = Field(default=3, ge=1, le=FIXED.placements)  # averaged for each sample
 
     @field_validator("model", mode="before")
     @classmethod
@@ -120,6 +123,16 @@ class LampSettings(_Section):
 class NightlySettings(_Section):
     time: str = Field(default="03:00", pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")
     on_failure: list[str] = []
+    backup_folder: Path | None = None
+    backups_kept: int = Field(default=7, ge=1)
+
+
+class LabSettings(_Section):
+    """What heads a report."""
+
+    name: str = ""
+    address: str = ""
+    logo: Path | None = None
 
 
 class Settings(_Section):
@@ -133,6 +146,9 @@ class Settings(_Section):
     lamps: LampSettings = LampSettings()
     limits: Annotated[Limits, BeforeValidator(_without_blanks)] = Limits()
     nightly: NightlySettings = NightlySettings()
+    lab: LabSettings = LabSettings()
+    encoding: str | None = None  # the code page of the lab's files, where it is not UTF-8
+    keep_raw_days: Positive | None = None  # by default, raw files are all kept
 
     @field_validator("tile", mode="before")
     @classmethod
@@ -171,30 +187,11 @@ def validated(values: object, source: str) -> Settings:
         ) from None
 
 
-class _Loader(yaml.BaseLoader):
-    """Leaves every value as text, for the model to convert.
-
-    YAML's own guesses would turn the line OFF into false, the time 22:30 into 1350 and the serial
-    0123 into 83. It would also drop the first of two sections with one name.
-    """
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for key in (key for key in keys if keys.count(key) > 1):
-            raise yaml.YAMLError(f"{key} stands twice, so join the two")
-        return super().construct_mapping(node, deep)
-
-
 def load_settings(path: Path, only: str | None = None) -> Settings:
     """The defaults, where there is no file. `only` reads one section, and passes over the rest."""
     if not path.exists():
         return Settings()
-    if path.stat().st_size > FIXED.settings_bytes:
-        raise InputError(f"{path} is over 100 kB, so it is no settings file.")
-    try:
-        values = yaml.load(path.read_bytes(), _Loader) or {}
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}.") from None
+    values = read_yaml(path, FIXED.settings_bytes) or {}
     if only and isinstance(values, dict):
         values = {only: values.get(only, "")}
     return validated(values, str(path))

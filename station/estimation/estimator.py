@@ -1,27 +1,22 @@
 """Estimators: fitting one to photographed samples, and using it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from station.errors import InputError
-from station.estimation.alwlr import Alwlr, choose_k
+from station.estimation.alwlr import choose_k
 from station.estimation.batches import batches, in_batches
 from station.estimation.checks import require_numbers, require_pairs, require_trainable
 from station.estimation.disagreement import untaught_covariance
 from station.estimation.fluorescence import too_blue
 from station.estimation.inversion import Inversion
 from station.estimation.material import MaterialTerm
-from station.estimation.prior import BANDS, Prior
-from station.estimation.sensitivities import Sensitivities
-from station.estimation.shading import Shading
+from station.estimation.prior import BANDS
 from station.estimation.training import FittedModel, inversion_for, train_default, train_published
 from station.estimation.uncertainty import (
-    ErrorScale,
     colour_bound,
     distance_uncertainty,
     posterior_covariance,
@@ -193,10 +188,6 @@ class Estimator:
             local = np.maximum(self.model.alwlr.reflectance(responses), 0)
             return spectra + share * (local - spectra)
         return spectra
-
-
-
-
 
 
 def fit(

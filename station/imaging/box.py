@@ -44,6 +44,13 @@ class Box(NamedTuple):
         if beyond or min(self.x, self.y) < 0:
             raise InputError(f"Region {self} is not inside the {size[0]}×{size[1]} frame.")
 
+    def overlap(self, other: "Box") -> float:
+        """The share of the smaller one that lies in both."""
+        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        smaller = min(self.width * self.height, other.width * other.height)
+        return max(width, 0) * max(height, 0) / smaller
+
     def grown(self, factor: float, size: tuple[int, int]) -> "Box":
         """Scaled about its centre, as far as the frame allows."""
         dx, dy = (round(side * (factor - 1) / 2) for side in (self.width, self.height))

@@ -22,6 +22,7 @@ class RegionResponses:
 
     responses: Array  # (3 × lamps,)
     blocks: Array  # (blocks, 3 × lamps)
+    light_error: float = 0.0  # the relative error that the light at its place may add
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,173 +1,237 @@
-"""Judging a batch against its standard, with our own uncertainty counted."""
+"""Judging a camera's reading against a standard, by the probability that it is in tolerance."""
 
-from collections.abc import Iterator
-from math import hypot
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, partial
 
-from station.quality.metamerism import metamerism
-from station.quality.verdict import Outcome, Verdict
-from station.quality.words import describe
+import numpy as np
+
+from station.calibration.carrying import Carried
+from station.calibration.profile import Profile
+from station.config.limits import FIXED
+from station.estimation.difference import ErrorParts, Repeatability, difference
+from station.estimation.prior import BANDS
+from station.estimation.scatter import scatter_variances
+from station.measuring.advice import advise
+from station.measuring.reader import Reader
+from station.measuring.standards_today import (
+    ProfileLookup,
+    material_of,
+    responses_today,
+    seen_lamps,
+)
+from station.quality.conformity import conformity
+from station.quality.verdict import Advice, Verdict, verdict_on
+from station.records.measurement import Region
 from station.records.reading import Reading
 from station.records.standards import Standard
-from station.spectra.difference import lch_differences
-from station.spectra.types import Geometry
+from station.spectra.metrics import delta_e
+from station.spectra.types import Array, Geometry
 
-# What does not cancel between two readings by one camera, as `benchmarks.verdicts` finds it:
-_DIFFERENCE_SHARE = 0.15  # of their difference
-_METAMERISM_SHARE = 0.4  # of their metamerism index: other dyes, which camera and eye see unalike
-_REFIT_SHARE = 0.15  # of the whole error, when the profile has been renewed in between
-_ANOTHER_LIGHT = 0.12
-
-
-def judge(standard: Standard, batch: Reading) -> Verdict:
-    """Pass or fail only where the margin of uncertainty lies wholly on one side of the limit."""
-    target, tolerance = standard.reading, standard.tolerance
-    target_lab, batch_lab = tolerance.lab(target.values), tolerance.lab(batch.values)
-    delta_e = float(tolerance.delta_e(target_lab, batch_lab))
-    # Under one lamp, metamers get the same estimate.
-    blind = any(each.source == "camera" and len(each.lamps) < 2 for each in (target, batch))
-    metameric = None if blind else metamerism(target.values, batch.values, tolerance)
-    if _errors_cancel(target, batch):
-        margin = _uncertainty(target, batch) * tolerance.per_delta_e_ab(target_lab)
-        index = max(metameric.indices.values()) if metameric else 0
-        if batch.source == "camera":
-            margin += hypot(_DIFFERENCE_SHARE * delta_e, _METAMERISM_SHARE * index)
-        remedy = "measure with a white tile in view, under more lamps, or in more placements"
-    else:
-        # A camera errs in hue and chroma, which is where the formulas are strictest.
-        margin = _uncertainty(target, batch) * tolerance.most_per_delta_e_ab(target_lab)
-        remedy = "measure the physical standard as the batch was, or tune to its material"
-    notes = list(_notes(target, batch))
-
-    outcome: Outcome = "marginal"
-    if _brightener_unmatched(target, batch):
-        outcome = "withheld"
-    elif delta_e + margin <= tolerance.limit:
-        outcome = "pass"
-    elif delta_e - margin > tolerance.limit:
-        outcome = "fail"
-    elif margin > tolerance.limit:
-        notes.append(
-            f"The uncertainty is wider than the tolerance, so no batch can pass: {remedy}."
-        )
-
-    d_l, d_c, d_h = lch_differences(target_lab, batch_lab)
-    _, d_a, d_b = batch_lab - target_lab
-    return Verdict(
-        outcome=outcome,
-        delta_e=delta_e,
-        margin=margin,
-        dL=d_l,
-        dC=d_c,
-        dH=d_h,
-        da=d_a,
-        db=d_b,
-        words=describe(target_lab, batch_lab),
-        notes=tuple(notes),
-        metamerism=None if outcome == "withheld" else metameric,
-    )
+# Further from its standard, in ΔE*ab, a batch shares none of its error, and keeps its own estimate.
+_ANCHORED_WITHIN = 10.0
+_FLUORESCENT = (
+    "An optical brightener glows differently in an instrument's light than in the booth's"
+)
 
 
-def _errors_cancel(target: Reading, batch: Reading) -> bool:
-    """Whether both were read in the same way, so that they share their systematic error."""
+class Judge:
+    """Holds what all the regions of one measurement share.
 
-    def method(reading: Reading) -> tuple[object, ...]:
-        lamps = set(reading.lamps)
-        return (
-            reading.source,
-            reading.identity,
-            reading.instrument,
-            reading.geometry,
-            reading.material,
-            lamps,
-        )
+    `same_recipe` is the operator's statement that the lots have their standards' dyes. `material`
+    takes the place of each standard's own. `steps` are those that could still be advised.
+    """
 
-    return method(target) == method(batch) and _same_basis(target, batch)
+    def __init__(
+        self,
+        profile: Profile,
+        earlier: ProfileLookup,
+        repeatability: Repeatability,
+        *,
+        same_recipe: bool = False,
+        material: str | None = None,
+        steps: Collection[str] = (),
+    ) -> None:
+        self._profile, self._earlier, self._repeatability = profile, cache(earlier), repeatability
+        self._same_recipe, self._material, self._steps = same_recipe, material, steps
+        self._reader = cache(partial(Reader, profile))
 
-
-def _same_basis(target: Reading, batch: Reading) -> bool:
-    """Whether their profiles, if two, were trained on the same spectra in much the same light."""
-    moved = (abs(then - now) for then, now in zip(target.light, batch.light, strict=False))
-    return target.basis == batch.basis and max(moved, default=0) < _ANOTHER_LIGHT
-
-
-def _uncertainty(target: Reading, batch: Reading) -> float:
-    """A 90 % bound on the error of the difference, in ΔE*ab."""
-    repeatability = max(target.repeatability, batch.repeatability)
-    if _errors_cancel(target, batch):
-        refit = _REFIT_SHARE * batch.delta_e_90 if target.profile != batch.profile else 0
-        return hypot(repeatability, refit)
-    # An estimate imported from a file has no bound of its own, and is taken to be as good as ours.
-    imported = target.source == "camera" and not target.delta_e_90
-    target_error = batch.delta_e_90 if imported else target.delta_e_90
-    return max(repeatability, hypot(target_error, batch.delta_e_90))
-
-
-def _brightener_unmatched(target: Reading, batch: Reading) -> bool:
-    """A brightener's glow depends on the light's UV, which differs from instrument to booth."""
-    if not (target.fluorescent or batch.fluorescent):
-        return False
-    return target.source != batch.source or (
-        target.source == "instrument" and target.uv != batch.uv
-    )
-
-
-def _notes(target: Reading, batch: Reading) -> Iterator[str]:
-    if _brightener_unmatched(target, batch):
-        yield (
-            "No verdict: an optical brightener glows differently in the instrument's light. "
-            "Measure the standard and the batch in the same way."
-        )
-    elif target.fluorescent != batch.fluorescent:
-        brightened = "batch" if batch.fluorescent else "standard"
-        yield f"Only the {brightened} shows an optical brightener: the match depends on the UV."
-    elif batch.fluorescent:
-        yield "Both show an optical brightener: the verdict holds for this light only."
-
-    if target.source != batch.source:
-        how = {"camera": "a camera's estimate", "instrument": "an instrument's measurement"}
-        yield (
-            f"The batch is {how[batch.source]} and the standard {how[target.source]}, "
-            "so the camera's whole error counts."
-        )
-        if len(batch.lamps) == 1:
-            yield "Under one lamp, unusual dyes can mislead the camera unseen: use more lamps."
-    elif batch.source == "camera":
-        yield from _camera_notes(target, batch)
-
-    if target.geometry != batch.geometry:
-        if Geometry.UNKNOWN in (target.geometry, batch.geometry):
-            whose = "standard" if target.geometry == Geometry.UNKNOWN else "batch"
-            yield f"The {whose}'s geometry is unknown: gloss may count in only one of the two."
-        else:
-            yield (
-                f"The standard's geometry is {target.geometry} and the batch's {batch.geometry}: "
-                "gloss and texture count differently in each."
+    def __call__(self, region: Region, standard: Standard) -> Region:
+        """The region with its verdict, and with both readings as they were compared."""
+        assert region.camera
+        seen, own = region.camera, seen_lamps(self._profile, standard)
+        # Differences between two camera readings need the lamps that both have.
+        lamps = tuple(lamp for lamp in seen.lamps if lamp in own) or seen.lamps
+        reader = self._reader_for(standard, lamps)
+        placements = _under(seen, lamps)
+        batch = reader.read(placements, light_error=seen.light_error)
+        carried = self._carried(standard, lamps)
+        if carried and standard.camera:
+            again = reader.read(carried.responses, light_error=standard.camera.light_error)
+            as_compared = standard.changed(
+                camera=again.changed(placements=standard.camera.placements)
             )
-    for whose, reading in (("standard", target), ("batch", batch)):
-        if reading.unfamiliar:
-            yield f"The {whose} is unlike the profile's training samples, so it is less certain."
+        else:
+            as_compared = standard
+        spectrum, errors = self._difference(reader, standard, batch, carried)
+        verdict = verdict_on(
+            standard.tolerance,
+            as_compared.target,
+            spectrum,
+            errors.total,
+            sees_metamers=len(lamps) > 1,
+        )
+        if (
+            delta_e(spectrum, batch.values) < _ANCHORED_WITHIN
+            and verdict.delta_e < _ANCHORED_WITHIN
+        ):
+            batch = batch.changed(reflectance=spectrum.tolist())
+        glows = batch.fluorescent or (as_compared.reading and as_compared.reading.fluorescent)
+        notes = list(self._notes(as_compared, batch, reader, bool(carried), bool(glows)))
+        if glows and not carried:
+            verdict = verdict.changed(outcome="withheld", pass_probability=None, metamerism=None)
+        if verdict.is_open:
+            narrowed = self._narrowed(standard, as_compared, batch, errors, bool(carried))
+            advice = advise(
+                verdict, standard.tolerance.limit, narrowed, "instrument" in self._steps
+            )
+            notes += self._remedies(reader, errors, as_compared, spectrum, verdict)
+            verdict = verdict.changed(advice=advice)
+        # All its lamps are kept, for a pair or a later verdict.
+        kept = batch.changed(lamps=seen.lamps, responses=seen.responses)
+        return region.changed(
+            camera=kept, standard=as_compared, camera_verdict=verdict.changed(notes=notes)
+        )
+
+    def _reader_for(self, standard: Standard, lamps: tuple[str, ...]) -> Reader:
+        material = self._material or material_of(self._profile, standard)
+        measured = standard.instrument or (
+            None if seen_lamps(self._profile, standard) else standard.camera
+        )
+        return self._reader(lamps, material, measured.geometry if measured else None)
+
+    def _carried(self, standard: Standard, lamps: tuple[str, ...]) -> Carried | None:
+        if not standard.camera or not set(lamps) <= set(seen_lamps(self._profile, standard)):
+            return None
+        return responses_today(self._profile, self._earlier, [standard.camera], lamps)
+
+    def _difference(
+        self, reader: Reader, standard: Standard, batch: Reading, carried: Carried | None
+    ) -> tuple[Array, ErrorParts]:
+        """The batch's spectrum, anchored on the standard's, and the covariance of its error."""
+        placements = np.array(batch.responses)
+        responses, channels = placements.mean(axis=0), placements.shape[1]
+        if not standard.reading:  # given as Lab, so there is nothing to anchor on
+            estimate, none = reader.estimate(responses[None]), np.zeros((BANDS, BANDS))
+            return batch.values, ErrorParts(none, none, none, estimate.covariance[0], none)
+        then = standard.camera if carried else None
+        extra = np.full(
+            (channels, channels), batch.light_error**2 + (then.light_error**2 if then else 0)
+        )
+        extra += carried.covariance if carried else 0
+        if len(placements) > 1:
+            # Placements that differ more than usual show a cloth that is not level.
+            excess = scatter_variances(placements)[0] - 4 * self._repeatability.placing**2
+            extra += max(excess, 0) / len(placements)
+        found = difference(
+            reader.estimator,
+            responses,
+            standard_responses=carried.responses if carried else None,
+            standard_spectra=None
+            if carried and not standard.instrument
+            else standard.reading.values,
+            repeatability=self._repeatability,
+            placements=len(placements),
+            standard_placements=then.placements if then else 1,
+            same_recipe=self._same_recipe,
+            carried_over=bool(carried and carried.covariance.any()),
+            extra=extra,
+        )
+        return found.batch[0], ErrorParts(*(part[0] for part in found.errors))
+
+    def _narrowed(
+        self,
+        stored: Standard,
+        standard: Standard,
+        batch: Reading,
+        errors: ErrorParts,
+        by_camera: bool,
+    ) -> Iterator[tuple[Advice, float]]:
+        """The margin that each further step of the camera's would leave."""
+
+        def margin(covariance: Array) -> float:
+            return conformity(standard.tolerance, standard.target, batch.values, covariance).margin
+
+        count = batch.placements
+        if "placement" in self._steps and count < FIXED.placements:
+            yield (
+                Advice(step="placement"),
+                margin(errors.total - errors.repeatability / (count + 1)),
+            )
+        if "lamp" not in self._steps or count > 1:
+            return  # the earlier placements could not be shot again
+        known = seen_lamps(self._profile, stored) if by_camera else self._profile.summary.lamps
+        for lamp in (each for each in known if each not in batch.lamps):
+            reader = self._reader_for(stored, lamps := self._profile.lamps([*batch.lamps, lamp]))
+            camera, carried = reader.estimator.inversion.camera, self._carried(stored, lamps)
+            expected = camera.responses(batch.values)
+            if carried and standard.reading:
+                expected += carried.responses[0] - camera.responses(standard.reading.values)
+            imagined = batch.changed(responses=[expected.tolist()])
+            yield (
+                Advice(step="lamp", lamp=lamp),
+                margin(self._difference(reader, stored, imagined, carried)[1].total),
+            )
+
+    def _notes(
+        self, standard: Standard, batch: Reading, reader: Reader, by_camera: bool, glows: bool
+    ) -> Iterator[str]:
+        if glows and not by_camera:
+            yield f"No verdict. {_FLUORESCENT}: read both with the same device."
+        elif standard.camera and standard.camera.fluorescent != batch.fluorescent and by_camera:
+            brightened = "batch" if batch.fluorescent else "standard"
+            yield f"Only the {brightened} shows an optical brightener: the match depends on the UV."
+        elif glows:
+            yield "Both show an optical brightener: the verdict holds for this light only."
+        if standard.camera and not by_camera and not standard.instrument:
+            yield (
+                f"The standard is an estimate from {standard.camera.device or 'a file'} under "
+                "other conditions, so the camera's whole error counts: measure it here."
+            )
+        wanted = standard.material
+        if wanted and not self._material and wanted.casefold() != reader.material.casefold():
+            yield f"The profile has no material '{wanted}', so the batch is estimated without it."
+
+    def _remedies(
+        self, reader: Reader, errors: ErrorParts, standard: Standard, batch: Array, verdict: Verdict
+    ) -> Iterator[str]:
+        """What would let the camera decide such batches in future, if one cause stands out."""
+
+        def rules(part: Array) -> bool:
+            rest = conformity(standard.tolerance, standard.target, batch, errors.total - part)
+            return verdict.outcome == "marginal" and rest.margin < 0.6 * verdict.margin
+
+        if len(reader.lamps) == 1 and not self._same_recipe and rules(errors.dyes):
+            yield (
+                "One lamp cannot show a change of dyes. If the lot has the standard's recipe, "
+                "say so, and the margin narrows."
+            )
+        elif rules(errors.disagreement) and not reader.estimator.term.taught:
+            if standard.instrument and reader.geometry == Geometry.UNKNOWN:
+                yield "The standard does not say if it counts gloss: import it again as SCI or SCE."
+            else:
+                yield "Teach the station this material, or measure the standard in the cabinet too."
 
 
-def _camera_notes(target: Reading, batch: Reading) -> Iterator[str]:
-    same_lamps = set(target.lamps) == set(batch.lamps)
-    if target.identity != batch.identity:
-        yield f"The standard comes from another station ({target.device or 'not named'})."
-    elif same_lamps and target.material == batch.material and not _same_basis(target, batch):
-        yield (
-            "The chart, library, method or light has changed since the standard was measured, "
-            "so the camera's whole error counts: measure the standard again."
-        )
-    elif target.profile != batch.profile:
-        yield f"The standard was measured with another profile ({target.profile or 'not named'})."
-    if target.lamps and not same_lamps:
-        yield (
-            f"The standard was measured under {', '.join(target.lamps)} "
-            f"and the batch under {', '.join(batch.lamps)}."
-        )
-    elif len(batch.lamps) == 1:
-        yield "Under one lamp, the verdict holds only for a batch made with the standard's dyes."
-    if target.material != batch.material:
-        yield (
-            f"The standard was estimated as {target.material or 'no particular material'} "
-            f"and the batch as {batch.material or 'no particular material'}."
-        )
+def instrument_verdict(standard: Standard, batch: Reading, covariance: Array | None) -> Verdict:
+    """The instrument has the last word, so its scatter is shown but does not leave a lot open."""
+    verdict = verdict_on(standard.tolerance, standard.target, batch.values, covariance)
+    assert verdict.comparison
+    notes = []
+    if standard.reading and standard.reading.fluorescent and not standard.reading.uv:
+        notes.append("The standard is brightened, and does not say how much UV it was read with.")
+    return verdict.changed(outcome="pass" if verdict.comparison.passed else "fail", notes=notes)
+
+
+def _under(reading: Reading, lamps: Sequence[str]) -> Array:
+    placements = np.array(reading.responses).reshape(len(reading.responses), -1, 3)
+    return placements[:, [reading.lamps.index(lamp) for lamp in lamps]].reshape(len(placements), -1)

@@ -32,18 +32,19 @@ def compiled(folder: Path, reader: Reader, on_progress: OnProgress) -> Lattice:
 
     def build() -> Lattice:
         pairs = profile.pairs.under(reader.lamps)
-        known = [pairs.reflectance]
-        if material := profile.materials.get(reader.material):
-            known += [
-                material.library,
-                *([material.swatches.reflectance] if material.swatches else []),
-            ]
+        known = [pairs.reflectance, profile.material(reader.material).spectra(reader.geometry)]
         camera, gain_noise = fit_sensitivities(pairs), 0 if profile.summary.tile else GAIN_NOISE
         examples = plausible_responses(camera, np.vstack(known), _EXAMPLES, gain_noise)
         return compile_lattice(exact, examples, camera.white)
 
     # By what the estimator answers too, so that a change in its code is never missed.
     answers = reader.estimator.reflectance(0.9 * profile.pairs.under(reader.lamps).responses[:12])
-    names = _LATTICE_FORMAT, profile.id, reader.lamps, reader.material
+    names = (
+        _LATTICE_FORMAT,
+        reader.lamps,
+        reader.material,
+        reader.geometry,
+        profile.summary.captured,
+    )
     key = hashlib.sha256(repr(names).encode() + answers.round(5).tobytes()).hexdigest()[:24]
     return cached(folder, key, build)

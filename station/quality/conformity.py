@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from station.quality.tolerance import Tolerance
-from station.spectra.types import WAVELENGTHS, Array, Mask
+from station.config.limits import FIXED
+from station.quality.tolerance import LabStandard, Tolerance
+from station.spectra.types import WAVELENGTHS, Array
 
-CONFIDENCE = 0.95  # that a pass or a fail needs
 _DRAWS, _FIRST_DRAWS = 4096, 256
 _SHOWN = 0.9  # the share of draws that the margin covers
 
@@ -22,43 +22,39 @@ class Conformity(NamedTuple):
 
     @property
     def outcome(self) -> Decision:
-        if self.probability >= CONFIDENCE:
+        if self.probability >= FIXED.confidence:
             return "pass"
-        return "fail" if self.probability <= 1 - CONFIDENCE else "marginal"
+        return "fail" if self.probability <= 1 - FIXED.confidence else "marginal"
 
 
 def conformity(
-    tolerance: Tolerance, standard: Array, batch: Array, covariance: Array | None = None
+    tolerance: Tolerance,
+    standard: Array | LabStandard,
+    batch: Array,
+    covariance: Array | None = None,
 ) -> Conformity:
     """For one batch's spectrum, whose error against the standard's has this (31, 31) covariance.
 
     With no covariance the batch is taken as exact, as an instrument's reading is. The same inputs
     always give the same result.
     """
-    standard_lab = tolerance.lab(standard)
+    tolerance, standard_lab = tolerance.applied_to(standard)
     delta_e = float(tolerance.delta_e(standard_lab, tolerance.lab(batch)))
     if covariance is None:
-        return Conformity(delta_e, 0.0, float(_accepted(tolerance, standard, batch[None])[0]))
-    variances, axes = np.linalg.eigh(covariance)
-    # The symmetric root changes smoothly with the covariance, and so does the result.
-    root = axes * np.sqrt(variances.clip(0)) @ axes.T
+        return Conformity(delta_e, 0.0, float(tolerance.accepts(standard, batch[None])[0]))
     for count in _FIRST_DRAWS, _DRAWS:
-        draws = batch + _normal_draws()[:count] @ root
-        accepted = _accepted(tolerance, standard, draws)
+        draws = drawn_spectra(batch, covariance, count)
+        accepted = tolerance.accepts(standard, draws)
         distances = tolerance.delta_e(standard_lab, tolerance.lab(draws))
         margin = float(np.quantile(np.abs(distances - delta_e), _SHOWN))
         if accepted.all() or (not accepted.any() and delta_e > tolerance.limit + 2 * margin):
             break
     weights = _likelihood_of_lots(distances / tolerance.limit)
     probability = float(weights @ accepted / weights.sum())
-    if _accepted(tolerance, standard, batch[None])[0]:
+    if tolerance.accepts(standard, batch[None])[0]:
         # However vague a reading is, it cannot fail a batch that it finds within tolerance.
-        probability = max(probability, 2 * (1 - CONFIDENCE))
+        probability = max(probability, 2 * (1 - FIXED.confidence))
     return Conformity(delta_e, margin, probability)
-
-
-def _accepted(tolerance: Tolerance, standard: Array, batches: Array) -> Mask:
-    return tolerance.delta_e(tolerance.lab(standard), tolerance.lab(batches)) <= tolerance.limit
 
 
 def _likelihood_of_lots(limits: Array) -> Array:
@@ -77,3 +73,10 @@ def _normal_draws() -> Array:
     half = np.random.default_rng(0).standard_normal((_DRAWS // 2, len(WAVELENGTHS)))
     half = half @ np.linalg.inv(np.linalg.cholesky(half.T @ half / len(half))).T
     return np.stack([half, -half], axis=1).reshape(_DRAWS, -1)
+
+
+def drawn_spectra(batch: Array, covariance: Array, count: int = _FIRST_DRAWS) -> Array:
+    """Spectra that the batch may truly have. The same inputs always give the same ones."""
+    variances, axes = np.linalg.eigh(covariance)
+    # The symmetric root changes smoothly with the covariance, and so does the result.
+    return batch + _normal_draws()[:count] @ (axes * np.sqrt(variances.clip(0)) @ axes.T)

@@ -2,14 +2,9 @@
 
 from typing import Literal
 
-import numpy as np
-
 from station.quality.record import Record
-from station.quality.tolerance import Tolerance
-from station.spectra.colorimetry import lab
+from station.quality.tolerance import USUAL_TEST_ILLUMINANTS, Tolerance
 from station.spectra.types import Array
-
-_ILLUMINANTS = ("D65", "A", "F11")
 
 
 class Metamerism(Record):
@@ -24,23 +19,11 @@ class Metamerism(Record):
 
 
 def metamerism(standard: Array, batch: Array, tolerance: Tolerance) -> Metamerism:
-    """From two reflectances."""
-
-    def index(test: str) -> float:
-        lights = (tolerance.illuminant, test)
-        both = [
-            np.array([lab(r, n, tolerance.observer) for n in lights]) for r in (standard, batch)
-        ]
-        return additive_index(both[0], both[1], tolerance)
-
+    """From two reflectances, under daylight, home and shop light."""
+    tests = dict.fromkeys(set(USUAL_TEST_ILLUMINANTS) - {tolerance.illuminant}, tolerance.limit)
+    _, *rows = tolerance.changed(further=sorted(tests.items())).compare(standard, batch).rows
     return Metamerism(
         reference=tolerance.illuminant,
         formula=tolerance.formula_name,
-        indices={name: index(name) for name in _ILLUMINANTS if name != tolerance.illuminant},
+        indices={row.illuminant: row.metamerism or 0 for row in rows},
     )
-
-
-def additive_index(standard: Array, batch: Array, tolerance: Tolerance) -> float:
-    """Each holds two rows of Lab: under the reference illuminant, then under the test one."""
-    corrected = batch[1] - (batch[0] - standard[0])
-    return float(tolerance.delta_e(standard[1], corrected))

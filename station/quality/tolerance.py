@@ -198,19 +198,6 @@ class Tolerance(Record):
         (main_target, main_batch), (target, batch) = colours[self.illuminant], colours[test]
         return self.delta_e(target, batch - (main_batch - main_target))
 
-    def most_per_delta_e_ab(self, colour: Array) -> float:
-        """What one ΔE*ab comes to in this formula, at this colour, in the worst direction."""
-        step, angles = 0.01, np.radians(np.arange(0, 180, 5))
-        in_plane = np.column_stack([0 * angles, np.cos(angles), np.sin(angles)])
-        directions = np.vstack([[1, 0, 0], in_plane])
-        return float(self.delta_e(colour, colour + step * directions).max() / step)
-
-    def per_delta_e_ab(self, colour: Array) -> float:
-        """What one ΔE*ab in an unknown direction comes to in this formula, at this colour."""
-        step = 0.01
-        along_axes = self.delta_e(colour, colour + step * np.eye(3)) / step
-        return float(np.sqrt(np.mean(along_axes**2)))
-
 
 def _kept(checks: Iterator[_Check]) -> Mask:
     kept: Mask = np.all([(low <= v) & (v <= high) for _, _, v, (low, high) in checks], axis=0)

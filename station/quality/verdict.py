@@ -2,27 +2,55 @@
 
 from typing import Literal, get_args
 
-from station.quality.metamerism import Metamerism
+from station.config.limits import FIXED
+from station.quality.comparison import ToleranceComparison
+from station.quality.conformity import conformity, drawn_spectra
+from station.quality.metamerism import Metamerism, metamerism
 from station.quality.record import Record
+from station.quality.strength import DyeStrength, strength
+from station.quality.tolerance import LabStandard, Tolerance
+from station.quality.words import ON_SHADE, describe
+from station.spectra.colorimetry import illuminant_label
+from station.spectra.types import Array
 
 Outcome = Literal["pass", "marginal", "withheld", "fail"]  # from best to worst
 OUTCOMES = get_args(Outcome)
 
 
+class Advice(Record):
+    """The one step that is most likely to settle an open verdict."""
+
+    step: Literal["lamp", "placement", "instrument"]
+    lamp: str | None = None
+
+    def __str__(self) -> str:
+        return {
+            "lamp": f"Measure it under lamp {self.lamp} too, without moving it.",
+            "placement": "Move or turn it, and measure it once more.",
+            "instrument": "Read it with the instrument.",
+        }[self.step]
+
+
 class Verdict(Record):
+    """Differences are batch minus standard, under the tolerance's main illuminant."""
+
     IN_REPR = ("summary",)
 
     outcome: Outcome
     delta_e: float  # in the tolerance's formula, as is the margin
-    margin: float
+    margin: float  # the true difference lies within this of delta_e nine times in ten
+    pass_probability: float | None = None
     dL: float
     dC: float
     dH: float
     da: float
     db: float
     words: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # only what is unusual
     metamerism: Metamerism | None = None
+    comparison: ToleranceComparison | None = None  # each illuminant, and the limits broken
+    strength: DyeStrength | None = None
+    advice: Advice | None = None
 
     @property
     def summary(self) -> str:
@@ -32,3 +60,45 @@ class Verdict(Record):
     def components(self) -> str:
         names = ("dL", "dC", "dH", "da", "db")
         return "  ".join(f"{name}* {getattr(self, name):+z.2f}" for name in names)
+
+    @property
+    def is_open(self) -> bool:
+        return self.outcome in ("marginal", "withheld")
+
+
+def verdict_on(
+    tolerance: Tolerance,
+    standard: Array | LabStandard,
+    batch: Array,
+    covariance: Array | None,
+    *,
+    sees_metamers: bool = True,
+) -> Verdict:
+    """By the probability that the batch keeps every limit, given the covariance of its error.
+
+    Under one lamp, metamers get the same estimate: then `sees_metamers` is False.
+    """
+    found = conformity(tolerance, standard, batch, covariance)
+    comparison = tolerance.compare(standard, batch)
+    applied, target = tolerance.applied_to(standard)
+    words, index, dye = describe(target, applied.lab(batch)), None, None
+    if not isinstance(standard, LabStandard):
+        draws = None if covariance is None else drawn_spectra(batch, covariance)
+        dye = strength(standard, batch, tolerance, draws=draws)
+        index = metamerism(standard, batch, tolerance) if sees_metamers else None
+    if index:
+        light, worst = max(index.indices.items(), key=lambda item: item[1])
+        # Far off shade, a difference that changes with the light is no news.
+        if worst > max(FIXED.metamer * tolerance.limit, found.delta_e / 2):
+            called = f"a metamer, off by {worst:.1f} under {illuminant_label(light)}"
+            words = called if words == ON_SHADE else f"{called}; {words}"
+    return Verdict(
+        outcome=found.outcome,
+        margin=found.margin,
+        pass_probability=found.probability,
+        **comparison.rows[0].model_dump(include={"delta_e", "dL", "dC", "dH", "da", "db"}),
+        words=words,
+        metamerism=index,
+        comparison=comparison,
+        strength=dye,
+    )

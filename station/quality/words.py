@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from station.spectra.colorimetry import lab_to_lch
 from station.spectra.difference import lch_differences, mean_lch
 from station.spectra.types import Array
 
+ON_SHADE = "on shade"
 _HUES = ("redder", "yellower", "greener", "bluer")  # along +a*, +b*, -a* and -b*
 _NEUTRAL_CHROMA = 5.0
 _LEAST_WORTH_SAYING = 0.2
@@ -27,4 +29,15 @@ def describe(standard: Array, batch: Array) -> str:
         parts += [(d_c, "brighter" if d_c > 0 else "duller"), (d_h, _HUES[int(ahead) % 4])]
     largest = max(abs(size) for size, _ in parts)
     least = max(_LEAST_WORTH_SAYING, _LEAST_SHARE_OF_LARGEST * largest)
-    return ", ".join(word for size, word in parts if abs(size) >= least) or "on shade"
+    return ", ".join(word for size, word in parts if abs(size) >= least) or ON_SHADE
+
+
+def colour_name(colour: Array) -> str:
+    """A rough name for a Lab colour, such as "dark blue", to look for a swatch by."""
+    lightness, chroma, hue = lab_to_lch(colour)
+    depth = "dark" if lightness < 35 else "pale" if lightness > 70 else "mid"
+    if chroma < 2 * _NEUTRAL_CHROMA:
+        return {"dark": "black", "mid": "grey", "pale": "white"}[depth]
+    ends = {45: "red", 72: "orange", 105: "yellow", 185: "green", 225: "turquoise", 295: "blue"}
+    name = next((name for end, name in (ends | {345: "violet"}).items() if hue < end), "red")
+    return f"{depth}{' bright' * bool(chroma > 50)} {name}"

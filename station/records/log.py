@@ -1,13 +1,13 @@
 """The log of every measurement."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from typing import TypedDict, Unpack
 
 from station.errors import InputError, Step
 from station.records.journal import Journal, Transaction
-from station.records.measurement import Measurement
+from station.records.measurement import Amendment, Measurement
 from station.text import folded
 
 _KIND = "measurement"
@@ -18,6 +18,7 @@ class LogFilter(TypedDict, total=False):
     text: str | None  # words, each in a lot, sample, operator, standard, profile or override
     standard: str | None
     outcome: str | None
+    raw_file: str | None  # its SHA-256
     since: datetime | None
     until: datetime | None  # not included
 
@@ -47,6 +48,27 @@ class Log:
                 return Measurement.from_stored(record)
         raise InputError(f"There is no measurement {id}: ", Step.LIST_MEASUREMENTS, ".")
 
+    def latest(self) -> Measurement:
+        for measurement in self.matching():
+            return measurement
+        raise InputError("The log is empty: ", Step.MEASURE, " first.")
+
+    def amend(
+        self, id: int, amendment: Amendment, change: Callable[[Measurement], Measurement]
+    ) -> Measurement:
+        """Append the measurement as `change` leaves it. Lists then show that state."""
+        self.get(id)  # for its refusal
+        with self._journal.transaction(write=True) as entries:
+            old = Measurement.from_stored(entries.latest(_KIND, str(id)) or "")
+            new = change(old).changed(id=id, time=old.time, amendments=(*old.amendments, amendment))
+            enter_measurement(entries, new)
+        return new
+
+    def history(self, id: int) -> list[Measurement]:
+        """Each state that it has had, the first as it was logged."""
+        with self._journal.transaction() as entries:
+            return [Measurement.from_stored(each or "") for each in entries.history(_KIND, str(id))]
+
     def search(self, *, limit: int | None = None, **wanted: Unpack[LogFilter]) -> list[Measurement]:
         return list(islice(self.matching(**wanted), limit))
 
@@ -56,6 +78,7 @@ class Log:
         tests: list[tuple[str, object]] = [
             ("instr(standards, ?)", _lines([standard]) if standard else None),
             ("outcome = ?", wanted.get("outcome")),
+            ("instr(raw_files, ?)", wanted.get("raw_file")),
             ("time >= ?", since and since.timestamp()),
             ("time < ?", until and until.timestamp()),
             *(("instr(words, ?)", word) for word in folded(wanted.get("text") or "").split()),

@@ -4,17 +4,31 @@ It serves a plain cloth, a print, a tray of pieces and a fastness test alike.
 """
 
 from collections.abc import Sequence
+from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field
 
+from station.errors import InputError
 from station.quality.fastness import Grade
 from station.quality.record import Record, Typed
-from station.quality.verdict import OUTCOMES, Outcome, Verdict
-from station.records.reading import Specimen
+from station.quality.verdict import OUTCOMES, Advice, Outcome, Verdict
+from station.quality.whiteness import WhiteIndices
+from station.records.reading import Reading, Specimen
 from station.records.standards import Standard
 from station.spectra.colorimetry import OBSERVER
-from station.text import folded
+from station.text import first_few, folded
 from station.times import now
+
+Action = Literal["accept", "reject", "re-dye"]
+
+
+class Amendment(Record):
+    """A change to a logged measurement. The log keeps the state before it too."""
+
+    what: Typed
+    by: Typed
+    reason: Typed = ""
+    time: AwareDatetime = Field(default_factory=now)
 
 
 class Region(Specimen):
@@ -32,6 +46,15 @@ class Region(Specimen):
     instrument_verdict: Verdict | None = None
     original: str | None = None  # the label of the untested region that it is graded against
     grades: dict[str, Grade] = Field(default_factory=dict)  # "change", "staining"
+    decision: Action | None = None  # the operator's; its amendment says who and why
+    white: WhiteIndices | None = None  # of a near-white
+
+    @property
+    def reading(self) -> Reading:
+        """The one that says what colour it is: the instrument's, if there is one."""
+        reading = self.instrument or self.camera
+        assert reading, "a region has at least one reading"
+        return reading
 
     @property
     def verdict(self) -> Verdict | None:
@@ -58,6 +81,10 @@ class Measurement(Record):
     override: Typed | None = None  # the reason for judging on an expired or failed calibration
     regions: tuple[Region, ...] = Field(min_length=1)
     notes: tuple[Typed, ...] = ()
+    same_recipe: bool = False  # the operator stated that the lots have their standards' dyes
+    unjudged: bool = False  # part of the sample was held against no standard, so it cannot pass
+    void: bool = False
+    amendments: tuple[Amendment, ...] = ()
 
     @property
     def deciding_region(self) -> Region:
@@ -75,7 +102,33 @@ class Measurement(Record):
 
     @property
     def outcome(self) -> Outcome | None:
-        return worst.outcome if (worst := self.worst) else None
+        outcome = worst.outcome if (worst := self.worst) else None
+        return "withheld" if self.unjudged and outcome == "pass" else outcome
+
+    @property
+    def advice(self) -> Advice | None:
+        """The one thing to do next, where a verdict is open."""
+        verdicts = (region.verdict for region in (self.deciding_region, *self.regions))
+        return next((each.advice for each in verdicts if each and each.advice), None)
+
+    def with_regions(self, indices: Sequence[int], **fields: object) -> Self:
+        """A copy in which these regions have these fields."""
+        regions = enumerate(self.regions)
+        return self.changed(
+            regions=[r.changed(**fields) if n in indices else r for n, r in regions]
+        )
+
+    def regions_named(self, label: str | None) -> list[int]:
+        """The indices of those with this label or lot; with none given, of all."""
+        found = [
+            index
+            for index, region in enumerate(self.regions)
+            if label is None or folded(label) in (folded(region.label), folded(region.lot))
+        ]
+        if not found:
+            known = first_few([region.label for region in self.regions])
+            raise InputError(f"Measurement {self.id} has no region '{label}', only {known}.")
+        return found
 
     @property
     def standard(self) -> Standard | None:

@@ -158,6 +158,8 @@ class _FormatOne:
 
     def _reading(self, old: Plain) -> Reading:
         where = old.pop("station")
+        for margins_only in "repeatability", "basis", "light":  # each verdict keeps its margin
+            del old[margins_only]
         said = re.fullmatch("camera (.*?) in booth '(.*)'", where, re.DOTALL)
         if said and old["profile"]:
             return Reading(**old, identity=self._identity(old["profile"], said[1], said[2]))

@@ -24,13 +24,12 @@ class Reading(Record):
     wavelengths: tuple[float, ...] = _GRID  # an instrument's own, which cover 400 to 700 nm
     reflectance: tuple[float, ...]
     sigma: tuple[float, ...] | None = None
-    # Both are 90 % bounds in ΔE*ab: on the error against an instrument, and on the error of the
-    # difference between two near colours read by one station.
+    # A 90 % bound in ΔE*ab on a camera's error against an instrument.
     delta_e_90: NonNegativeFloat = 0.0
-    repeatability: NonNegativeFloat = 0.0
     source: Literal["camera", "instrument"] = "camera"
     geometry: Geometry = Geometry.UNKNOWN
     uv: str = ""
+    placements: int = 1
     unfamiliar: bool = False
     fluorescent: bool = False
 
@@ -40,11 +39,12 @@ class Reading(Record):
     lamps: tuple[str, ...] = ()
     material: str | None = None
     responses: tuple[tuple[float, ...], ...] = ()  # corrected, for each placement
-    basis: str = ""  # a fingerprint of what the profile was trained on, and how
-    light: tuple[float, ...] = ()  # each lamp's white, as the logs of red and blue over green
+    # The relative error that its place may add: uneven light, and light from its neighbours.
+    light_error: NonNegativeFloat = 0.0
 
     # Of an instrument or a file.
     instrument: Typed = ""
+    aperture: str = ""
     time: AwareDatetime | None = None
     position: Typed = ""
     file_fields: dict[str, str] = Field(default_factory=dict)  # all else that its file said
@@ -122,10 +122,3 @@ class Specimen(Record):
 
     camera: Reading | None = None
     instrument: Reading | None = None
-
-    @property
-    def reading(self) -> Reading:
-        """The one that says what colour it is: the instrument's, if there is one."""
-        reading = self.instrument or self.camera
-        assert reading, "a specimen has at least one reading"
-        return reading

@@ -8,9 +8,10 @@ from pydantic import AfterValidator, AwareDatetime, Field
 
 from station.errors import InputError, Option, Step
 from station.quality.record import Typed
-from station.quality.tolerance import Tolerance
+from station.quality.tolerance import LabStandard, Tolerance
 from station.records.journal import Journal
-from station.records.reading import Specimen
+from station.records.reading import Reading, Specimen
+from station.spectra.types import Array
 from station.text import folded
 from station.times import now
 
@@ -30,9 +31,28 @@ class Standard(Specimen):
 
     name: Annotated[Typed, AfterValidator(_named)]
     tolerance: Tolerance = Tolerance()
-    material: Typed | None = None  # that it and its batches are estimated as
+    stated: LabStandard | None = None  # its colour, where it has no spectrum
+    # That it and its batches are estimated as. With none, the profile's first.
+    material: Typed | None = None
     created: AwareDatetime = Field(default_factory=now)
     operator: Typed = ""
+
+    @property
+    def reading(self) -> Reading | None:
+        """The one that says what colour it is. A standard given only as Lab has none."""
+        return self.instrument or self.camera
+
+    @property
+    def target(self) -> Array | LabStandard:
+        """What a tolerance holds a batch against: its spectrum, or else its stated colour."""
+        if self.reading:
+            return self.reading.values
+        assert self.stated
+        return self.stated
+
+    def lab(self) -> Array:
+        """Under its tolerance's main illuminant, or the one that it was stated for."""
+        return self.tolerance.applied_to(self.target)[1]
 
 
 class Standards:

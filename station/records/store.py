@@ -6,6 +6,7 @@ from station.records.log import Log
 from station.records.raw_files import RawArchive
 from station.records.references import References
 from station.records.runs import Runs
+from station.records.scatter import ScatterLog
 from station.records.standards import Standards
 
 
@@ -23,4 +24,5 @@ class Records:
         self.log = Log(self.journal)
         self.references = References(self.journal)
         self.runs = Runs(self.journal, folder / "runs")
+        self.scatter = ScatterLog(self.journal)
         self.raw_files = RawArchive(folder / "raw")

@@ -28,3 +28,8 @@ def delta_e(estimated: Array, measured: Array) -> Array:
     ]
     mean: Array = np.mean(each, axis=0)
     return mean
+
+
+def apart_but_for_gloss(spectrum: Array, expected: Array) -> float:
+    """In ΔE, leaving out whatever gloss one of them may count."""
+    return float(delta_e(spectrum + np.linspace(-0.05, 0.05, 21)[:, None], expected).min())

@@ -44,7 +44,7 @@ class Samples:
                 f"There are no responses for lamp {', '.join(missing)}, "
                 f"only for {', '.join(self.lamps)}."
             )
-        columns = np.concatenate([3 * self.lamps.index(lamp) + np.arange(3) for lamp in lamps])
+        columns = [3 * self.lamps.index(lamp) + channel for lamp in lamps for channel in range(3)]
         return replace(self, lamps=tuple(lamps), responses=self.responses[:, columns])
 
 

@@ -18,7 +18,8 @@ from station.acquisition.chart import read_chart_files, shoot_chart
 from station.acquisition.requests import Place
 from station.acquisition.sample import as_raw_files
 from station.calibration.acceptance import Candidate, assess
-from station.calibration.profile import Material, Method, Profile
+from station.calibration.material import Material
+from station.calibration.profile import Method, Profile
 from station.calibration.stored import encode
 from station.calibration.training import Recipe, summarised
 from station.charts.layout import Chart

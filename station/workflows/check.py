@@ -21,7 +21,7 @@ from station.calibration.profile import GENERAL, Profile
 from station.charts.shots import locate, read_patches
 from station.errors import FrameError, InputError, Step
 from station.imaging.box import Box
-from station.measuring.reader import Reader
+from station.measuring.standards_today import responses_today
 from station.records.runs import Run
 from station.spectra.metrics import delta_e
 from station.workflows.operator import Operator
@@ -101,7 +101,9 @@ def _tile_drift(station: Station, bench: Bench, profile: Profile, tiles: Sequenc
         alone = len(standards) == 1
         bench.ask(Place(SAMPLE if alone else standard.name, text=text, assumed=alone))
         capture = shoot_sample(bench, profile, profile.lamps(then.lamps))
-        reader = Reader(profile, capture.lamps, then.material or GENERAL)
-        today = reader.read(capture.responses(Box.central(capture.main.size)).responses[None])
-        moved.append(delta_e(today.values, then.values))
+        today = capture.responses(Box.central(capture.main.size)).responses
+        old = responses_today(profile, station.stored_profile, [then], capture.lamps)
+        estimator = profile.estimators[GENERAL, capture.lamps]
+        before = estimator.reflectance(old.responses)[0] if old else then.values
+        moved.append(delta_e(estimator.reflectance(today[None])[0], before))
     return Drift(tuple(tiles), np.array(moved))

@@ -11,12 +11,16 @@ from station.charts.layout import Chart
 from station.charts.shots import locate
 from station.imaging.box import Box
 from station.measuring.reader import Reader
+from station.records.measurement import Measurement
 from station.records.reading import Reading
 from station.spectra.types import Array
 from station.workflows.calibrate import Plan, calibrate
+from station.workflows.job import Job
+from station.workflows.measure import measure
 from station.workflows.operator import Operator
 from station.workflows.read_reference import read_on_bench
 from station.workflows.simulation import Simulation
+from station.workflows.standards import add_standard
 
 _PATCHES = tuple(f"{column}{row}" for row in "1234" for column in "ABCDEF")
 _CARD = Chart("swatch-card", "card of dyed swatches", 4, 6, 0.84, False, _PATCHES, {}, None)
@@ -29,9 +33,19 @@ class Swatch:
     measured: Array  # by the instrument
 
 
-def demo(simulation: Simulation, operator: Operator) -> tuple[Candidate, list[Swatch]]:
-    candidate, _ = calibrate(simulation.station, operator, Plan())
-    return candidate, read_card(simulation, operator)
+def demo(
+    simulation: Simulation, operator: Operator
+) -> tuple[Candidate, list[Swatch], list[Measurement]]:
+    """Calibrate, read a card of swatches, and judge a good lot and a bad one."""
+    station = simulation.station
+    candidate, _ = calibrate(station, operator, Plan())
+    swatches, lots = read_card(simulation, operator), []
+    simulation.sample = "navy"
+    add_standard(station, operator, "navy")
+    for lot in "navy-off-shade", "navy-near-match":
+        simulation.sample = lot
+        lots.append(measure(station, operator, Job(standard="navy", lot=lot)))
+    return candidate, swatches, lots
 
 
 def read_card(simulation: Simulation, operator: Operator) -> list[Swatch]:

@@ -21,11 +21,12 @@ class Job:
     regions: Sequence[tuple[int, int, int, int]] = ()
     colours: ColourCount | None = None  # split each region into this many
     standard: str | Sequence[str] | None = None  # several are for the colours of a print
-    lamps: Sequence[str] = ()  # by default the standard's, or else the usual ones
+    lamps: Sequence[str] = ()  # by default, those that need no hand, or else the main one
     material: str | None = None
     placements: int = 1
     raw_files: Mapping[Any, Path | str] | Path | str = field(default_factory=dict)  # by lamp
     grades: bool = False  # grey-scale grades of the second region against the first
+    same_recipe: bool = False  # the operator states that the lot has the standard's dyes
     lot: str = ""
     sample: str = ""
     override: str | None = None  # why a verdict is wanted from an expired or failed calibration

@@ -5,15 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from drivers.errors import DeviceError
 from hardware_mocks.errors import RigError, ScenarioError
 from hardware_mocks.rig import Rig
 from hardware_mocks.scenario import Scenario
-from station.acquisition.requests import SAMPLE, Aim, Event, Place, Request, Steer
+from station.acquisition.requests import SAMPLE, STANDARD, SWATCH, Aim, Event, Place, Request, Steer
 from station.config.home import Home
 from station.config.settings import validated
 from station.errors import InputError
 from station.files import fingerprint
+from station.spectra.metrics import delta_e
 from station.text import brief
 from station.workflows.operator import Operator
 from station.workflows.station import Station
@@ -47,6 +50,7 @@ class Simulation:
     station: Station
     rig: Rig
     sample: str  # what the hands lay down when asked for the sample
+    _swatches: int = 0  # how many they have laid down for lessons
 
     def __repr__(self) -> str:
         return brief(self, "sample")
@@ -72,9 +76,36 @@ class Simulation:
     def hands(self, request: Request) -> None:
         with _in_our_terms():
             if isinstance(request, Place):
-                self.rig.place(self.sample if request.item == SAMPLE else request.item)
+                self._swatches += request.item == SWATCH
+                self.rig.place(self._item(request.item))
             elif isinstance(request, Aim):
-                self.rig.present(request.item, request.patch)
+                self.rig.present(*self._aimed_at(request))
+
+    def _item(self, asked: str) -> str:
+        swatch = self.rig.swatches[(self._swatches - 1) % len(self.rig.swatches)]
+        return {SAMPLE: self.sample, SWATCH: swatch}.get(asked, asked)
+
+    def _aimed_at(self, aim: Aim) -> tuple[str, str | None]:
+        """A person would know a piece by its number, and a standard by its name or its colour."""
+
+        def likest(things: Iterable[tuple[str, str | None]]) -> tuple[str, str | None]:
+            like = np.array(aim.like)
+            return min(things, key=lambda it: float(delta_e(np.array(self.rig.truth(*it)), like)))
+
+        if aim.item == STANDARD:
+            if aim.patch in self.rig.samples or not aim.like:
+                return aim.patch or "", None
+            return likest((name, None) for name in self.rig.swatches)
+        if aim.item != SAMPLE:
+            return self._item(aim.item), aim.patch
+        parts, label = self.rig.parts(self.sample), aim.patch or ""
+        if len(parts) < 2:
+            return self.sample, None
+        if self.sample.startswith("tray") and label.isdigit() and int(label) <= len(parts):
+            return self.sample, parts[int(label) - 1]
+        return (
+            likest((self.sample, part) for part in parts) if aim.like else (self.sample, parts[0])
+        )
 
 
 @contextmanager
@@ -89,7 +120,7 @@ def simulate(
     station = Station(home, simulated=True)
     with _in_our_terms(), Rig(Scenario.load(Path(scenario)) if scenario else None, faults) as rig:
         rig.place(sample)
-        own = station.settings.model_dump(include={"booth", "operator", "limits", "nightly"})
+        own = station.settings.model_dump(exclude={"chart", "tile"})
         station.settings = validated(own | _wiring(rig), "the simulator's settings")
         simulation = Simulation(station, rig, sample)
         station.operator, station.hands = SimulatedOperator(), simulation.hands

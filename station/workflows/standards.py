@@ -3,18 +3,24 @@
 Of a `Tolerance` given here, only the fields that were set replace those of an earlier standard.
 """
 
-from collections.abc import Sequence
+import dataclasses
+from contextlib import suppress
+from typing import Literal
 
-from pydantic import ValidationError
-
-from station.errors import InputError, Option
+from profiles.errors import StoreError
+from station.acquisition.bench import Bench
+from station.acquisition.instrument import read_sample
+from station.acquisition.requests import SAMPLE, STANDARD, Aim
+from station.config.limits import FIXED
+from station.errors import InputError
+from station.measuring.standards_today import estimated_again, material_of
 from station.quality.tolerance import Tolerance
 from station.records.reading import Reading
 from station.records.standards import Standard
-from station.spectra.spectrum import Spectrum
-from station.text import folded
+from station.spectra.metrics import apart_but_for_gloss
 from station.times import now
 from station.workflows.job import Job
+from station.workflows.materials import learn_pair
 from station.workflows.measure import Photographs, photograph, record, work_out
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
@@ -28,13 +34,72 @@ def add_standard(
     job: Job | None = None,
     tolerance: Tolerance | None = None,
     *,
+    by: Literal["camera", "instrument", "both"] = "camera",
+    geometry: str | None = None,
     replace: bool = False,
 ) -> Standard:
-    """Measure what lies in the cabinet, and keep it as a standard."""
+    """Measure a physical standard, and keep it. `geometry` is the instrument's."""
     station.standards.require_free(name, replace)
     job = job or Job(sample=name)
-    photographs = photograph(station, operator, job)
-    return keep_as_standard(station, photographs, name, job, tolerance, replace=replace)
+    if by == "instrument":
+        standard = _new_standard(station, name, job.material, tolerance)
+    else:
+        photographs = _photograph_standard(station, operator, job)
+        standard = keep_as_standard(station, photographs, name, job, tolerance, replace=replace)
+    if by == "camera":
+        return standard
+    with station.bench(operator) as bench:
+        return read_standard_by_instrument(station, bench, standard, geometry=geometry, item=SAMPLE)
+
+
+@operator_optional
+def complete_standard(
+    station: Station,
+    operator: Operator,
+    name: str,
+    job: Job | None = None,
+    geometry: str | None = None,
+) -> Standard:
+    """Give a standard the reading that it lacks: the camera's, or else the instrument's."""
+    standard, job = station.standards.get(name), job or Job(sample=name)
+    if standard.camera and standard.camera.identity and not standard.instrument:
+        with station.bench(operator) as bench:
+            return read_standard_by_instrument(station, bench, standard, geometry=geometry)
+    photographs = _photograph_standard(station, operator, job)
+    material = material_of(photographs.profile, standard)
+    reading = _camera_reading(station, photographs, dataclasses.replace(job, material=material))
+    measured = standard.instrument
+    if (
+        measured
+        and (apart := apart_but_for_gloss(measured.values, reading.values)) > FIXED.other_sample
+    ):
+        raise InputError(f"That does not look like standard '{name}': it is off by ΔE {apart:.0f}.")
+    standard = standard.changed(camera=reading, operator=station.settings.person, created=now())
+    station.standards.add([standard], replace=True)
+    if measured:
+        learn_pair(station, standard.name, reading, [measured])
+    return standard
+
+
+def read_standard_by_instrument(
+    station: Station,
+    bench: Bench,
+    standard: Standard,
+    placements: int | None = None,
+    geometry: str | None = None,
+    item: str = STANDARD,
+) -> Standard:
+    """Store it with the instrument's reading, which then says what colour it is."""
+    like = tuple(standard.camera.values) if standard.camera else ()
+    aim, what = Aim(item, standard.name, like, text=""), f"standard {standard.name}"
+    readings, _ = read_sample(bench, what, aim, geometry=geometry, placements=placements)
+    standard = standard.changed(
+        instrument=readings[0], operator=station.settings.person, created=now()
+    )
+    station.standards.add([standard], replace=True)
+    if standard.camera:
+        learn_pair(station, standard.name, standard.camera, readings)
+    return standard
 
 
 def keep_as_standard(
@@ -46,83 +111,69 @@ def keep_as_standard(
     *,
     replace: bool = False,
 ) -> Standard:
-    """The same, from frames that were taken already."""
-    measurement = work_out(station, photographs, job, as_standard=True)
-    if len(measurement.regions) != 1:
-        raise InputError("A standard is one colour: measure one region for it.")
-    reading = record(station, photographs, measurement).regions[0].reading
-    old = station.standards.get(name).tolerance if name in station.standards else Tolerance()
-    standard = Standard(
-        name=name,
-        camera=reading,
-        material=reading.material,
-        tolerance=_amended(old, tolerance or Tolerance()),
-        operator=station.settings.person,
-    )
+    """Make a standard from frames that were taken already."""
+    reading = _camera_reading(station, photographs, job)
+    standard = _new_standard(station, name, job.material, tolerance).changed(camera=reading)
     station.standards.add([standard], replace)
     return standard
 
 
-def import_standards(
-    station: Station,
-    spectra: Sequence[Spectrum],
-    tolerance: Tolerance | None = None,
-    *,
-    replace: bool = False,
-) -> list[Standard]:
-    """A standard for each spectrum that is not a batch. Returns those that are new or changed."""
-    tolerance = tolerance or Tolerance()
-    own = [each for each in spectra if each.batch_of is None]
-    if not own:
-        raise InputError("The file holds batches only: export their standards with them.")
-    known = {folded(each.name): each for each in station.standards.list()}
-    person, changed = station.settings.person, []
-    for spectrum in own:
-        reading, old = Reading.from_spectrum(spectrum), known.get(folded(spectrum.name))
-        limits = _amended(old.tolerance, tolerance) if old else tolerance
-        if old and (old.reading, old.tolerance) == (reading, limits):
-            continue
-        if old and not replace:
-            raise InputError(
-                f"Standard '{old.name}' is here already, with another spectrum or tolerance: "
-                "rename it in the file, or ",
-                Option("replace"),
-                ".",
-            )
-        changed.append(
-            Standard(
-                name=spectrum.name, **{reading.source: reading}, tolerance=limits, operator=person
-            )
-        )
-    station.standards.add(changed, replace)
-    return changed
+def standards_today(station: Station) -> list[Standard]:
+    """All of them, those of this booth's camera estimated again under its active profile."""
+    standards = station.standards.list()
+    if any(each.camera and each.camera.identity for each in standards):
+        with suppress(InputError, StoreError):  # they can be listed without a sound profile
+            return estimated_again(station.booth_profile(), station.stored_profile, standards)
+    return standards
 
 
 def set_tolerance(station: Station, name: str, tolerance: Tolerance) -> Standard:
-    """The reading is kept. The old tolerance stays on record, and with its measurements."""
+    """The readings are kept. The old tolerance stays on record, and with its measurements."""
     old, person = station.standards.get(name), station.settings.person
-    limits = _amended(old.tolerance, tolerance)
-    new = old.changed(tolerance=limits, operator=person, created=now())
+    new = old.changed(tolerance=amended(old.tolerance, tolerance), operator=person, created=now())
     station.standards.add([new], replace=True)
     return new
 
 
-def _amended(old: Tolerance, new: Tolerance) -> Tolerance:
-    return old.model_copy(update=new.model_dump(exclude_unset=True))
+def amended(old: Tolerance, new: Tolerance | None) -> Tolerance:
+    """With those fields of the new one that were set."""
+    return old.changed(**new.model_dump(exclude_unset=True)) if new else old
 
 
-def typed_tolerance(limit: str = "", ratio: str = "", **chosen: object) -> Tolerance:
-    """From what a person typed, such as "0,8" and "2:1". Only what was given is set."""
-    values = {name: value for name, value in chosen.items() if value}
-    if ratio:
-        values["l"], _, values["c"] = ratio.replace(",", ".").partition(":")
-    values["limit"] = limit.replace(",", ".")
-    try:
-        return Tolerance.model_validate({k: v for k, v in values.items() if k != "limit" or v})
-    except ValidationError as error:
-        wanted = {
-            "limit": "the tolerance as a number above 0",
-            "observer": "the observer as 2 or 10",
-        }
-        field = str(error.errors()[0]["loc"][0])
-        raise InputError(f"Give {wanted.get(field, 'l:c as two numbers above 0')}.") from None
+def material_for(station: Station, named: str | None) -> str | None:
+    """A new standard's: the one named, or the profile's only one. None follows the first added."""
+    if not (versions := station.booth_versions()):
+        return named
+    if named is None and not versions[-1].details.get("materials"):
+        return None
+    return station.load(versions[-1]).material_name(named)
+
+
+def _new_standard(
+    station: Station, name: str, material: str | None, tolerance: Tolerance | None
+) -> Standard:
+    """Not yet read. One that is replaced hands on its tolerance and its material."""
+    old = station.standards.get(name) if name in station.standards else Standard(name=name)
+    return Standard(
+        name=name,
+        material=old.material if old.material and not material else material_for(station, material),
+        tolerance=amended(old.tolerance, tolerance),
+        operator=station.settings.person,
+    )
+
+
+def _photograph_standard(station: Station, operator: Operator, job: Job) -> Photographs:
+    """Batches can later be given another lamp only if their standard was seen under it."""
+    lamps = station.settings.lamps
+    by_hand = [lamp for lamp in lamps.names[1:] if lamp not in lamps.switched]
+    if by_hand and not (job.lamps or job.raw_files):
+        question = f"Measure the standard under {', '.join(by_hand)} too? More batches can then be decided."
+        job = dataclasses.replace(job, lamps=["all"]) if operator.confirm(question) else job
+    return photograph(station, operator, job)
+
+
+def _camera_reading(station: Station, photographs: Photographs, job: Job) -> Reading:
+    measurement = work_out(station, photographs, job, as_standard=True)
+    if len(measurement.regions) != 1:
+        raise InputError("A standard is one colour: measure one region for it.")
+    return record(station, photographs, measurement).regions[0].reading

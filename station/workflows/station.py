@@ -6,7 +6,7 @@ What is slow to import is imported where it is used, so that listing records sta
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import (
@@ -21,6 +21,7 @@ from typing import (
     overload,
 )
 
+from profiles.errors import StoreError
 from profiles.store import Identity, Store, Version
 from station.config.home import Home
 from station.errors import BusyError, InputError, Step
@@ -144,6 +145,12 @@ class Station:
         """The active one."""
         version = self.store.active(identity)
         return self.load(version) if version else None
+
+    def stored_profile(self, id: str) -> Profile | None:
+        """Any version by its id, or None if it is gone or damaged."""
+        with suppress(StoreError, InputError):
+            return self.load(self.store.get(id))
+        return None
 
     def profile_for(self, frame: Frame) -> Profile:
         return self.require_profile(self.identity_of(frame))

@@ -60,7 +60,7 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Photograph the chart under every lamp, and make a profile. It goes live if it passes."""
-    from station.calibration.materials import require_material_name
+    from station.calibration.tuning import require_material_name
     from station.config.settings import parse_tile
     from station.spectra.formats import read_set
     from station.workflows.calibrate import Plan

@@ -10,9 +10,8 @@ import typer
 
 from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, say, warn
-from station.cli.targets import require_target
 from station.errors import InputError
-from station.files import write_whole
+from station.files import require_target, write_whole
 from station.text import first_few
 
 if TYPE_CHECKING:

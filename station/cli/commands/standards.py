@@ -95,7 +95,8 @@ def import_file(
 ) -> None:
     """Make a standard of each spectrum in a file. A QTX file's batches are passed over."""
     from station.spectra.formats import read_set
-    from station.workflows.standards import import_standards, typed_tolerance
+    from station.workflows.import_standards import import_standards
+    from station.workflows.standards import typed_tolerance
 
     limits = typed_tolerance(
         tolerance, lc, formula=formula, illuminant=illuminant, observer=observer

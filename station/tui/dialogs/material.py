@@ -1,6 +1,6 @@
 """The form that names a material and its library of spectra."""
 
-from station.calibration.materials import require_material_name
+from station.calibration.tuning import require_material_name
 from station.spectra.types import Array
 from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
 from station.tui.dialogs.form import Field, Form, Values

@@ -29,8 +29,9 @@ from station.tui.panels.listing import Listing
 from station.tui.result.pages import chip, colour_table
 from station.tui.widgets.basics import Card
 from station.tui.widgets.spectrum import SpectrumPlot
+from station.workflows.import_standards import import_standards
 from station.workflows.job import Job
-from station.workflows.standards import add_standard, import_standards, set_tolerance
+from station.workflows.standards import add_standard, set_tolerance
 
 _MOST_SHOWN = 300
 

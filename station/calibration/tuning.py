@@ -1,0 +1,63 @@
+"""Adding a material to a profile, or more to what it knows of one."""
+
+from dataclasses import replace
+
+from station.calibration.carrying import carried_over
+from station.calibration.material import Material
+from station.calibration.profile import GENERAL, OnProgress, Profile, lamp_subsets
+from station.calibration.training import fit_like
+from station.errors import InputError
+
+
+def require_material_name(name: str) -> str:
+    if name.strip().casefold() in ("", GENERAL):
+        raise InputError(f"A material cannot be called '{name}': choose another name.")
+    return name.strip()
+
+
+def with_material(on_progress: OnProgress, profile: Profile, name: str, more: Material) -> Profile:
+    """The next version of a profile. Spectra and swatches join those that the material has."""
+    if profile.summary.method != "default":
+        raise InputError("Only the default method can be tuned to a material: use that one.")
+    name = require_material_name(name)
+    name = next((old for old in profile.materials if old.casefold() == name.casefold()), name)
+    material = profile.materials.get(name, Material()).joined(more)
+    library = material.spectra(profile.summary.reference.geometry)
+    estimators, subsets = dict(profile.estimators), list(lamp_subsets(profile.summary.lamps))
+    for done, lamps in enumerate(subsets):
+        on_progress(f"Tuning to {name}", done, len(subsets))
+        estimators[name, lamps] = fit_like(profile.summary, profile.pairs.under(lamps), library)
+    materials = {**profile.materials, name: material}
+    return replace(profile, materials=materials, estimators=estimators, id="")
+
+
+def with_pairs(profile: Profile, name: str, more: Material) -> Profile:
+    """The next version, at once: nothing is fitted, since a material term is made when needed."""
+    if name == GENERAL:
+        return replace(profile, general=profile.general.joined(more), id="")
+    materials = {**profile.materials, name: profile.materials[name].joined(more)}
+    return replace(profile, materials=materials, id="")
+
+
+def without_material(profile: Profile, name: str) -> Profile:
+    kept = dict(profile.materials)
+    if kept.pop(profile.material_name(name), None) is None:
+        raise InputError("The general estimator is the profile itself, and cannot be removed.")
+    return replace(profile, materials=kept, id="")
+
+
+def with_materials_of(on_progress: OnProgress, old: Profile, new: Profile) -> Profile:
+    """A new calibration, with all that the last one had learnt."""
+
+    def carried(material: Material) -> Material:
+        if not (pairs := material.swatches):
+            return material
+        responses = carried_over(old, new, pairs.lamps, pairs.responses, new.pairs.lamps).responses
+        return replace(
+            material, swatches=replace(pairs, lamps=new.pairs.lamps, responses=responses)
+        )
+
+    profile = replace(new, general=carried(old.general))
+    for name, material in old.materials.items() if new.summary.method == "default" else ():
+        profile = with_material(on_progress, profile, name, carried(material))
+    return profile
