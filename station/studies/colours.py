@@ -11,8 +11,8 @@ from station.spectra.colorimetry import lab_to_xyz, white_point
 from station.spectra.formats import Scale, reading, source
 from station.spectra.formats.layout import has_wavelengths
 from station.spectra.formats.scale import HIGHEST, LOWEST, SAY_WHICH
+from station.spectra.formats.table import Table
 from station.spectra.types import Array
-from station.studies.tables import ResultTable
 
 _COLUMNS = {
     "Lab": [rf"(cie|lab)*{letter}(star)?(d\d\d.*)?" for letter in "lab"],
@@ -68,7 +68,7 @@ def read_colours(
     return Colours([s.name for s in spectra], "spectra", np.array([s.on_grid() for s in spectra]))
 
 
-def _colour_columns(table: ResultTable) -> tuple[str, list[int]] | None:
+def _colour_columns(table: Table) -> tuple[str, list[int]] | None:
     for space, patterns in _COLUMNS.items():
         found = [table.find(pattern) for pattern in patterns]
         if all(found) and not has_wavelengths(table.header):
@@ -79,4 +79,4 @@ def _colour_columns(table: ResultTable) -> tuple[str, list[int]] | None:
 
 
 def _is_colorimetric(cells: list[str]) -> bool:
-    return _colour_columns(ResultTable(cells, [], [])) is not None
+    return _colour_columns(Table(cells, [], [])) is not None

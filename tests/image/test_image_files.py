@@ -88,7 +88,7 @@ def test_a_stopped_job_leaves_the_old_file(lab, teal, tmp_path, name):
     [
         ("a.jpg", {}, r"Name a \.hdr"),
         ("a.png", {"kind": "lab"}, r"name a \.tif"),
-        ("a.tif", {"kind": "delta-e"}, "needs --standard"),
+        ("a.tif", {"kind": "delta-e"}, "needs a standard"),
         ("a.hdr", {"illuminant": "A"}, "a cube needs neither"),
         ("a.tif", {"illuminant": "moon"}, "no illuminant"),
         ("a.tif", {"observer": 5}, "2 or 10"),

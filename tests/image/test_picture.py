@@ -73,9 +73,10 @@ def test_lab_is_that_of_the_cube(lab):
 @pytest.mark.parametrize("binning", [1, 4])
 def test_clipped_and_uncorrected_pixels_are_masked_and_counted(lab, binning):
     capture = lab.edited(lab.capture("navy"), "A", lambda m: m[400:440, 600:640].fill(16000))
-    lighting = capture.lightings["TL84"]
-    triangle = replace(lighting.flat, outline=np.array([[600.0, 0], [1199, 799], [0, 799]]))
-    capture.lightings["TL84"] = replace(lighting, flat=triangle)
+    triangle = replace(
+        capture.corrections["TL84"], outline=np.array([[600.0, 0], [1199, 799], [0, 799]])
+    )
+    capture.corrections["TL84"] = triangle
     with pytest.raises(FrameError, match="outside the area"):
         lab.picture(capture, Box(0, 0, 100, 100))
     picture = lab.picture(capture, None, binning)

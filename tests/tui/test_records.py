@@ -98,17 +98,17 @@ async def test_the_log_is_paged_searched_exported_and_certified(open_app, offlin
 
 async def test_damaged_stores_are_sentences_on_every_panel(at, cabinet):
     home = cabinet.station.home
-    cabinet.station.records.journal.path.write_bytes(b"not a database" * 100)
     for path in home.profiles.rglob("arrays.npz"):
         path.write_text("broken")
-    async with at(cabinet, "f1") as user:
+    async with at(cabinet, "f6") as user:
+        assert "is damaged" in user.text
+        cabinet.station.records.journal.path.write_bytes(b"not a database" * 100)
         for keys, said in {
             ("f1",): "cannot be used",
             ("f2", "ctrl+t"): "cannot be used",
             ("f3",): "cannot be used",
             ("f4",): "cannot be used",
             ("f5", "enter"): "cannot be used",
-            ("f6",): "is damaged",
             ("f7",): "cannot be used",
         }.items():
             await user.does(*keys)

@@ -65,7 +65,7 @@ def test_the_wrong_patch_is_queried(start, operator):
     sim.station.hands, operator.confirm = hands, questions.append
     reference = classic(sim, operator)
     assert len(questions) == 1 and "looks like A3, not B1" in questions[0]
-    assert reference.spectra["B1"] == pytest.approx(sim.rig.truth("classic", "B1"), abs=0.01)
+    assert reference.spectra["B1"].values == pytest.approx(sim.rig.truth("classic", "B1"), abs=0.01)
 
 
 def test_two_charts_of_a_kind_need_a_serial(start, operator):
