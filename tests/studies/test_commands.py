@@ -58,7 +58,7 @@ def test_predict_rgb_writes_a_responses_table(station, make_pairs, write_pairs, 
 
 def test_predict_rgb_takes_lab_only_with_its_illuminant(station, make_pairs, write_pairs):
     pairs = make_pairs(20)
-    typed = ",".join(map(str, lab(pairs.reflectance[0], "D50")))
+    typed = ",".join(map(str, lab(pairs.reflectance[0], "D50", 2)))
     command = ("predict-rgb", "--train", write_pairs(pairs), "--lab", typed)
     assert "--illuminant" in station(*command, code=2).stderr
     found = station(*command, "--illuminant", "d50", "--json").json

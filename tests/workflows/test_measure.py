@@ -32,7 +32,7 @@ def test_verdicts_are_logged_with_their_raw_files(sim, navy, read):
     failed, _ = read(sim, "navy-off-shade", standard="navy", lot="L7")
     assert failed.outcome == "fail" and sim.station.log.search(text="L7") == [failed]
     kept = [sim.station.records.raw_files.path(digest) for digest in failed.raw_hashes]
-    assert tuple(hashlib.sha256(p.read_bytes()).hexdigest() for p in kept) == failed.raw_hashes
+    assert [hashlib.sha256(p.read_bytes()).hexdigest() for p in kept] == failed.raw_hashes
     again, _ = read(sim, raw_files=dict(zip(failed.lamps, kept, strict=True)))
     assert again.regions[0].reading.reflectance == failed.regions[0].reading.reflectance
     with pytest.raises(FrameError, match="wrong lamp"):
