@@ -23,7 +23,7 @@ class LostContact(PassingFault):
     """The device is silent, or its port has gone."""
 
 
-class Line(ABC):
+class DeviceLine(ABC):
     """`device` names what is on the port, for messages. Each byte is one character of text."""
 
     def __init__(

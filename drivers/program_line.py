@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any
 
 from drivers.errors import DeviceError
-from drivers.line import TICK, Line
+from drivers.line import TICK, DeviceLine
 
 END = "\x04"  # received once, when the program has ended
 GOODBYE_SECONDS = 1.0
 
 
-class ProgramLine(Line):
+class ProgramLine(DeviceLine):
     """`missing` is the advice if the program is not there. `options` are those of any line."""
 
     def __init__(

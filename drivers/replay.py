@@ -14,7 +14,7 @@ from drivers.camera.link_tape import ANSWERED, ASKED, PRIVATE_SETTINGS, REFUSED
 from drivers.camera.nikon import Nikon
 from drivers.camera.types import FrameTags, HungError, NoLiveViewError, NotRawError, PassingError
 from drivers.errors import DeviceError
-from drivers.line import Line, LostContact
+from drivers.line import DeviceLine, LostContact
 from drivers.spectro import MODELS
 from drivers.traffic import (
     CALLED,
@@ -146,7 +146,7 @@ def _driver(key: str, options: dict[str, Any], reel: _Reel) -> object:
     return MODELS[key]("", uv_position=options["uv_position"], line=line)
 
 
-class _ReplayedLine(Line):
+class _ReplayedLine(DeviceLine):
     def __init__(self, device: str, reel: _Reel) -> None:
         super().__init__("the recorded port", device)
         self._reel, self._is_open = reel, False

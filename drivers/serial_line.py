@@ -9,12 +9,12 @@ from typing import Any
 import serial
 
 from drivers.errors import DeviceError
-from drivers.line import TICK, Line, LostContact
+from drivers.line import TICK, DeviceLine, LostContact
 
 WRITE_SECONDS = 2.0
 
 
-class SerialLine(Line):
+class SerialLine(DeviceLine):
     """8N1, locked against other users. `options` are those of any line."""
 
     def __init__(

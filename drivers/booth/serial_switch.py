@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from drivers.assumptions import Assumption, AssumptionLedger
 from drivers.booth.switch import LampSwitch
 from drivers.errors import DeviceError
-from drivers.line import Line, LostContact
+from drivers.line import DeviceLine, LostContact
 from drivers.serial_line import SerialLine
 from drivers.traffic import Tape, TrafficBundle, taped
 
@@ -27,7 +27,7 @@ class SerialSwitch(LampSwitch[str]):
         baud: int = 9600,
         *,
         bundle: TrafficBundle | None = None,
-        line: Line | None = None,
+        line: DeviceLine | None = None,
     ) -> None:
         options = {"lines": dict(lines), "off_line": off_line, "baud": baud}
         # Its replies are never read, and a controller's greeting could hold any name.

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, TextIO, TypeVar
 
 from drivers.assumptions import Assumption, AssumptionLedger
 from drivers.errors import DeviceError
-from drivers.line import WHOLE_LINE, Line, LostContact, PassingFault
+from drivers.line import WHOLE_LINE, DeviceLine, LostContact, PassingFault
 from drivers.serial_line import SerialLine
 from drivers.spectro.meanings import Meaning
 from drivers.spectro.types import (
@@ -70,7 +70,7 @@ class Spectrophotometer(ABC):
         checkpoint: Callable[[], None] | None = None,
         uv_position: int | None = None,
         bundle: TrafficBundle | None = None,
-        line: Line | None = None,
+        line: DeviceLine | None = None,
     ) -> None:
         if uv_position is not None and uv_position not in (allowed := self.uv_positions):
             remedy = f"give one from {allowed[0]} to {allowed[-1]}" if allowed else "leave it out"
@@ -208,7 +208,7 @@ class Spectrophotometer(ABC):
         """Further names of the UV condition in force, such as M0."""
         return ()
 
-    def _new_line(self, port: str, **options: Any) -> Line:
+    def _new_line(self, port: str, **options: Any) -> DeviceLine:
         return SerialLine(
             port, self.name, self.baud, rtscts=self.rtscts, xonxoff=self.xonxoff, **options
         )

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Any
 
 from drivers.errors import DeviceError
-from drivers.line import Line, LostContact, PassingFault
+from drivers.line import DeviceLine, LostContact, PassingFault
 from drivers.program_line import END, ProgramLine
 from drivers.spectro import meanings
 from drivers.spectro.base import Spectrophotometer
@@ -59,7 +59,7 @@ class Spotread(Spectrophotometer):
     def mask_reply(request: str, reply: str) -> str:
         return PRIVATE.sub(lambda found: found[1] + re.sub(r"\w", "0", found[2]), reply)
 
-    def _new_line(self, port: str, **options: Any) -> Line:
+    def _new_line(self, port: str, **options: Any) -> DeviceLine:
         chosen = PORT.fullmatch(port.strip())
         if not chosen:
             raise DeviceError(
