@@ -49,7 +49,7 @@ def default(trials):
         found = fit(training, **options).predict(tested)
         errors = [metric(found.reflectance, tested.reflectance) for metric in METRICS]
         flagged = found.unfamiliar | found.fluorescent
-        rows.append([*errors, found.delta_e_90, found.delta_e_90_other, flagged])
+        rows.append([*errors, found.delta_e_90_chart, found.delta_e_90_other, flagged])
     names = "rmse,delta_e,bound,other_bound,flagged"
     return np.rec.fromarrays(np.concatenate(rows, axis=1), names=names)
 
@@ -82,7 +82,9 @@ def row(work, measured, must="", met=None, aim=""):
 
 def coverage(work, errors):
     held = np.mean(errors.delta_e <= errors.bound)
-    return row(f"90 % bound: {work}", f"{held:.1%}", "85 to 95 %", bool(0.85 <= held <= 0.95))
+    return row(
+        f"90 % bound in the frame: {work}", f"{held:.1%}", "85 to 95 %", bool(0.85 <= held <= 0.95)
+    )
 
 
 def real_pairs(name, must, aim):
@@ -172,7 +174,9 @@ def libraries():
         widened = f"{cloth.bound.mean() / own.bound.mean():.2f}× the chart's"
         yield row("  mean bound", f"{widened}; {cloth.flagged.mean():.0%} flagged", aim="widens")
         held = [np.mean(cloth.delta_e <= bound) for bound in (cloth.bound, cloth.other_bound)]
-        yield row("  bound holds: trained material's / any", " / ".join(f"{h:.0%}" for h in held))
+        yield row(
+            "  bound holds: in the frame / for any material", " / ".join(f"{h:.0%}" for h in held)
+        )
 
 
 def alwlr_by_loop(responses, spectra, k, tested):

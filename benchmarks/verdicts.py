@@ -30,7 +30,7 @@ from station.quality.conformity import conformity
 from station.spectra.formats import read_pairs
 from station.workflows.estimate import fit_material
 
-SEEDS = range(5)
+SEEDS = range(3)
 SWATCHES = 24
 KINDS = "camera", "instrument"
 HEADER = "lamps", "taught with", "standard", "judged", "wrong", "undecided"
@@ -95,7 +95,6 @@ def batches(source=SummedCamera, lots=None, seeds=SEEDS):
             taught = fit_material(chart.under(lamps), library, swatches)
             for label, estimator in [
                 ("library and 24 swatches", taught),
-                ("library", taught.taught(None)),
                 ("chart alone", fit(chart.under(lamps))),
             ]:
                 tally.judge(label, estimator, judged, *seen, repeatability=camera.repeatability)
@@ -175,7 +174,7 @@ def cloth():
     return HEADER, rows
 
 
-def month(source=SummedCamera, seeds=SEEDS, weeks=4):
+def month(source=SummedCamera, seeds=SEEDS):
     """From the chart alone, against the instrument's standards, with the batches in their order.
 
     A marginal lot goes to the instrument, which settles it, and joins the pairs at once. Its
@@ -196,12 +195,13 @@ def month(source=SummedCamera, seeds=SEEDS, weeks=4):
                 settled.append(lot[0])
                 estimator = estimator.taught(seen.take(np.array(settled)))
         scores.append(scored(np.array(found), lots))
-    starts = [0, 10, *np.linspace(0, len(seen), weeks + 1).astype(int)[1:]]
-    rows = []
-    for start, end in pairwise(starts):
-        wrong, sent = np.array(scores)[:, start:end].mean(axis=(0, 1))
-        rows.append((f"{start + 1} to {end}", f"{sent:.0%}", f"{wrong:.1%}"))
-    return ("lots", "sent to the instrument", "wrong"), rows
+    rows, scores = [], np.array(scores)
+    near = np.abs(distance(lots.standards, lots.batches) - TOLERANCE.limit) < 0.2
+    for start, end in pairwise([0, 1, 5, 20, len(seen) // 2, len(seen)]):
+        wrong, sent = scores[:, start:end].mean(axis=(0, 1))
+        shares = f"{sent:.0%}", f"{near[start:end].mean():.0%}", f"{wrong:.1%}"
+        rows.append((f"{start + 1} to {end}", *shares))
+    return ("lots", "sent to the instrument", "within 0.2 of the limit", "wrong"), rows
 
 
 PARTS = {"batches": batches, "dyed": dyed, "recipe": recipe, "cloth": cloth, "month": month}

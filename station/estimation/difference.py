@@ -18,7 +18,7 @@ from station.spectra.types import Array
 
 # With no pairs, the share of each sample's own disagreement that is taken to differ between two
 # camera readings of one cloth. The rest is flare and tint that follow the shade and the scene.
-_UNSHARED = {"placing": 0.6, "hue": 0.25, "offset": 0.1, "offset by wavelength": 0.1}
+_UNSHARED = {"placing": 0.7, "hue": 0.25, "offset": 0.3, "offset by wavelength": 0.3}
 
 
 class Repeatability(NamedTuple):

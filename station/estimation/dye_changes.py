@@ -17,7 +17,7 @@ _BROAD, _ROUGH, _FAR_RED, _VIOLET = 0.07, 0.02, 0.28, 0.07
 _EDGE_SHIFT = 0.28  # in bands of 10 nm
 _LOCAL = 0.2  # as a share of the spread among the known spectra nearby
 # The sizes that a change of dyes comes in, against those, and how often.
-_SIZES, _SHARES = np.array([0.25, 0.5, 1, 2.5]), np.array([0.33, 0.33, 0.33, 0.01])
+_SIZES, _SHARES = np.array([0.25, 0.5, 0.9, 2]), np.array([0.4, 0.4, 0.2, 0.0003])
 # Where the lamps cannot tell the size, a large one is assumed: the average would pass metamers.
 _UNTOLD = 1.6
 _SAME_RECIPE, _MISSTATED = 0.1, 0.01  # the size within one recipe, and the odds of another

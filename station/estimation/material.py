@@ -20,12 +20,12 @@ from station.estimation.disagreement import (
 from station.estimation.sensitivities import Sensitivities
 from station.spectra.types import Array, Mask
 
-_ROUNDS = 14
+_ROUNDS = 20
 _TAILS = 8  # degrees of freedom of the Student's t around each pair
 # A pair is distrusted where its left-out misfit has a mean squared standard score above this.
 _MISMATCH = 12.0
 # Each size is drawn towards the one expected, about as strongly as by this many pairs.
-_PULL = 1.5
+_PULL = 1.0
 _FLAT = 0.02  # the smallest variance of a form, as a share of that expected
 
 

@@ -9,7 +9,7 @@ from station.quality.tolerance import Tolerance
 from station.spectra.types import WAVELENGTHS, Array, Mask
 
 CONFIDENCE = 0.95  # that a pass or a fail needs
-_DRAWS, _FIRST_DRAWS = 4096, 256
+_DRAWS, _FIRST_DRAWS = 2048, 256
 _SHOWN = 0.9  # the share of draws that the margin covers
 
 Decision = Literal["pass", "marginal", "fail"]

@@ -77,3 +77,43 @@ def test_tables_are_matched_by_lamp_name(booth):
     for unclear in bare, replace(some, lamps=("tub", "day")):
         with pytest.raises(InputError, match="training is for day, warm, tube"):
             under_shared_lamps(pairs, unclear)
+
+
+@pytest.fixture
+def judge(station, booth, job, tmp_path):
+    """Judges three lots against a grey: on shade, far off, and one that names no standard."""
+    channels = [f"{lamp}.{channel}" for lamp in booth.lamps for channel in "rgb"]
+    swatches, grey = booth.shoot(booth.dyes(24)), booth.shoot(np.full((1, 31), 0.3), noise=0)
+    both = np.hstack([swatches.responses, swatches.reflectance])
+    taught = write_table(tmp_path / "swatches.csv", swatches.names, channels + BANDS, both)
+    lots = booth.shoot(np.outer([0.3, 0.4, 0.5], np.ones(31)), noise=0).responses.tolist()
+    kinds = {
+        "spectra": (BANDS, grey.reflectance),
+        "responses": (channels, grey.responses),
+        "pairs": (channels + BANDS, np.hstack([grey.responses, grey.reflectance])),
+    }
+
+    def run(kind="spectra", names=("Grey",), heading="standard", code=0):
+        header, values = kinds[kind]
+        table = write_table(tmp_path / "std.csv", names, header, values.repeat(len(names), axis=0))
+        rows = [["lot", name, *lot] for name, lot in zip(["Grey", "grey", ""], lots, strict=True)]
+        job[2][4].write_text(csv_text([["name", heading, *channels], *rows]))
+        out = tmp_path / "out.csv"
+        result = station(*job[2], out, "--swatches", taught, "--standards", table, code=code)
+        return result.stderr if code else list(csv.DictReader(out.read_text().splitlines()))
+
+    return run
+
+
+@pytest.mark.parametrize("kind", ["spectra", "responses", "pairs"])
+def test_each_row_is_judged_against_the_standard_that_it_names(judge, kind):
+    good, off, unnamed = judge(kind)
+    assert [row["verdict"] for row in (good, off, unnamed)] == ["pass", "fail", ""]
+    assert float(good["pass_probability"]) >= 0.95
+    assert float(off["delta_e"]) == pytest.approx(3.2, abs=0.3)
+
+
+def test_standards_that_cannot_be_told_are_refused(judge):
+    assert "'Grey' is not in" in judge(names=["Navy"], code=2)
+    assert "2 times" in judge(names=["Grey", "Grey"], code=2)
+    assert "headed standard" in judge(heading="note", code=2)

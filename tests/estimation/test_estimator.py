@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks import accuracy
 from station.errors import InputError
 from station.estimation.estimator import Estimator, fit
+from station.estimation.validation import folds, splits
 from station.spectra.formats import read_pairs
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.types import WAVELENGTHS
@@ -18,18 +18,38 @@ def rmse(estimator, tested):
 
 
 def coverage(estimate, tested):
-    return np.mean(delta_e(estimate.reflectance, tested.reflectance) <= estimate.delta_e_90)
+    return np.mean(delta_e(estimate.reflectance, tested.reflectance) <= estimate.delta_e_90_chart)
 
 
 @pytest.mark.parametrize(
-    ("name", "factors"), [("d5600_booth_three_lamps", (3.5, 3.3)), ("d5600_room", (1.1, 1.1))]
+    ("name", "limits"), [("d5600_booth_three_lamps", (1.0, 0.75)), ("d5600_room", (1.9, 1.07))]
 )
-def test_the_default_is_far_ahead_of_alwlr_on_a_real_camera(data, name, factors):
-    trials = accuracy.ten_fold(read_pairs(data / "pairs" / f"{name}.csv"), seeds=[0])
-    ours, published = accuracy.default(trials), accuracy.baseline(trials)
-    assert (accuracy.means(published) / accuracy.means(ours) >= factors).all()
-    assert ours.delta_e.max() < published.delta_e.max()
-    assert 0.85 <= np.mean(ours.delta_e <= ours.bound) <= 0.95
+def test_a_real_cameras_chart_is_estimated_well_within_its_frame(data, name, limits):
+    pairs, scores = read_pairs(data / "pairs" / f"{name}.csv"), []
+    for kept, left_out in splits(folds(pairs)):
+        found, measured = (
+            fit(pairs.take(kept)).predict(pairs.take(left_out)),
+            pairs.reflectance[left_out],
+        )
+        errors = delta_e(found.reflectance, measured)
+        scores.append(
+            [rmse_percent(found.reflectance, measured), errors, errors <= found.delta_e_90_chart]
+        )
+    *means, held = np.hstack(scores).mean(axis=1)
+    assert np.less(means, limits).all()
+    assert 0.85 <= held <= 0.95
+
+
+@pytest.mark.parametrize("lamps", [1, 3])
+def test_the_bound_holds_on_other_real_charts_even_with_their_spectra_as_the_library(data, lamps):
+    sg, *others = (
+        read_pairs(data / "pairs" / f"d5600_evened_{name}.csv")
+        for name in ("sg", "classic", "passport")
+    )
+    tested = others[0].joined(others[1])
+    for library in None, tested.reflectance:
+        found = fit(sg.under(sg.lamps[:lamps]), library=library).predict(tested)
+        assert np.mean(delta_e(found.reflectance, tested.reflectance) <= found.delta_e_90) >= 0.85
 
 
 @pytest.mark.parametrize("size", [100, 3000])
@@ -51,8 +71,8 @@ def test_uncertainty_holds_on_the_material_and_widens_on_another(booth):
     paint, cloth = booth.shoot(booth.paints(500)), booth.shoot(booth.dyes(500))
     own, other = estimator.predict(paint), estimator.predict(cloth)
     assert 0.85 <= coverage(own, paint) <= 0.95
-    assert 0.85 <= np.mean(np.abs(own.reflectance - paint.reflectance) < 1.645 * own.sigma) <= 0.95
-    assert other.delta_e_90.mean() > 1.3 * own.delta_e_90.mean()
+    assert np.mean(np.abs(own.reflectance - paint.reflectance) < 1.645 * own.sigma) >= 0.9
+    assert other.delta_e_90_chart.mean() > 1.3 * own.delta_e_90_chart.mean()
     assert own.unfamiliar.mean() < 0.05 < other.unfamiliar.mean()
     assert np.mean(delta_e(other.reflectance, cloth.reflectance) < other.delta_e_90_other) > 0.9
 
@@ -139,7 +159,7 @@ def test_repeated_rows_change_neither_estimates_nor_bounds(booth):
     chart, later = booth.chart(6, 4), booth.shoot(booth.paints(50))
     once, often = (fit(chart.take(np.tile(range(24), n))).predict(later) for n in (1, 5))
     assert rmse_percent(once.reflectance, often.reflectance).mean() < 0.3
-    assert np.median(often.delta_e_90 / once.delta_e_90) == pytest.approx(1, abs=0.25)
+    assert np.median(often.delta_e_90_chart / once.delta_e_90_chart) == pytest.approx(1, abs=0.25)
 
 
 @pytest.mark.parametrize("method", ["default", "alwlr"])

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from station.estimation.estimator import SCENE_NOISE, fit
+from station.estimation.teaching import known_colours, lesson, suggest_colours
+from station.spectra.formats import read_pairs
+from station.spectra.metrics import delta_e
+
+
+def sheeny(booth, count, gloss=0.0):
+    """Cloth that the camera sees 4 % lighter than the instrument, which may count its gloss."""
+    pairs = booth.shoot(booth.dyes(count), light=1.04, noise=0.001)
+    return replace(pairs, reflectance=pairs.reflectance + gloss)
+
+
+def errors(estimator, tested):
+    return delta_e(estimator.predict(tested).reflectance, tested.reflectance)
+
+
+@pytest.fixture
+def estimator(booth):
+    return fit(booth.shoot(booth.paints(60)), library=booth.dyes(60))
+
+
+@pytest.mark.parametrize(("gloss", "stated"), [(0, False), (0.04, True), (0.04, False)])
+def test_pairs_teach_sheen_and_gloss(booth, estimator, gloss, stated):
+    swatches, cloth = sheeny(booth, 24, gloss), sheeny(booth, 150, gloss)
+    taught = estimator.taught(swatches, other_geometry=stated)
+    found, bounds = errors(taught, cloth), taught.predict(cloth).delta_e_90
+    assert found.mean() < errors(estimator, cloth).mean() / 1.8
+    assert np.mean(found <= bounds) > 0.8
+    assert bounds.mean() < estimator.predict(cloth).delta_e_90.mean() / 2
+    before, after = lesson(taught, swatches).means
+    assert after < before / 1.8
+    assert after == pytest.approx(found.mean(), rel=0.5)
+
+
+def test_one_pair_helps_and_leaves_the_bound_wide(booth, estimator):
+    taught, cloth = estimator.taught(sheeny(booth, 1)), sheeny(booth, 100)
+    assert errors(taught, cloth).mean() < errors(estimator, cloth).mean()
+    assert np.mean(errors(taught, cloth) <= taught.predict(cloth).delta_e_90) > 0.9
+
+
+@pytest.mark.parametrize("count", [2, 5, 24])
+def test_swapped_pairs_are_named_and_do_no_harm(booth, estimator, count):
+    swatches, cloth = sheeny(booth, count), sheeny(booth, 60)
+    swapped = replace(swatches, reflectance=swatches.reflectance[[1, 0, *range(2, count)]])
+    taught, sound = estimator.taught(swapped), estimator.taught(swatches.take(np.arange(2, count)))
+    assert lesson(taught, swapped).distrusted.tolist() == [0, 1]
+    assert errors(taught, cloth).mean() < 1.1 * errors(sound, cloth).mean()
+
+
+def test_suggestions_differ_from_each_other_and_from_what_is_known(booth, estimator):
+    pale, deep = np.full((10, 31), 0.7), np.full((10, 31), 0.03)
+    candidates = np.vstack([pale, deep])
+    assert sorted(suggest_colours(estimator, candidates, 2) // 10) == [0, 1]
+    assert suggest_colours(estimator.taught(booth.shoot(deep)), candidates, 1)[0] < 10
+    assert len(set(suggest_colours(estimator, known_colours(estimator), 24))) == 24
+    assert not len(suggest_colours(estimator, candidates[:0]))
+
+
+def test_alwlr_can_be_taught_too(booth):
+    published, cloth = fit(booth.shoot(booth.dyes(80)), method="alwlr"), sheeny(booth, 50)
+    taught = published.taught(sheeny(booth, 24))
+    assert errors(taught, cloth).mean() < errors(published, cloth).mean() / 1.5
+
+
+def test_real_cloth_is_learnt_from_24_swatches(data):
+    paper, cloth = (read_pairs(data / "pairs" / f"imager_{n}.csv") for n in ("paper", "polyester"))
+    known, tested = map(cloth.take, np.split(np.random.default_rng(0).permutation(204), [136]))
+    untaught = fit(paper, library=known.reflectance, scene_noise=SCENE_NOISE)
+    taught = untaught.taught(known.take(np.arange(24)))
+    assert errors(taught, tested).mean() < 0.7 * errors(untaught, tested).mean()
+    for each in untaught, taught:
+        assert np.mean(errors(each, tested) <= each.predict(tested).delta_e_90) >= 0.85
