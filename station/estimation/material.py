@@ -20,7 +20,8 @@ from station.estimation.disagreement import (
 from station.estimation.sensitivities import Sensitivities
 from station.spectra.types import Array, Mask
 
-_ROUNDS = 20
+_ROUNDS, _SIFTING_ROUNDS = 24, 4
+_FEWEST_TO_VOTE = 5
 _TAILS = 8  # degrees of freedom of the Student's t around each pair
 # A pair is distrusted where its left-out misfit has a mean squared standard score above this.
 _MISMATCH = 12.0
@@ -110,10 +111,13 @@ class _Problem:
         # Pairs that no material would explain start without a say, and have to earn it.
         spread = self._columns * shared[self._groups] @ self._columns.mT + self._noise(own)
         weights = _weights(_scores(self._misfits, spread), self._misfits.shape[1])
-        for _ in range(_ROUNDS):
+        for done in range(_ROUNDS):
             fit = self._regress(shared, own, weights)
-            shared, own = self._resized(fit, shared, own, weights)
-            weights = _weights(self._left_out(fit, own, weights)[1], self._misfits.shape[1])
+            scores = self._left_out(fit, own, weights)[1]
+            # Mismatches are found first: sizes learnt from them would grow until they fitted.
+            if done >= _SIFTING_ROUNDS:
+                shared, own = self._resized(fit, shared, own, weights)
+            weights = _weights(scores, self._misfits.shape[1])
         fit = self._regress(shared, own, weights)
         residuals, scores = self._left_out(fit, own, weights)
         trusted = scores < _MISMATCH
@@ -175,6 +179,9 @@ def _scores(residuals: Array, spread: Array) -> Array:
 
 def _weights(scores: Array, channels: int) -> Array:
     """As for Student's t, and falling to almost nothing for a mismatch."""
+    if len(scores) >= _FEWEST_TO_VOTE:
+        # Where most pairs fit badly, it is the material that is noisy.
+        scores = scores / max(float(np.median(scores)), 1)
     student = np.minimum((_TAILS + 2 * channels) / (_TAILS + channels * scores), 1)
     weights: Array = np.maximum(student / (1 + (scores / _MISMATCH) ** 4), 1e-6)
     return weights

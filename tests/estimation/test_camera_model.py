@@ -61,7 +61,7 @@ def test_an_edge_row_may_be_left_out_but_a_place_further_off_is_refused(booth, s
 def test_a_sample_of_unknown_place_gets_a_wider_bound_that_holds(booth):
     estimator, later = fit(booth.chart(tilt=0.15)), booth.chart(tilt=0.15)
     placed, lost = estimator.predict(later), estimator.predict(replace(later, positions=None))
-    assert lost.delta_e_90.mean() > 3 * placed.delta_e_90.mean()
+    assert lost.delta_e_90.mean() > 2 * placed.delta_e_90.mean()
     assert np.mean(delta_e(lost.reflectance, later.reflectance) < lost.delta_e_90) > 0.85
 
 

@@ -88,7 +88,12 @@ def test_gloss_leaves_a_verdict_open_until_pairs_have_shown_it(booth, chart, see
     ],
 )
 def test_each_step_changes_its_own_part_of_the_error(chart, seen, option, part, grows):
-    estimator, responses, to_xyz = fit(chart), seen(GREY), weights()
+    lamps = 1 if part == "dyes" else 3
+    estimator, responses, to_xyz = (
+        fit(chart.under(chart.lamps[:lamps])),
+        seen(GREY, lamps),
+        weights(),
+    )
     plain, changed = (
         difference(estimator, responses, standard_responses=responses, **each).errors
         for each in ({}, option)
@@ -104,17 +109,17 @@ def test_a_standard_needs_a_reading(chart, seen):
 
 def test_the_probability_falls_through_a_half_at_the_limit():
     grey = GREY[0]
-    step = 0.01 / distance(grey, 1.01 * grey)  # the gain that makes one CMC
+    step = 0.09 / distance(grey, 1.09 * grey)  # about the gain that makes one CMC
     covariance = (0.05 * step) ** 2 * np.outer(grey, grey)
-    found = [conformity(CMC, grey, grey * (1 + n * step), covariance) for n in (0.8, 1.01, 1.2)]
+    found = [conformity(CMC, grey, grey * (1 + n * step), covariance) for n in (0.8, 1, 1.3)]
     assert [each.outcome for each in found] == ["pass", "marginal", "fail"]
     assert found[1].probability == pytest.approx(0.5, abs=0.15)
     assert found[1].margin == pytest.approx(1.645 * 0.05, rel=0.15)
-    assert found[1] == conformity(CMC, grey, grey * (1 + 1.01 * step), covariance)
+    assert found[1] == conformity(CMC, grey, grey * (1 + step), covariance)
 
 
 def test_a_vague_reading_decides_nothing_and_an_exact_one_everything():
     grey = GREY[0]
     for batch, exact in (grey, "pass"), (1.15 * grey, "fail"):
-        assert conformity(CMC, grey, batch, 0.03**2 * np.eye(31)).outcome == "marginal"
+        assert conformity(CMC, grey, batch, 0.1**2 * np.outer(grey, grey)).outcome == "marginal"
         assert conformity(CMC, grey, batch).outcome == exact

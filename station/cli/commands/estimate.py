@@ -16,7 +16,8 @@ from station.files import write_whole
 from station.text import first_few
 
 if TYPE_CHECKING:
-    from station.workflows.estimate import TableResult, Tables
+    from station.workflows.estimate import TableResult
+    from station.workflows.tables import Tables
 
 app = typer.Typer()
 _FLAGS = {
@@ -68,7 +69,8 @@ def estimate(
     """Estimate spectra from camera responses, each with its uncertainty, flags and verdict."""
     from station.quality.tolerance import Tolerance
     from station.spectra.formats import csv_text
-    from station.workflows.estimate import Tables, estimate_tables
+    from station.workflows.estimate import estimate_tables
+    from station.workflows.tables import Tables
 
     reading = {"scale": scale, "condition": condition, "extend": extend}
     tables = Tables(train, source, library or [], swatches, standards, reading)
