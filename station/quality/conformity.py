@@ -9,7 +9,7 @@ from station.config.limits import FIXED
 from station.quality.tolerance import LabStandard, Tolerance
 from station.spectra.types import WAVELENGTHS, Array
 
-_DRAWS, _FIRST_DRAWS = 4096, 256
+_DRAWS, _FIRST_DRAWS = 2048, 256
 _SHOWN = 0.9  # the share of draws that the margin covers
 
 Decision = Literal["pass", "marginal", "fail"]
