@@ -1,6 +1,8 @@
 """Fill a home with years of use: 1,000 versions and 100,000 measurements."""
 
-from station.measuring.judging import judge
+import numpy as np
+
+from station.quality.verdict import verdict_on
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
@@ -21,12 +23,17 @@ def fill_store(station):
 
 def fill_log(log, random):
     target, batch = (
-        Reading(reflectance=values, sigma=values / 20, lamps=LAMPS, repeatability=0.2)
+        Reading(reflectance=values, sigma=values / 20, lamps=LAMPS)
         for values in random.normal(0.3, 0.002, (2, 31))
     )
     standard = Standard(name="navy", camera=target)
     region = Region(
-        label="sample", camera=batch, standard=standard, camera_verdict=judge(standard, batch)
+        label="sample",
+        camera=batch,
+        standard=standard,
+        camera_verdict=verdict_on(
+            standard.tolerance, target.values, batch.values, 1e-6 * np.eye(31)
+        ),
     )
     for first in range(0, MEASUREMENTS, 1000):
         lots = (f"lot-{number}" for number in range(first, first + 1000))

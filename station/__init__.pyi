@@ -51,6 +51,7 @@ from .workflows.operator import Operator as Operator
 from .workflows.read_reference import read_reference as read_reference
 from .workflows.read_reference import reference_from_spectra as reference_from_spectra
 from .workflows.settle import decide as decide
+from .workflows.settle import measure_until_settled as measure_until_settled
 from .workflows.settle import read_lot as read_lot
 from .workflows.settle import settle as settle
 from .workflows.simulation import SimulatedOperator as SimulatedOperator

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
+DISK_FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+
 
 class Step(Enum):
     """A job that puts things right. The value is its wording where there is no face."""
@@ -77,6 +79,6 @@ def explain(error: Exception, word: Callable[[Remedy], str] = str) -> str:
     if not isinstance(error, OSError):
         return str(error)
     where = f"Cannot use {error.filename}" if error.filename else "Cannot go on"
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    full = error.errno in DISK_FULL
     remedy = "; make room on the disk, and try again" if full else ""
     return f"{where}: {error.strerror or error}{remedy}."

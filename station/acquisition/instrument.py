@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drivers.spectro import NotCalibrated, ReadingLost
-from drivers.spectro.base import InstrumentReading, Spectrophotometer
+from drivers.spectro import InstrumentReading, NotCalibrated, ReadingLost, Spectrophotometer
 from station.acquisition.bench import Bench
 from station.acquisition.requests import WHITE_PLATE, ZERO_TRAP, Aim, Steer
 from station.config.limits import FIXED
@@ -49,7 +48,9 @@ def read_sample(
 ) -> InstrumentResult:
     """Read `what` in the geometry, UV condition and aperture of `mode`, or in the default ones."""
     geometry = geometry or (mode.geometry if mode and mode.geometry != Geometry.UNKNOWN else None)
-    instrument, name = ready_instrument(bench, geometry, mode and mode.uv, mode and mode.aperture)
+    instrument, name = ready_instrument(
+        bench, geometry, *((mode.uv, mode.aperture) if mode else ())
+    )
     count = placements or (bench.settings.instrument.placements if bench.settings.instrument else 1)
     taken: list[InstrumentReading] = []
     while len(taken) < count:

@@ -61,7 +61,7 @@ class Material:
             return None
         pairs = self.swatches.under(lamps)
         alike = [not counts_gloss_differently(each, geometry) for each in self.geometries]
-        rows = np.flatnonzero(np.isfinite(pairs.responses).all(axis=1) & alike)
+        rows = np.flatnonzero(np.isfinite(pairs.responses).all(axis=1) & np.array(alike))
         return pairs.take(rows) if len(rows) else None
 
     def usual_geometry(self, trained: Geometry) -> Geometry:

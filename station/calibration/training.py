@@ -40,7 +40,7 @@ from station.imaging.tile import find_tile, require_tile
 from station.records.references import Reference
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.samples import Pairs
-from station.spectra.types import Array, Geometry, Mask
+from station.spectra.types import Array, Geometry
 
 # Of shutter, iris and lamp together, from frame to frame, where no tile takes it out.
 GAIN_NOISE = 0.02
@@ -66,7 +66,6 @@ def fit_like(
     summary: ProfileSummary,
     pairs: Pairs,
     library: Array | None = None,
-    swatches: Mask | None = None,
 ) -> Estimator:
     """An estimator by the same method, and for the same noise, as this profile's."""
     gain_noise = 0.0 if summary.tile else GAIN_NOISE

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -35,6 +35,16 @@ MaterialName = Annotated[
     typer.Option("--material", metavar="NAME", help="One of the profile's materials, or general."),
 ]
 Placements = Annotated[int, typer.Option("--placements", help="Average this many placements.")]
+InstrumentGeometry = Annotated[
+    Literal["SCI", "SCE", "45/0"] | None,
+    typer.Option(
+        "--geometry", case_sensitive=False, help="The instrument's, where no standard says."
+    ),
+]
+MeasurementId = Annotated[int | None, typer.Argument(metavar="[ID]", help="Default: the latest.")]
+RegionName = Annotated[
+    str | None, typer.Option("--only", metavar="LABEL|LOT", help="One region of the measurement.")
+]
 Overwrite = Annotated[bool, typer.Option("--replace", help="Write over a file that exists.")]
 Override = Annotated[
     str | None,

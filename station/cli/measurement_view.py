@@ -1,13 +1,17 @@
 """A measurement as JSON and as text, for `measure` and `log show`."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
-from station.cli.output import Chip, print_table, say
+import typer
+
+from station.cli.output import Chip, print_json, print_table, say
+from station.quality.verdict import Verdict
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
 from station.reports.rows import measurement_facts
-from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
+from station.spectra.colorimetry import REPORTED_ILLUMINANTS, illuminant_label, lab_to_lch, swatch
 from station.spectra.types import WAVELENGTHS
 from station.times import local_time
 
@@ -20,6 +24,7 @@ def measurement_json(measurement: Measurement) -> dict[str, Any]:
         "lot": measurement.lot,
         "standard": measurement.standard and standard_json(measurement.standard),
         "outcome": measurement.outcome,
+        "advice": measurement.advice and measurement.advice.model_dump(),
         "grades": {kind: grade.model_dump() for kind, grade in measurement.grades.items()},
         "lamps": list(measurement.lamps),
         "raw_hashes": measurement.raw_hashes,
@@ -29,7 +34,9 @@ def measurement_json(measurement: Measurement) -> dict[str, Any]:
 
 
 def standard_json(standard: Standard) -> dict[str, Any]:
-    return standard.model_dump(mode="json") | {"reading": _reading_json(standard.reading)}
+    return standard.model_dump(mode="json") | {
+        "reading": standard.reading and _reading_json(standard.reading)
+    }
 
 
 def _reading_json(reading: Reading) -> dict[str, Any]:
@@ -71,6 +78,11 @@ def print_measurement(measurement: Measurement) -> None:
         say(f"Grey-scale grade for {kind}: {grade.label} ({grade.value:.2f})")
     for note in measurement.all_notes:
         say(f"Note: {note}")
+    for each in measurement.amendments:
+        said = f"{each.what}, {local_time(each.time)}, by {each.by}"
+        say(f"{said}: {each.reason}" if each.reason else said)
+    if advice := measurement.advice:
+        say(f"Next: {advice}" + " (station settle)" * (advice.step == "instrument"))
     if measurement.outcome:
         say(f"Outcome: {measurement.outcome.upper()}")
 
@@ -99,8 +111,51 @@ def _print_region(region: Region, measurement: Measurement) -> None:
             for name, lab in labs.items()
         ),
     )
+    if white := region.white:
+        say(f"CIE whiteness {white.whiteness}; tint {white.tint}; yellowness {white.yellowness}")
+    if region.instrument_verdict and region.camera_verdict:
+        say(f"The camera said {region.camera_verdict.summary}")
     if verdict:
-        say(verdict.summary)
-        say(verdict.components)
-        if verdict.metamerism:
-            say(f"Metamerism index: {verdict.metamerism}")
+        _print_verdict(verdict)
+    if region.decision:
+        say(f"Decision: {region.decision}")
+
+
+def _print_verdict(verdict: Verdict) -> None:
+    say(verdict.summary)
+    if verdict.pass_probability is not None and verdict.margin:
+        say(f"Probability that it is within tolerance: {verdict.pass_probability:.0%}")
+    say(verdict.components)
+    if (found := verdict.comparison) and len(found.rows) > 1:
+        rows = (
+            [
+                illuminant_label(r.illuminant),
+                r.delta_e,
+                r.limit or "",
+                r.dL,
+                r.dC,
+                r.dH,
+                r.metamerism or "",
+            ]
+            for r in found.rows
+        )
+        print_table(["Illuminant", "ΔE", "Limit", "dL*", "dC*", "dH*", "Metamerism"], rows)
+    elif verdict.metamerism:
+        say(f"Metamerism index: {verdict.metamerism}")
+    if found and found.breaches:
+        say(f"Over the limit: {'; '.join(map(str, found.breaches))}")
+    if found and found.unchecked:
+        say(f"Not checked, since the standard has no spectrum: {', '.join(found.unchecked)}")
+    if verdict.strength:
+        say(f"Strength: {verdict.strength}")
+
+
+def finish(measurement: Measurement, as_json: bool, standards: Sequence[str] = ()) -> NoReturn:
+    """Print it, and exit with 0 only if it passed or was not judged."""
+    if not as_json:
+        print_measurement(measurement)
+    elif len(standards) > 1:
+        print_json([measurement_json(each) for each in measurement.by_standard(standards)])
+    else:
+        print_json(measurement_json(measurement))
+    raise typer.Exit(0 if measurement.outcome in (None, "pass") else 1)

@@ -26,8 +26,8 @@ def say(line: str = "") -> None:
     print(printable(line))
 
 
-def warn(line: str) -> None:
-    print(printable(line), file=sys.stderr)
+def warn(line: str | Exception) -> None:
+    print(printable(line if isinstance(line, str) else worded(line)), file=sys.stderr)
 
 
 class Chip(NamedTuple):

@@ -51,6 +51,7 @@ class FixedLimits:
     lamps: int = _limit(5, "lamps", "An estimator is fitted for every subset of them")
     placements: int = _limit(20, "placements", "More gain nothing, and each is kept in memory")
     settings_bytes: int = _limit(100_000, "bytes", "A larger file is no settings file")
+    disk_reserve: int = _limit(50_000_000, "bytes", "Raw files must leave room for the records")
     picture_bytes: int = _limit(1 << 30, "bytes", "No raw file or photograph is larger")
     picture_pixels: int = _limit(160_000_000, "pixels", "A larger one would fill the memory")
 

@@ -49,7 +49,7 @@ def responses_today(
 def estimated_again(
     profile: Profile, earlier: ProfileLookup, standards: Sequence[Standard]
 ) -> list[Standard]:
-    """Each with its camera's reading under this profile. Those of other cameras stay as they are."""
+    """Each with its camera's reading under this profile. Other cameras' stay as they are."""
     today = list(standards)
     alike = defaultdict[tuple[object, ...], dict[int, Reading]](dict)
     for index, each in enumerate(standards):

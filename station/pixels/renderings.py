@@ -47,9 +47,9 @@ def srgb(illuminant: str, observer: int) -> Rendering:
 
 
 def delta_e(standard: Standard) -> Rendering:
-    tolerance = standard.tolerance
+    tolerance, exact = standard.tolerance.applied_to(standard.target)
     # In single precision, like the pixels, the formula takes half the time.
-    target: Any = tolerance.lab(standard.reading.values).astype(np.float32)
+    target: Any = exact.astype(np.float32)
 
     def finish(ratios: Pixels) -> Pixels:
         batch: Any = _lab(ratios)

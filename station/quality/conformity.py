@@ -79,4 +79,6 @@ def drawn_spectra(batch: Array, covariance: Array, count: int = _FIRST_DRAWS) ->
     """Spectra that the batch may truly have. The same inputs always give the same ones."""
     variances, axes = np.linalg.eigh(covariance)
     # The symmetric root changes smoothly with the covariance, and so does the result.
-    return batch + _normal_draws()[:count] @ (axes * np.sqrt(variances.clip(0)) @ axes.T)
+    root = axes * np.sqrt(variances.clip(0)) @ axes.T
+    draws: Array = batch + _normal_draws()[:count] @ root
+    return draws

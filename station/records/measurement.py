@@ -78,6 +78,7 @@ class Measurement(Record):
     sample: Typed = ""
     profile: str | None = None
     captures: tuple[dict[str, str], ...] = ()  # for each placement, raw files' SHA-256 by lamp
+    raw_kept: bool = True  # False where the disk had no room for them
     override: Typed | None = None  # the reason for judging on an expired or failed calibration
     regions: tuple[Region, ...] = Field(min_length=1)
     notes: tuple[Typed, ...] = ()

@@ -113,7 +113,7 @@ class _FormatOne:
         with journal.transaction(write=True) as entries:
             for key, record in self._rows("standards"):
                 standard = self._standard(json.loads(record)) if record else None
-                identity = standard.reading.identity if standard else None
+                identity = standard.camera.identity if standard and standard.camera else None
                 if identity is None or _is_simulated(identity) == simulated:
                     entries.append("standard", key, standard)
             for measurement in self._measurements(simulated):

@@ -1,12 +1,14 @@
 """The raw files behind logged measurements, each kept once under its SHA-256."""
 
 import re
-from collections.abc import Mapping
+import shutil
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
-from station.errors import InputError
+from station.config.limits import FIXED
+from station.errors import DISK_FULL, InputError
 from station.files import write_whole
 
 _HASH = re.compile("[0-9a-f]{64}")
@@ -23,6 +25,20 @@ class RawArchive:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, data)
         return digest
+
+    def keep_if_room(self, files: Sequence[bytes]) -> bool:
+        """Whether they were kept. They are not if that would leave too little for the records."""
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(self.folder.parent).free < sum(map(len, files)) + FIXED.disk_reserve:
+            return False
+        try:
+            for data in files:
+                self.keep(data)
+        except OSError as error:
+            if error.errno not in DISK_FULL:
+                raise
+            return False
+        return True
 
     def path(self, digest: str) -> Path:
         """Where the file lies, unless it has been pruned."""

@@ -11,6 +11,7 @@ from station.quality.record import Typed
 from station.quality.tolerance import LabStandard, Tolerance
 from station.records.journal import Journal
 from station.records.reading import Reading, Specimen
+from station.spectra.colorimetry import lab_to_xyz, screen_colour, swatch, white_point
 from station.spectra.types import Array
 from station.text import folded
 from station.times import now
@@ -49,6 +50,23 @@ class Standard(Specimen):
             return self.reading.values
         assert self.stated
         return self.stated
+
+    @property
+    def swatch(self) -> str:
+        """Its nearest screen colour, as #rrggbb."""
+        if self.reading:
+            return swatch(self.reading.values)
+        return screen_colour(lab_to_xyz(self.lab(), white_point(observer=2)))
+
+    @property
+    def origin(self) -> str:
+        """Which devices have read it, in a few words."""
+        said = [
+            " ".join([each.source, "+".join(each.lamps) or each.geometry, *each.flags])
+            for each in (self.instrument, self.camera)
+            if each
+        ]
+        return ", ".join(said) or "Lab only"
 
     def lab(self) -> Array:
         """Under its tolerance's main illuminant, or the one that it was stated for."""

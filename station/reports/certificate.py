@@ -41,7 +41,7 @@ class _Plot:
 
 def certificate(measurement: Measurement) -> str:
     readings = [region.reading for region in measurement.regions]
-    if measurement.standard:
+    if measurement.standard and measurement.standard.reading:
         readings.append(measurement.standard.reading)
     peak = max((r.values + (r.sigma or 0)).max() for r in readings)
     return render_page(

@@ -77,7 +77,7 @@ def _write_spectra(regions: Iterator[tuple[Measurement, Region]], path: Path) ->
     taken: set[str | None] = set()
     for batches in groups.values():
         name = None
-        if standard := batches[0][1].standard:
+        if (standard := batches[0][1].standard) and standard.reading:
             name = standard.name
             if name in taken:
                 name += f" (as of #{batches[0][0].id})"

@@ -101,5 +101,10 @@ def srgb_encode(linear: Array) -> Array:
 
 def swatch(reflectance: Array) -> str:
     """One spectrum's nearest screen colour under D65, as #rrggbb."""
-    encoded = srgb_encode(xyz(reflectance, observer=2) @ XYZ_TO_SRGB.T)
+    return screen_colour(xyz(reflectance, observer=2))
+
+
+def screen_colour(tristimulus: Array) -> str:
+    """From XYZ under D65, as #rrggbb."""
+    encoded = srgb_encode(tristimulus @ XYZ_TO_SRGB.T)
     return "#" + bytes(np.round(255 * encoded).astype(np.uint8)).hex()

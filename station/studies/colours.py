@@ -1,6 +1,5 @@
 """The colours whose camera responses are wanted: spectra, XYZ or Lab, from a file or typed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from station.errors import InputError
 from station.spectra.colorimetry import lab_to_xyz, white_point
-from station.spectra.formats import Scale, reading, source
+from station.spectra.formats import Notify, Scale, reading, source
 from station.spectra.formats.layout import has_wavelengths
 from station.spectra.formats.scale import HIGHEST, LOWEST, SAY_WHICH
 from station.spectra.formats.table import Table
@@ -57,7 +56,7 @@ def read_colours(
     scale: Scale | None,
     condition: str | None,
     extend: bool,
-    notify: Callable[[str], None],
+    notify: Notify,
 ) -> Colours:
     """The file's spectra if it has any, and otherwise its Lab or XYZ."""
     with source.naming(path):

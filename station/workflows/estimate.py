@@ -1,6 +1,6 @@
 """Estimating spectra from tables of responses, and judging them against a table of standards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from station.estimation.lamps import under_lamps_of
 from station.estimation.teaching import Lesson, lesson
 from station.quality.conformity import Conformity, conformity
 from station.quality.tolerance import Tolerance
-from station.spectra.formats import read_pairs, read_set, source
+from station.spectra.formats import Notice, Notify, read_pairs, read_set, source
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import WAVELENGTHS, Array, Geometry, Indices
 from station.text import first_few
@@ -39,7 +39,7 @@ class TableResult(NamedTuple):
 
 def estimate_tables(
     tables: Tables,
-    notify: Callable[[str], None],
+    notify: Notify,
     *,
     k: float | None = None,
     tolerance: Tolerance | None = None,
@@ -68,13 +68,17 @@ def estimate_tables(
         learnt = lesson(estimator, swatches)
         if names := [swatches.names[row] for row in learnt.distrusted]:
             notify(
-                "Swatches whose responses do not match their spectra were not learnt from: "
-                f"{first_few(names)}."
+                Notice(
+                    "Swatches whose responses do not match their spectra were not learnt from: "
+                    f"{first_few(names)}."
+                )
             )
     elif gloss := estimator.gloss_missing_from(library):
         notify(
-            f"The training spectra seem to count {gloss:.1%} of gloss that the library's do "
-            "not, and so will the estimates: train on specular-excluded spectra to match it."
+            Notice(
+                f"The training spectra seem to count {gloss:.1%} of gloss that the library's do "
+                "not, and so will the estimates: train on specular-excluded spectra to match it."
+            )
         )
 
     columns: Columns = {"name": list(samples.names)}
@@ -88,9 +92,11 @@ def estimate_tables(
             if standards.spectra is not None and counts_gloss_differently(wanted, geometry):
                 estimators[geometry] = estimator.taught(None, other_geometry=True)
                 notify(
-                    f"Standards of {geometry} geometry may count gloss differently from the "
-                    f"{'swatches' if swatches else 'training spectra'} ({wanted}), so few batches "
-                    "can be decided: give swatches measured as the standards were, and say so."
+                    Notice(
+                        f"Standards of {geometry} geometry may count gloss differently from the "
+                        f"{'swatches' if swatches else 'training spectra'} ({wanted}), so few batches "
+                        "can be decided: give swatches measured as the standards were, and say so."
+                    )
                 )
         found = _judge(estimators, samples, standards, named, tolerance or Tolerance(), same_recipe)
         columns |= _verdict_columns(found, columns["fluorescent"], standards.samples is None)

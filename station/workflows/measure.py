@@ -43,10 +43,7 @@ def measure(station: Station, operator: Operator, job: Job | None = None) -> Mea
     """Photograph the sample or read its raw files, judge it, and log the result."""
     job = job or Job()
     photographs = photograph(station, operator, job)
-    measurement = work_out(station, photographs, job)
-    if job.raw_files:
-        _require_new(station, photographs, measurement)
-    return record(station, photographs, measurement)
+    return record(station, photographs, work_out(station, photographs, job))
 
 
 def photograph(station: Station, operator: Operator, job: Job) -> Photographs:
@@ -99,7 +96,7 @@ def work_out(
         if len(regions) != 2:
             raise InputError("Grades need two plain regions: the original, then the tested part.")
         regions[1] = graded(regions[1], original=regions[0])
-    return Measurement(
+    measurement = Measurement(
         operator=station.settings.person,
         sample=job.sample,
         profile=profile.id,
@@ -109,22 +106,31 @@ def work_out(
         same_recipe=job.same_recipe,
         unjudged=partly,
     )
+    if job.raw_files:
+        _require_new(station, photographs, measurement)
+    return measurement
 
 
 def record(station: Station, photographs: Photographs, measurement: Measurement) -> Measurement:
-    """Keep the raw files first, so that no logged measurement is ever without them."""
-    logged = station.log.append(measurement.changed(captures=keep_raw_files(station, photographs)))
+    """Keep the raw files first, so that no logged measurement names one that is not there."""
+    logged = station.log.append(with_raw_files(station, photographs, measurement))
     if reading := measurement.regions[0].camera:
         station.records.scatter.add(photographs.profile.identity, np.array(reading.responses))
     return logged
 
 
-def keep_raw_files(station: Station, photographs: Photographs) -> list[dict[str, str]]:
-    """Their hashes by lamp, for each placement."""
-    return [
-        {lamp: station.records.raw_files.keep(frame.data) for lamp, frame in each.frames.items()}
+def with_raw_files(
+    station: Station, photographs: Photographs, measurement: Measurement
+) -> Measurement:
+    """Keep its raw files and name them. A disk too full for them does not cost the verdict."""
+    frames = [frame for each in photographs.captures for frame in each.frames.values()]
+    kept = station.records.raw_files.keep_if_room([frame.data for frame in frames])
+    captures = [
+        {lamp: sha256(frame.data).hexdigest() for lamp, frame in each.frames.items()}
         for each in photographs.captures
     ]
+    notes = () if kept else ("The disk is nearly full, so the raw files were not kept: make room.",)
+    return measurement.changed(captures=captures, raw_kept=kept, notes=measurement.notes + notes)
 
 
 def judge_for(station: Station, profile: Profile, job: Job) -> Judge:
@@ -189,6 +195,8 @@ def _lamps(
 
 def _require_new(station: Station, photographs: Photographs, new: Measurement) -> None:
     """Refuse a raw file whose same part is on record as the standard, or as another lot."""
+    if not (new.lot or new.standards):
+        return
     digests = (sha256(frame.data).hexdigest() for frame in photographs.captures[0].frames.values())
     for old in (
         m for digest in digests for m in station.log.matching(raw_file=digest) if not m.void

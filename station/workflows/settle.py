@@ -1,5 +1,6 @@
 """Settling a lot: by more frames, by the instrument, or by the operator's decision."""
 
+from collections.abc import Callable
 from typing import get_args
 
 from station.acquisition.bench import Bench
@@ -15,10 +16,33 @@ from station.records.standards import Standard
 from station.spectra.types import Geometry
 from station.workflows.job import Job
 from station.workflows.materials import learn_pair
-from station.workflows.measure import Photographs, keep_raw_files, record, standards_for, work_out
+from station.workflows.measure import (
+    Photographs,
+    photograph,
+    record,
+    standards_for,
+    with_raw_files,
+    work_out,
+)
 from station.workflows.operator import Operator
 from station.workflows.standards import read_standard_by_instrument
 from station.workflows.station import Station, operator_optional
+
+
+@operator_optional
+def measure_until_settled(
+    station: Station,
+    operator: Operator,
+    job: Job,
+    go_on: Callable[[Measurement], bool] = lambda measurement: True,
+) -> Measurement:
+    """Measure, and then take each advised step for as long as `go_on` says so."""
+    photographs = photograph(station, operator, job)
+    shown = record(station, photographs, work_out(station, photographs, job))
+    # A further lamp cannot be lit for a file.
+    while shown.advice and not (job.raw_files and shown.advice.lamp) and go_on(shown):
+        photographs, shown = follow_advice(station, operator, photographs, job, shown)
+    return shown
 
 
 def follow_advice(
@@ -41,7 +65,7 @@ def follow_advice(
     measurement = work_out(station, photographs, job)
     if not shown.id:
         return photographs, measurement
-    measurement = measurement.changed(captures=keep_raw_files(station, photographs))
+    measurement = with_raw_files(station, photographs, measurement)
     what = f"Measured under lamp {advice.lamp} too" if advice.lamp else "Placed once more"
     amendment = Amendment(what=what, by=station.settings.person)
     return photographs, station.log.amend(shown.id, amendment, lambda _: measurement)

@@ -167,7 +167,7 @@ def _photograph_standard(station: Station, operator: Operator, job: Job) -> Phot
     lamps = station.settings.lamps
     by_hand = [lamp for lamp in lamps.names[1:] if lamp not in lamps.switched]
     if by_hand and not (job.lamps or job.raw_files):
-        question = f"Measure the standard under {', '.join(by_hand)} too? More batches can then be decided."
+        question = f"Measure it under {', '.join(by_hand)} too, to decide more batches?"
         job = dataclasses.replace(job, lamps=["all"]) if operator.confirm(question) else job
     return photograph(station, operator, job)
 

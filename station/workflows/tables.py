@@ -1,6 +1,6 @@
 """The tables that `estimate` works on, and reading its standards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from station.errors import InputError
 from station.estimation.lamps import under_lamps_of, under_shared_lamps
-from station.spectra.formats import read_pairs, read_samples, read_set, source
+from station.spectra.formats import Notify, read_pairs, read_samples, read_set, source
 from station.spectra.formats.layout import has_wavelengths
 from station.spectra.formats.reading import read_table
 from station.spectra.formats.responses import has_responses
@@ -60,7 +60,7 @@ def geometry_of(path: Path, reading: dict[str, Any]) -> Geometry:
     return next((each for each in stated if each != Geometry.UNKNOWN), Geometry.UNKNOWN)
 
 
-def read_standards(tables: Tables, pairs: Pairs, notify: Callable[[str], None]) -> StandardsTable:
+def read_standards(tables: Tables, pairs: Pairs, notify: Notify) -> StandardsTable:
     path = tables.standards
     assert path
     with source.naming(path):

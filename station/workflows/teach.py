@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from station.acquisition.instrument import read_sample, ready_instrument
 from station.acquisition.requests import SWATCH, Aim, Place
 from station.calibration.material import Material
-from station.calibration.profile import Profile
+from station.calibration.profile import GENERAL, Profile
 from station.calibration.tuning import require_material_name, with_material, with_pairs
 from station.errors import CancelledError
 from station.estimation.teaching import lesson, suggest_colours
@@ -88,6 +88,12 @@ def teach(
     return material_report(known, name)
 
 
+def material_reports(profile: Profile) -> list[MaterialReport]:
+    """Of each named material, and of the general one if it has been taught."""
+    names = [*profile.materials, *[GENERAL] * bool(profile.general.swatches)]
+    return [material_report(profile, name) for name in names]
+
+
 def material_report(profile: Profile, name: str) -> MaterialReport:
     reader = Reader(profile, profile.summary.lamps, name)
     material = profile.material(name := reader.material)
@@ -101,7 +107,8 @@ def material_report(profile: Profile, name: str) -> MaterialReport:
         len(material.library),
         material.samples,
         reader.geometry,
-        *(learnt.means if learnt else (None, None)),
+        learnt.means[0] if learnt else None,
+        learnt.means[1] if learnt else None,
         [pairs.names[row] for row in learnt.distrusted] if learnt and pairs else [],
         _suggestions(profile, name, 6),
     )

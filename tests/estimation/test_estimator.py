@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from station.errors import InputError
-from station.estimation.estimator import Estimator, fit
+from station.estimation.estimator import fit
 from station.estimation.validation import folds, splits
 from station.spectra.formats import read_pairs
 from station.spectra.metrics import delta_e, rmse_percent

@@ -14,9 +14,9 @@ from PIL import Image, ImageCms
 from hardware_mocks.nikon.nef import write_nef
 from station.errors import CancelledError, InputError
 from station.imaging.box import Box
-from station.records.standards import Standard
 from station.pixels import icc
 from station.pixels.writers import write_tiff
+from station.records.standards import Standard
 from station.spectra.metrics import delta_e
 from station.workflows.image import ImageOutput, captures_in, image
 from station.workflows.job import Job

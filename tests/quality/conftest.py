@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from profiles.store import Identity
-from station.measuring.judging import judge
+from station.quality.verdict import verdict_on
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
@@ -21,7 +21,6 @@ def reading():
             "reflectance": NAVY * gain,
             "sigma": [0.004] * 31,
             "delta_e_90": 1.5,
-            "repeatability": 0.2,
             "geometry": "SCE",
             "lamps": ("D65", "A"),
             "profile": "20260101-abcd",
@@ -43,7 +42,9 @@ def measurement(reading):
                 lot=lot,
                 camera=batch,
                 standard=standard,
-                camera_verdict=judge(standard, batch),
+                camera_verdict=verdict_on(
+                    standard.tolerance, standard.target, batch.values, 2e-6 * np.eye(31)
+                ),
             )
             for n, batch in enumerate(batches, 1)
         ]

@@ -14,7 +14,7 @@ from station.records.standards import Standard
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import Geometry
 from station.times import end_of, start_of
-from station.workflows.standards import import_standards
+from station.workflows.import_standards import import_standards
 from station.workflows.station import Station
 
 

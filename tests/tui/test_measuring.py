@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from station.imaging.box import Box
+from station.quality.ellipse import outline
 from station.quality.tolerance import Tolerance
 from station.spectra.metrics import delta_e
-from station.tui.result.ab_plot import outline
 from station.workflows.check import check
 from station.workflows.job import Job
 from station.workflows.simulation import SimulatedOperator

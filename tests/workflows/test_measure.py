@@ -13,11 +13,12 @@ from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS
 from station.workflows.calibrate import Plan, calibrate, keep
 from station.workflows.check import check
+from station.workflows.import_standards import import_standards
 from station.workflows.job import Job
 from station.workflows.materials import add_material
 from station.workflows.measure import measure
 from station.workflows.nightly import nightly
-from station.workflows.standards import add_standard, import_standards, set_tolerance
+from station.workflows.standards import add_standard, set_tolerance
 from station.workflows.station import Station
 from station.workflows.status import status
 

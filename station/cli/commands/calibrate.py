@@ -73,8 +73,8 @@ def calibrate(
         if (name := require_material_name(material or path.stem)) in libraries:
             raise InputError(f"Two libraries are for {name}: give each as MATERIAL=FILE.")
         # With a reference file on the command line, those options are about that file.
-        own = (None, None, extend) if reference else (scale, condition, extend)
-        libraries[name] = read_library(path, *own, warn)
+        own = {} if reference else {"scale": scale, "condition": condition}
+        libraries[name] = read_library(path, **own, extend=extend, notify=warn)
     with attended(context) as (station, operator):
         from_file = None
         if reference:

@@ -28,7 +28,7 @@ def demo(context: typer.Context, as_json: AsJson = False) -> None:
         operator_at_terminal(simulated=True) as operator,
     ):
         assert session.simulation
-        candidate, swatches = run(session.simulation, operator)
+        candidate, swatches, lots = run(session.simulation, operator)
     estimated = np.array([each.estimated.values for each in swatches])
     measured = np.array([each.measured for each in swatches])
     rmse, errors = rmse_percent(estimated, measured), delta_e(estimated, measured)
@@ -41,6 +41,7 @@ def demo(context: typer.Context, as_json: AsJson = False) -> None:
                 "rmse_percent": rmse.mean(),
                 "delta_e_ab": errors.mean(),
                 "lamps": lamps,
+                "verdicts": {lot.lot: lot.outcome for lot in lots},
                 "swatches": [
                     {"name": s.name, "rmse_percent": r, "delta_e_ab": e} for s, r, e in rows
                 ],
@@ -63,4 +64,9 @@ def demo(context: typer.Context, as_json: AsJson = False) -> None:
         f"{len(rows)} swatches never trained on: mean ΔE {errors.mean():.2f} "
         f"(worst {errors.max():.2f}), RMSE {rmse.mean():.2f} %."
     )
+    say("The simulated cloth has a sheen that the camera has not been taught, as real cloth does.")
+    say()
+    for lot in lots:
+        say(f"{lot.lot} against navy: {lot.worst and lot.worst.summary}")
+    say()
     return say("Next: station --sim opens the TUI on this cabinet.")

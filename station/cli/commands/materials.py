@@ -1,14 +1,16 @@
 """`station materials`: tuning the active profile to what is measured."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from station.cli.arguments import InstrumentGeometry
 from station.cli.options import Condition, Extend, Scale
 from station.cli.output import AsJson, print_json, print_table, say, warn
-from station.cli.session import attended, opened
+from station.cli.session import attended, stored
 from station.errors import InputError
+from station.text import first_few
 
 if TYPE_CHECKING:
     from profiles.store import Version
@@ -39,11 +41,31 @@ def add(
 
     if not (library or swatches):
         raise InputError("Give the material's spectra with --library or --swatches.")
-    spectra = read_library(library, scale, condition, extend, warn) if library else None
-    loose = read_set(swatches, scale=scale, condition=condition, extend=extend) if swatches else []
+    options: dict[str, Any] = {"scale": scale, "condition": condition, "extend": extend}
+    spectra = read_library(library, **options, notify=warn) if library else None
+    loose = read_set(swatches, **options) if swatches else []
     with attended(context) as (station, operator):
         version = add_material(station, operator, name, spectra, loose)
     _report(version, as_json)
+
+
+@group.command("teach")
+def teach_material(
+    context: typer.Context,
+    name: str,
+    count: Annotated[int, typer.Option(min=1, help="How many swatches. Ctrl+D stops early.")] = 24,
+    geometry: InstrumentGeometry = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn how a material looks to this camera, from swatches that both devices read."""
+    from station.workflows.teach import teach
+
+    with attended(context) as (station, operator):
+        report = teach(station, operator, name, count, geometry)
+    if as_json:
+        return print_json(vars(report))
+    say(report.summary)
+    return say(f"To do better, add: {'; '.join(report.suggestions)}.")
 
 
 @group.command()
@@ -65,16 +87,17 @@ def _report(version: "Version", as_json: bool) -> None:
 
 @group.command("list")
 def list_materials(context: typer.Context, as_json: AsJson = False) -> None:
-    """List the active profile's materials."""
-    with opened(context) as session:
-        materials = session.station.booth_profile().materials
-    rows = [
-        {"name": name, "library": len(material.library), "swatches": len(material.swatches or ())}
-        for name, material in materials.items()
-    ]
+    """List the active profile's materials, with their errors on swatches left out."""
+    from station.workflows.teach import material_reports
+
+    reports = material_reports(stored(context).booth_profile())
     if as_json:
-        print_json(rows)
-    elif rows:
-        print_table(["Material", "Library", "Swatches"], ([*map(str, r.values())] for r in rows))
+        print_json([*map(vars, reports)])
+    elif reports:
+        rows: list[list[str | float]] = [
+            [r.name, r.library, r.swatches, r.before or "", r.after or "", first_few(r.distrusted)]
+            for r in reports
+        ]
+        print_table(["Material", "Library", "Swatches", "ΔE untaught", "Taught", "Left out"], rows)
     else:
-        say("The profile is tuned to no material: run station materials add.")
+        say("The profile is tuned to no material: run station materials add, or teach.")

@@ -1,21 +1,28 @@
-"""`station measure`."""
+"""`station measure`, `settle` and `decide`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from station.cli.arguments import (
+    InstrumentGeometry,
     Lamps,
     MaterialName,
+    MeasurementId,
     Override,
     Placements,
     RawFiles,
+    RegionName,
     Regions,
     labelled_files,
 )
-from station.cli.output import AsJson, print_json
-from station.cli.session import attended
+from station.cli.output import AsJson, print_json, say
+from station.cli.session import attended, stored
+from station.config.limits import FIXED
 from station.text import listed
+
+if TYPE_CHECKING:
+    from station.records.measurement import Measurement
 
 app = typer.Typer()
 
@@ -40,15 +47,23 @@ def measure(
     grades: Annotated[
         bool, typer.Option("--grades", help="Grey-scale grades of region 2 against region 1.")
     ] = False,
+    same_recipe: Annotated[
+        bool, typer.Option("--same-recipe", help="The lot has the standard's dyes, on your word.")
+    ] = False,
+    by: Annotated[Literal["camera", "instrument"], typer.Option(help="Which reads it.")] = "camera",
+    geometry: InstrumentGeometry = None,
+    settle: Annotated[
+        bool, typer.Option("--settle", help="Take each advised step until the verdict is settled.")
+    ] = False,
     override: Override = None,
     as_json: AsJson = False,
 ) -> None:
     """Estimate the spectrum of what lies in the cabinet, and log it. Only a pass exits with 0."""
-    from station.cli.measurement_view import measurement_json, print_measurement
+    from station.cli.measurement_view import finish
     from station.imaging.box import Box
     from station.measuring.print_colours import parse_colours
     from station.workflows.job import Job
-    from station.workflows.measure import measure as run
+    from station.workflows.settle import measure_until_settled, read_lot
 
     job = Job(
         regions=[Box.parse(text) for text in region or ()],
@@ -59,16 +74,60 @@ def measure(
         placements=placements,
         raw_files=labelled_files(raw),
         grades=grades,
+        same_recipe=same_recipe,
         lot=lot,
         sample=name,
         override=override,
     )
     with attended(context) as (station, operator):
-        measurement = run(station, operator, job)
-    if not as_json:
-        print_measurement(measurement)
-    elif len(job.standards) > 1:
-        print_json([measurement_json(each) for each in measurement.by_standard(job.standards)])
+
+        def go_on(shown: "Measurement") -> bool:
+            if settle or station.simulated or not shown.worst:
+                return settle
+            return operator.confirm(f"{shown.worst.summary}. {shown.advice} Do that now?")
+
+        if by == "instrument":
+            measurement = read_lot(station, operator, job, geometry=geometry)
+        else:
+            measurement = measure_until_settled(station, operator, job, go_on)
+    finish(measurement, as_json, job.standards)
+
+
+@app.command("settle")
+def settle_lot(
+    context: typer.Context,
+    id: MeasurementId = None,
+    only: RegionName = None,
+    placements: Annotated[
+        int | None, typer.Option(min=1, max=FIXED.placements, help="Default: the settings', 3.")
+    ] = None,
+    geometry: InstrumentGeometry = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read a measured lot with the instrument, and log its verdict beside the camera's."""
+    from station.cli.measurement_view import finish
+    from station.workflows.settle import settle
+
+    with attended(context) as (station, operator):
+        settled = settle(station, operator, id, only, placements=placements, geometry=geometry)
+    finish(settled, as_json)
+
+
+@app.command("decide")
+def decide_lot(
+    context: typer.Context,
+    action: Annotated[Literal["accept", "reject", "re-dye"], typer.Argument()],
+    id: MeasurementId = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes on record.")] = "",
+    only: RegionName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put on record what is to be done with a measured lot: accept, reject or re-dye."""
+    from station.cli.measurement_view import measurement_json
+    from station.workflows.settle import decide
+
+    decided = decide(stored(context), action, reason, id, only)
+    if as_json:
+        print_json(measurement_json(decided))
     else:
-        print_json(measurement_json(measurement))
-    raise typer.Exit(0 if measurement.outcome in (None, "pass") else 1)
+        say(f"Measurement {decided.id}: {decided.amendments[-1].what.lower()}.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from station.cli.arguments import (
+    InstrumentGeometry,
     Lamps,
     MaterialName,
     Override,
@@ -20,6 +21,7 @@ from station.cli.session import attended, stored
 from station.text import listed
 
 if TYPE_CHECKING:
+    from station.quality.tolerance import Tolerance
     from station.records.standards import Standard
 
 app = typer.Typer()
@@ -52,6 +54,11 @@ def add(
     lamps: Lamps = None,
     material: MaterialName = None,
     placements: Placements = 1,
+    by: Annotated[
+        Literal["camera", "instrument", "both"],
+        typer.Option(help="The instrument says what colour it is; the camera gives differences."),
+    ] = "camera",
+    geometry: InstrumentGeometry = None,
     override: Override = None,
     replace: Replace = False,
     as_json: AsJson = False,
@@ -59,11 +66,9 @@ def add(
     """Measure what lies in the cabinet, and keep it as a standard."""
     from station.imaging.box import Box
     from station.workflows.job import Job
-    from station.workflows.standards import add_standard, typed_tolerance
+    from station.workflows.standards import add_standard
 
-    limits = typed_tolerance(
-        tolerance, lc, formula=formula, illuminant=illuminant, observer=observer
-    )
+    limits = _tolerance(tolerance, formula, lc, illuminant, observer)
     job = Job(
         regions=[Box.parse(region)] if region else [],
         lamps=listed(lamps),
@@ -74,7 +79,28 @@ def add(
         override=override,
     )
     with attended(context) as (station, operator):
-        standard = add_standard(station, operator, name, job, limits, replace=replace)
+        standard = add_standard(
+            station, operator, name, job, limits, by=by, geometry=geometry, replace=replace
+        )
+    _print_one(standard, as_json)
+
+
+@group.command()
+def complete(
+    context: typer.Context,
+    name: str,
+    raw: RawFiles = None,
+    placements: Placements = 1,
+    geometry: InstrumentGeometry = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read a standard with the device that has not read it yet, and keep both readings."""
+    from station.workflows.job import Job
+    from station.workflows.standards import complete_standard
+
+    job = Job(raw_files=labelled_files(raw), placements=placements, sample=name)
+    with attended(context) as (station, operator):
+        standard = complete_standard(station, operator, name, job, geometry)
     _print_one(standard, as_json)
 
 
@@ -87,6 +113,7 @@ def import_file(
     lc: Ratio = "",
     illuminant: Illuminant = None,
     observer: Observer = None,
+    material: MaterialName = None,
     scale: Scale = None,
     condition: Condition = None,
     extend: Extend = False,
@@ -96,15 +123,14 @@ def import_file(
     """Make a standard of each spectrum in a file. A QTX file's batches are passed over."""
     from station.spectra.formats import read_set
     from station.workflows.import_standards import import_standards
-    from station.workflows.standards import typed_tolerance
 
-    limits = typed_tolerance(
-        tolerance, lc, formula=formula, illuminant=illuminant, observer=observer
-    )
+    limits = _tolerance(tolerance, formula, lc, illuminant, observer)
     spectra = read_set(
         file, scale=scale, condition=condition, extend=extend, mixed=True, notify=warn
     )
-    standards = import_standards(stored(context), spectra, limits, replace=replace)
+    standards = import_standards(
+        stored(context), spectra, limits, material=material, replace=replace
+    )
     if as_json or standards:
         _print(standards if as_json else standards[:20], as_json)
     if not as_json:
@@ -116,7 +142,9 @@ def import_file(
 @group.command("list")
 def list_standards(context: typer.Context, as_json: AsJson = False) -> None:
     """List the standards."""
-    _print(stored(context).standards.list(), as_json)
+    from station.workflows.standards import standards_today
+
+    _print(standards_today(stored(context)), as_json)
 
 
 @group.command("tolerance")
@@ -131,9 +159,9 @@ def change_tolerance(
     as_json: AsJson = False,
 ) -> None:
     """Change a standard's tolerance. What is not given stays as it is."""
-    from station.workflows.standards import set_tolerance, typed_tolerance
+    from station.workflows.standards import set_tolerance
 
-    new = typed_tolerance(limit, lc, formula=formula, illuminant=illuminant, observer=observer)
+    new = _tolerance(limit, formula, lc, illuminant, observer)
     _print_one(set_tolerance(stored(context), name, new), as_json)
 
 
@@ -145,6 +173,15 @@ def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
         print_json({"removed": name})
     else:
         say(f"Standard {name} is removed.")
+
+
+def _tolerance(
+    limit: str, formula: Formula, ratio: str, illuminant: Illuminant, observer: Observer
+) -> "Tolerance":
+    from station.quality.tolerance_text import parse_tolerance
+
+    light = {"illuminant": illuminant, "observer": observer}
+    return parse_tolerance({"limit": limit, "formula": formula, "ratio": ratio, **light})
 
 
 def _print_one(standard: "Standard", as_json: bool) -> None:
@@ -163,13 +200,14 @@ def _print(standards: Sequence["Standard"], as_json: bool) -> None:
         print_json([standard_json(standard) for standard in standards])
     elif standards:
         print_table(
-            ["Standard", "L*", "a*", "b*", "Tolerance", "From"],
+            ["Standard", "L*", "a*", "b*", "Tolerance", "Material", "From"],
             (
                 [
                     each.name,
-                    *each.tolerance.lab(each.reading.values),
+                    *each.lab(),
                     str(each.tolerance),
-                    " ".join([each.reading.source, *each.reading.lamps, *each.reading.flags]),
+                    each.material or "",
+                    each.origin,
                 ]
                 for each in standards
             ),

@@ -9,6 +9,7 @@ from station.errors import CancelledError, InputError
 from station.files import require_target
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.question import confirmation
+from station.tui.look import sentence
 
 SOURCE_FIELD = Field("file", "File", hint="CGATS, CxF, QTX, CSV or xlsx")
 # They settle what a file leaves open, and a refusal names the one that is needed.
@@ -30,7 +31,7 @@ def source(values: Values, notes: list[str]) -> dict[str, Any]:
         "scale": values["scale"] or None,
         "condition": values["condition"] or None,
         "extend": values["extend"],
-        "notify": notes.append,
+        "notify": lambda notice: notes.append(sentence(notice)),
     }
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from station.quality.tolerance import Tolerance
+from station.quality.tolerance_text import parse_tolerance
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS
 from station.tui.dialogs.form import Field, Form, Values
-from station.workflows.standards import typed_tolerance
 from station.workflows.station import Station
 
 REPLACE_FIELD = Field("replace", "Replace", False, "the old one, whose tolerance stays")
@@ -42,7 +42,7 @@ def _unset(field: Field) -> Field:
 
 def tolerance_from(values: Values) -> Tolerance:
     keys = "limit", "ratio", "formula", "illuminant", "observer"
-    return typed_tolerance(**{key: values[key] for key in keys})
+    return parse_tolerance({key: values[key] for key in keys})
 
 
 def new_standard_form(station: Station, submit: str, intro: str) -> Form[NewStandard]:

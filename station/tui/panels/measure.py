@@ -249,6 +249,7 @@ def _outdated(station: Station, shown: Measurement) -> bool:
     check = status(station).last_check
     return bool(
         shown.profile not in {version.id for version in station.booth_versions()}
-        or any(each not in station.standards.list() for each in shown.standards)
+        or {(s.name, s.created) for s in shown.standards}
+        - {(s.name, s.created) for s in station.standards.list()}
         or (check and check.reasons and check.started > shown.time)
     )

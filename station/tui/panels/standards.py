@@ -31,7 +31,7 @@ from station.tui.widgets.basics import Card
 from station.tui.widgets.spectrum import SpectrumPlot
 from station.workflows.import_standards import import_standards
 from station.workflows.job import Job
-from station.workflows.standards import add_standard, set_tolerance
+from station.workflows.standards import add_standard, set_tolerance, standards_today
 
 _MOST_SHOWN = 300
 
@@ -80,7 +80,7 @@ average placements, measure it on F2 and press Ctrl+K there."""
     @latest
     async def load(self, at: str | None = None) -> None:
         if self._all is None:
-            self._all = await to_thread(self.station.standards.list)
+            self._all = await to_thread(standards_today, self.station)
         at = at or self.desk.standard
         matches = [each for each in self._all if self.matches(each.name)]
         self.shown = matches[:_MOST_SHOWN]
@@ -92,10 +92,8 @@ average placements, measure it on F2 and press Ctrl+K there."""
         self.refresh_bindings()
 
     def _row(self, standard: Standard) -> list[object]:
-        reading = standard.reading
         name = f"{standard.name} (in use)" if standard.name == self.desk.standard else standard.name
-        origin = " ".join([reading.source, "+".join(reading.lamps), *reading.flags])
-        return [chip(reading), name, standard.tolerance, origin]
+        return [chip(standard), name, standard.tolerance, standard.origin]
 
     def on_data_table_row_highlighted(self) -> None:
         if not (standard := self.chosen):
@@ -106,7 +104,8 @@ average placements, measure it on F2 and press Ctrl+K there."""
             self.colour.update(plain(advice, MUTED))
             self.spectrum.clear()
             return
-        reading = standard.reading
+        if not (reading := standard.reading):
+            return
         made = f"{reading.provenance}, geometry {reading.geometry}."
         self.colour.border_title = plain(standard.name)
         self.colour.border_subtitle = plain(f"{standard.operator} {local_time(standard.created)}")

@@ -4,21 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from station.quality.tolerance import Tolerance
+from station.quality.ellipse import outline
 from station.records.measurement import Region
 from station.records.standards import Standard
-from station.spectra.types import Array
 from station.tui.look import DOUBT, GOOD, MUTED
 from station.tui.widgets.plot import Plot, round_up
-
-
-def outline(tolerance: Tolerance, lab: Array) -> Array:
-    """The (da, db) at which the limit is reached, at the standard's own lightness."""
-    angles = np.linspace(0, 2 * np.pi, 73)
-    steps = np.column_stack([np.zeros_like(angles), np.cos(angles), np.sin(angles)])
-    for _ in range(6):  # ΔE is nearly proportional to the step
-        steps *= (tolerance.limit / tolerance.delta_e(lab, lab + steps))[:, None]
-    return steps[:, 1:]
 
 
 class AbPlot(Plot):
@@ -26,7 +16,7 @@ class AbPlot(Plot):
         super().__init__("da* → redder, db* ↑ yellower", "ab")
 
     def show(self, standard: Standard, regions: Sequence[Region], chosen: int) -> None:
-        edge = outline(standard.tolerance, standard.tolerance.lab(standard.reading.values))
+        edge = outline(*standard.tolerance.applied_to(standard.target))
         batches = {
             n: (r.verdict.da, r.verdict.db)
             for n, r in enumerate(regions)

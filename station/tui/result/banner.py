@@ -7,7 +7,6 @@ from textual.widgets import Static
 
 from station.quality.verdict import Verdict
 from station.records.measurement import Measurement, Region
-from station.records.reading import Reading
 from station.spectra.colorimetry import lab_to_lch, swatch
 from station.times import local_time
 from station.tui.look import FAINT, MUTED, lines, plain
@@ -54,9 +53,9 @@ def _gauge(verdict: Verdict, limit: float) -> Text:
     return lines(plain(sides, MUTED), Text().join(bar), plain(scale, MUTED))
 
 
-def _swatches(rows: int, *readings: Reading) -> Text:
+def _swatches(rows: int, *colours: str) -> Text:
     """Edge to edge, as samples are compared."""
-    row = Text.assemble(*((" " * _SWATCH_WIDTH, f"on {swatch(each.values)}") for each in readings))
+    row = Text.assemble(*((" " * _SWATCH_WIDTH, f"on {each}") for each in colours))
     return lines(*[row] * rows)
 
 
@@ -93,7 +92,9 @@ class Banner(HorizontalGroup):
             self.word.update(_large(worst.outcome))
             self.gauge.update("" if worst.outcome == "withheld" else _gauge(worst, tolerance.limit))
             labels = plain(f"{'standard':^{_SWATCH_WIDTH}}{'batch':^{_SWATCH_WIDTH}}", MUTED)
-            self.swatches.update(lines(_swatches(2, standard.reading, deciding.reading), labels))
+            self.swatches.update(
+                lines(_swatches(2, standard.swatch, swatch(deciding.reading.values)), labels)
+            )
             detail = [
                 plain(
                     f"ΔE {worst.delta_e:.2f} ± {worst.margin:.2f}, limit {tolerance.limit:g} "
@@ -107,7 +108,7 @@ class Banner(HorizontalGroup):
             reading = region.reading
             lab = reading.lab("D65", observer)
             _, chroma, hue = lab_to_lch(lab)
-            self.word.update(_swatches(3, reading))
+            self.word.update(_swatches(3, swatch(reading.values)))
             grades = [f"{kind} {grade.label}" for kind, grade in measurement.grades.items()]
             detail = [
                 plain("L* {:z.2f}  a* {:z.2f}  b* {:z.2f}".format(*lab), "bold"),

@@ -11,6 +11,7 @@ from textual.widgets import Static
 
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
+from station.records.standards import Standard
 from station.reports.rows import measurement_facts
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
 from station.times import local_time
@@ -26,8 +27,8 @@ def warnings(measurement: Measurement) -> list[str]:
     return [*flagged, *map(sentence, measurement.all_notes)]
 
 
-def chip(reading: Reading, width: int = 3) -> Text:
-    return Text("█" * width, swatch(reading.values))
+def chip(shown: Reading | Standard, width: int = 3) -> Text:
+    return Text("█" * width, shown.swatch if isinstance(shown, Standard) else swatch(shown.values))
 
 
 def colour_table(reading: Reading, observer: int) -> Table:
@@ -74,14 +75,14 @@ class Pages(Container):
         self.set_class(standard is not None, "-judged")
         self.turn(0)
         sigma = np.array(reading.sigma) if reading.sigma else None
-        target = ("standard", standard.reading.values) if standard else None
+        target = ("standard", standard.reading.values) if standard and standard.reading else None
         self.spectrum.show("sample", reading.values, sigma, target)
         chips = Text.assemble(chip(reading, 8), (" sample  ", MUTED))
         if standard:
             self.ab.show(standard, measurement.regions, chosen)
             chips = Text.assemble(
                 ("standard ", MUTED),
-                chip(standard.reading, 8),
+                chip(standard, 8),
                 chip(reading, 8),
                 (" sample", MUTED),
             )
