@@ -81,9 +81,9 @@ def difference(
     spectrum says what colour it is and its responses give the difference. `estimator` should be
     `taught` for the standard's material and geometry.
 
-    `same_recipe` says that the batch has the standard's dyes, and `carried_over` that the standard's
-    responses come from an earlier calibration. `extra` is a further covariance of the difference
-    between the log responses, (channels, channels) or one for each batch.
+    `same_recipe` says that the batch has the standard's dyes, and `carried_over` that the
+    standard's responses come from an earlier calibration. `extra` is a further covariance of the
+    difference between the log responses, (channels, channels) or one for each batch.
     """
     term, inversion = estimator.term, estimator.inversion
     camera, batches = inversion.camera, np.atleast_2d(batches)

@@ -85,7 +85,9 @@ def shared_forms(camera: Sensitivities, spectra: Array) -> Forms:
         levels[:, :, None] * same_lamp(len(each))[:, ::3],
         levels[:, :, None] * each,
         np.broadcast_to(each, (len(levels), *each.shape)),
-        (each[:, :, None] * by_channel[:, :, None]).reshape(*levels.shape, -1),
+        (each[:, :, None] * by_channel[:, :, None]).reshape(
+            *levels.shape, len(each) * _NARROW.shape[1]
+        ),
     ]
     return Forms(np.concatenate(forms, axis=2), [form.shape[2] for form in forms])
 

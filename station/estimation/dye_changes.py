@@ -19,7 +19,7 @@ _LOCAL = 0.2  # as a share of the spread among the known spectra nearby
 # The sizes that a change of dyes comes in, against those, and how often.
 _SIZES, _SHARES = np.array([0.25, 0.5, 0.9, 2]), np.array([0.4, 0.4, 0.2, 0.0003])
 # Where the lamps cannot tell the size, a large one is assumed: the average would pass metamers.
-_UNTOLD = 1.6
+_UNTOLD = 1.9
 _SAME_RECIPE, _MISSTATED = 0.1, 0.01  # the size within one recipe, and the odds of another
 _WITH_COLOUR = 0.25  # the variance that comes with a change of colour, even in one recipe
 _ANY_COLOUR = 50.0  # in ΔE*ab

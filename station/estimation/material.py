@@ -95,10 +95,8 @@ class _Problem:
     def __init__(
         self, camera: Sensitivities, spectra: Array, misfits: Array, shared: Array, own: Array
     ) -> None:
-        # With no pairs, one spectrum serves to count the unknowns.
-        some = spectra if len(spectra) else np.ones((1, len(camera.matrix)))
-        columns, groups = shared_forms(camera, some)
-        self._columns, self._own_forms = columns[: len(spectra)], own_forms(camera, spectra)
+        self._columns, groups = shared_forms(camera, spectra)
+        self._own_forms = own_forms(camera, spectra)
         self._groups = np.repeat(np.arange(len(groups)), groups)
         self._misfits, self._shared, self._own = misfits, shared, own
 
@@ -142,7 +140,7 @@ class _Problem:
 
     def _left_out(self, fit: _Fit, own: Array, weights: Array) -> tuple[Array, Array]:
         """Each pair's residual had it been left out, and that residual's score."""
-        spread = np.linalg.inv(fit.precisions)
+        spread = np.asarray(np.linalg.inv(fit.precisions), float)
         residuals = (spread @ fit.pulls[..., None])[..., 0]
         spread += self._noise(own) * (1 - 1 / weights)[:, None, None]
         return residuals, _scores(residuals, spread)
@@ -150,9 +148,10 @@ class _Problem:
     def _resized(self, fit: _Fit, shared: Array, own: Array, weights: Array) -> tuple[Array, Array]:
         """MacKay's updates, towards the variances of greatest marginal likelihood."""
         variances = shared[self._groups]
-        found = np.bincount(self._groups, fit.amounts**2 / variances)
-        settled = np.bincount(self._groups, 1 - fit.covariance.diagonal() / variances)
-        # A pair that has lost its say counts neither for a size nor against it.
+        members = np.eye(len(shared))[self._groups]
+        found = fit.amounts**2 / variances @ members
+        settled = (1 - fit.covariance.diagonal() / variances) @ members
+        # A doubtful pair's noise is wider, but a mismatch must count for nothing.
         forms = self._own_forms * (own[:, None] * np.minimum(1 / weights, 3))[..., None, None]
         own_found = np.einsum("nc,kncd,nd->k", fit.pulls, forms, fit.pulls)
         own_settled = np.einsum("kncd,ncd->k", forms, fit.precisions)

@@ -77,7 +77,8 @@ def _of_reflectance(posterior: Posterior, of_logits: Array) -> Array:
 def colour_bound(spectra: Array, covariance: Array) -> Array:
     """The ΔE*ab that 90 % of errors with this covariance stay under."""
     to_lab = lab_slopes(spectra)
-    return RMS_TO_90 * np.sqrt((to_lab * (covariance @ to_lab)).sum(axis=(1, 2)))
+    bound: Array = RMS_TO_90 * np.sqrt((to_lab * (covariance @ to_lab)).sum(axis=(1, 2)))
+    return bound
 
 
 def lab_slopes(spectra: Array) -> Array:

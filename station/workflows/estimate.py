@@ -105,9 +105,8 @@ def fit_material(
     other_geometry: bool = False,
 ) -> Estimator:
     """The swatches' spectra join the library, and the swatches then teach the material term."""
-    known = [each for each in (library, swatches and swatches.reflectance) if each is not None]
-    spectra = np.vstack([each.reshape(-1, len(_BANDS)) for each in known]) if known else None
-    estimator = fit(chart, k=k, library=spectra, scene_noise=SCENE_NOISE)
+    known = [*([] if library is None else library), *(swatches.reflectance if swatches else [])]
+    estimator = fit(chart, k=k, library=np.array(known), scene_noise=SCENE_NOISE)
     return estimator.taught(swatches, other_geometry=other_geometry)
 
 
@@ -164,7 +163,7 @@ def _judge(
 def _verdict_columns(
     found: Sequence[Conformity | None], fluorescent: Sequence[int], by_instrument: bool
 ) -> Columns:
-    """A brightener glows differently in an instrument's light, so no verdict is given across two."""
+    """A brightener glows differently in an instrument's light, so no verdict spans the two."""
     columns: Columns = {"delta_e": [], "margin": [], "pass_probability": [], "verdict": []}
     for each, glows in zip(found, fluorescent, strict=True):
         cells: list[float | str] = [""] * len(columns)

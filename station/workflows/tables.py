@@ -36,7 +36,7 @@ class Tables:
 
     @property
     def pairs_reading(self) -> dict[str, Any]:
-        """A library's scale says nothing of a table's, which it could shrink a hundredfold unseen."""
+        """A library's scale is not a pairs table's, which it could shrink a hundredfold unseen."""
         return self.reading | {"scale": None} if self.libraries or self.standards else self.reading
 
     def training_and_samples(self) -> tuple[Pairs, Samples]:
@@ -97,7 +97,7 @@ def standard_of_each(tables: Tables, names: Sequence[str]) -> Indices:
                 )
             if len(found) > 1:
                 raise InputError(
-                    f"standard '{name}' is in {tables.standards} {len(found)} times; keep one there."
+                    f"standard '{name}' is in {tables.standards} {len(found)} times; keep one."
                 )
             rows[name] = found[0]
     return np.array([rows[name] for name in typed], dtype=np.intp)

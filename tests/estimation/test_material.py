@@ -71,7 +71,15 @@ def test_real_cloth_is_learnt_from_24_swatches(data):
     paper, cloth = (read_pairs(data / "pairs" / f"imager_{n}.csv") for n in ("paper", "polyester"))
     known, tested = map(cloth.take, np.split(np.random.default_rng(0).permutation(204), [136]))
     untaught = fit(paper, library=known.reflectance, scene_noise=SCENE_NOISE)
-    taught = untaught.taught(known.take(np.arange(24)))
-    assert errors(taught, tested).mean() < 0.7 * errors(untaught, tested).mean()
-    for each in untaught, taught:
-        assert np.mean(errors(each, tested) <= each.predict(tested).delta_e_90) >= 0.85
+    # One set of swatches may be luckier than another, by five points of coverage.
+    scores = []
+    for estimator in (
+        untaught,
+        *(untaught.taught(known.take(np.arange(n, 120, 5))) for n in range(5)),
+    ):
+        found = errors(estimator, tested)
+        scores.append([found.mean(), np.mean(found <= estimator.predict(tested).delta_e_90)])
+    (before, held_before), (after, held_after) = scores[0], np.mean(scores[1:], axis=0)
+    assert after < 0.7 * before
+    assert held_before >= 0.85
+    assert 0.85 <= held_after <= 0.95
