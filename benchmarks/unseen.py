@@ -118,7 +118,9 @@ def main():
     with threadpool_limits(1):
         rows = [compared(*case) for case in CASES.items()]
     say("Pairs of figures are RMSE in percent / ΔE.")
-    print_table(["case", "default", "ALWLR", "worst", "ALWLR's worst", "in-frame bound holds"], rows)
+    print_table(
+        ["case", "default", "ALWLR", "worst", "ALWLR's worst", "in-frame bound holds"], rows
+    )
 
 
 if __name__ == "__main__":
