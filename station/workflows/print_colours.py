@@ -10,7 +10,7 @@ from station.errors import FrameError, InputError
 from station.imaging.box import Box
 from station.imaging.flat import GRID
 from station.imaging.raw import Pixels, shrink
-from station.pixels.segments import MOST_COLOURS, Segment, segments
+from station.masks.segments import MOST_COLOURS, Segment, segments
 from station.spectra.types import Array
 from station.workflows.capture import Capture
 from station.workflows.readings import Seen, see

@@ -3,7 +3,7 @@ import pytest
 
 from station.errors import FrameError, InputError
 from station.imaging.box import Box
-from station.pixels.segments import segments
+from station.masks.segments import segments
 from station.quality.standards import Standard
 from station.spectra.metrics import delta_e
 from station.workflows.job import Job

@@ -7,6 +7,9 @@ import cv2
 import numpy as np
 
 from station.imaging.raw import Pixels
+from station.masks.appearance import appearance, blurred, length, usable
+from station.masks.averages import sample
+from station.masks.shapes import nearest_of
 from station.spectra.types import Array, Indices, Mask
 
 MOST_COLOURS = 16
@@ -26,40 +29,36 @@ class Segment:
     area: float  # its share of the picture, with its side of each edge
 
 
-def segments(responses: Pixels, expected: int = 1) -> list[Segment]:
-    """The colours of an (h, w, channels) picture, the largest first.
+def segments(responses: Pixels, expected: int = 1, within: Mask | None = None) -> list[Segment]:
+    """The colours of an (h, w, channels) picture, or of a mask `within` it, the largest first.
 
     Colours that barely differ are told apart only if that is needed to reach `expected`.
     """
-    colours, flat = _appearance(responses)
-    samples = np.random.default_rng(0).permutation(colours[flat])[:_SAMPLES]
-    clusters = _clusters(samples.astype(float))
+    responses, within = usable(responses, within)
+    if not within.any():
+        return []
+    colours, flat = _appearance(responses, within)
+    clusters = _clusters(sample(colours, flat, _SAMPLES).astype(float))
     for distinct in (_DISTINCT, _BARELY_DISTINCT):
-        interiors = _interiors(colours, flat, _merged(clusters, distinct))
+        interiors = _interiors(colours, flat, within, _merged(clusters, distinct))
         if len(interiors) >= expected:
             break
     if not interiors:
         return []
     # A mixture of two colours may look like a third, so an edge goes to whichever lies nearest.
-    distances = [cv2.distanceTransform((~one).view(np.uint8), cv2.DIST_L2, 3) for one in interiors]
-    owners = np.argmin(distances, axis=0)
+    owners = nearest_of(interiors)[within]
     found = [Segment(one, float(np.mean(owners == n))) for n, one in enumerate(interiors)]
     return sorted(found, key=lambda segment: -segment.area)
 
 
-def _appearance(responses: Pixels) -> tuple[Pixels, Mask]:
+def _appearance(responses: Pixels, within: Mask) -> tuple[Pixels, Mask]:
     """Smoothed no more than noise and weave demand, and where that is clear of edges."""
     for blur in _BLURS:
-        roots = np.cbrt(
-            np.maximum(cv2.GaussianBlur(responses, (0, 0), blur), 0) + np.float32(0.008)
-        )
-        level = roots.mean(axis=2, keepdims=True)
-        # Distances are about ΔE, with lightness at half weight since a weave shades it.
-        colours = (230 * (roots - level) + 33 * level) * (3 / roots.shape[2]) ** 0.5
-        change = np.linalg.norm(cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, _MARGIN), axis=2)
-        if (grain := np.quantile(change, 0.25)) < _MOST_GRAIN:
+        colours = appearance(blurred(responses, blur))
+        change = length(np.asarray(cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, _MARGIN), "f4"))
+        if (grain := np.quantile(sample(change, within), 0.25)) < _MOST_GRAIN:
             break
-    return colours, change <= 2.5 * grain + 1
+    return colours, within & (change <= 2.5 * grain + 1)
 
 
 def _nearest(points: Pixels | Array, centres: Array) -> Indices:
@@ -99,18 +98,18 @@ def _separation(first: Array, second: Array) -> float:
     return float(np.ptp(middle) / spreads.sum())
 
 
-def _interiors(colours: Pixels, flat: Mask, groups: list[Array]) -> list[Mask]:
+def _interiors(colours: Pixels, flat: Mask, within: Mask, groups: list[Array]) -> list[Mask]:
     """Blur, misregistration and Bayer fringes make groups too, but those have no interior."""
     centres = np.array([np.median(group, axis=0) for group in groups])
     labels = _nearest(colours, centres)
-    offsets = np.linalg.norm(colours - centres.astype(np.float32)[labels], axis=2)
+    offsets = length(colours - centres.astype(np.float32)[labels])
     interiors = []
     for label, group in enumerate(groups):
         reach = 4 * np.median(np.linalg.norm(group - centres[label], axis=1)) + 1
-        own = (labels == label) & (offsets < reach)
+        own = (labels == label) & (offsets < reach) & within
         inside = np.asarray(cv2.erode(own.view(np.uint8), _MARGIN)) > 0
         if (inside & flat).sum() >= max(
-            _LEAST_PIXELS, _LEAST_SHARE * inside.size, 0.15 * own.sum()
+            _LEAST_PIXELS, _LEAST_SHARE * within.sum(), 0.15 * own.sum()
         ):
             interiors.append(inside)
     return interiors

@@ -1,0 +1,67 @@
+"""Means in linear light, over a mask or in blocks."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from station.imaging.raw import Pixels
+from station.masks.shapes import bounds, window
+from station.spectra.types import Array, Mask
+
+_ERROR_BLOCKS = 36  # few enough that a block is larger than a weave's repeat
+
+
+@dataclass(frozen=True, eq=False)
+class Average:
+    """Mean responses, and how far noise and texture leave them uncertain."""
+
+    responses: Array
+    error: Array  # the standard error of each
+
+
+def binned(picture: Pixels, side: int) -> Pixels:
+    """Means of `side` × `side` elements. What is left over at the far edges is dropped."""
+    if side == 1:
+        return picture
+    rows, columns = picture.shape[0] // side, picture.shape[1] // side
+    whole = picture[: rows * side, : columns * side]
+    return np.asarray(cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA), np.float32)
+
+
+def block_means(picture: Pixels, mask: Mask, side: int) -> tuple[Pixels, Pixels]:
+    """The mean of the masked elements in each block, and the share of the block that they fill."""
+    weight = mask.astype(np.float32)
+    padding = 0, -mask.shape[0] % side, 0, -mask.shape[1] % side
+    total, share = (
+        binned(np.asarray(cv2.copyMakeBorder(each, *padding, cv2.BORDER_CONSTANT)), side)
+        for each in (picture * weight[..., None], weight)
+    )
+    total = total.reshape(*share.shape, -1)  # OpenCV drops a lone channel's axis
+    return total / np.maximum(share, 1e-9)[..., None], share
+
+
+def average(picture: Pixels, mask: Mask) -> Average:
+    """The error comes from the scatter of blocks, since neighbours in a weave are alike."""
+    within = window(bounds(mask))
+    picture, mask = picture[within], mask[within]
+    side = max(1, min(round((mask.size / _ERROR_BLOCKS) ** 0.5), min(mask.shape)))
+    means, shares = block_means(picture, mask, side)
+    values, weights = means[shares > 0].astype(float), shares[shares > 0] / shares.sum(dtype=float)
+    mean = weights @ values
+    variance = weights**2 @ (values - mean) ** 2 * len(weights) / max(len(weights) - 1, 1)
+    return Average(mean, np.sqrt(variance))
+
+
+def sample(values: Pixels, mask: Mask, count: int = 2000) -> Pixels:
+    """About `count` of the masked elements, from all over, which is enough for a median."""
+    places = np.flatnonzero(mask)
+    if len(places) > count:
+        # Steps of the golden ratio fall in with no weave.
+        places = places[(np.arange(count) * 0.6180339887 % 1 * len(places)).astype(int)]
+    return values[np.divmod(places, mask.shape[1])]
+
+
+def typical(values: Pixels, mask: Mask) -> Pixels:
+    """The median of the masked elements."""
+    return np.asarray(np.median(sample(values, mask, 1000), axis=0))

@@ -1,0 +1,105 @@
+"""What lies on a solid cloth without being its colour: labels, pins, glints, folds, shadows."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from station.imaging.box import Box
+from station.imaging.raw import Pixels
+from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope
+from station.masks.averages import sample, typical
+from station.masks.shapes import depth, grown, islands, scatter, trimmed, window
+from station.spectra.types import Mask
+
+STANDS_OUT = 4.5  # times the texture's own spread: a weave does not reach it by chance
+LEAST_BLEMISH = 0.8  # ΔE: anything weaker is left to the levelness
+FOREIGN = 6.0  # ΔE: with a sharp edge as well, it is an object and no stain
+SHARP = 0.2  # of a spot's height, from one element to the next: a stain spreads more softly
+LEAST_GLINT = 3.0  # ΔE of added white light: less may be a pale patch in the dyeing
+FOLD_LENGTH = 4.0  # times its width
+FLECKS = 10  # so many small spots, all over the piece, are its own neps or slubs
+PATTERN = 4.0  # ΔE, the spread that is left once a weave is blurred away
+
+
+class BlemishKind(StrEnum):
+    OBJECT = "label or pin"
+    GLINT = "glint"
+    SHADE = "fold or shadow"
+
+
+@dataclass(frozen=True, eq=False)
+class Blemish:
+    kind: BlemishKind
+    box: Box
+    share: float  # of the piece
+
+
+def find_blemishes(picture: Pixels, inside: Mask) -> tuple[Mask, list[Blemish], bool]:
+    """Where they lie, what they are, and whether the cloth is patterned instead.
+
+    A stain is no blemish: it belongs to the cloth, and shows in its levelness. Whole spots are
+    taken out with a margin, light or dark alike, so the texture that remains keeps its mean.
+    """
+    smooth = blurred_within(picture, inside, 1.2)
+    cloth = typical(smooth, inside)
+    lightness, chroma = lightness_and_chroma(appearance(smooth) - appearance(cloth))
+    # Spreads come from the quieter 40 %, which folds and labels do not reach.
+    spreads = [
+        float(np.quantile(np.abs(sample(each, inside, 1000)), 0.4)) * factor
+        for each, factor in ((lightness, 1.9), (chroma, 1.2))
+    ]
+    limits = [max(LEAST_BLEMISH, STANDS_OUT * spread) for spread in spreads]
+    excess = np.maximum(np.abs(lightness) / limits[0], chroma / limits[1]) * inside
+    left_out = np.zeros_like(inside)
+    if np.hypot(*spreads) > PATTERN:
+        return left_out, [], True
+    if excess.max() < 1:
+        return left_out, [], False
+
+    height = np.hypot(lightness, chroma)
+    steepness, rim = slope(height), inside & ~trimmed(inside, 1)
+    area = np.count_nonzero(inside)
+    spots = [(box, spot) for box, spot in islands(excess > 0.5) if excess[window(box)][spot].max() > 1]
+    flecks = np.zeros_like(inside)
+    small = [(box, spot) for box, spot in spots if spot.sum() < 0.02 * area]
+    for box, spot in small:
+        flecks[window(box)] |= spot
+    flecked = len(small) >= FLECKS and scatter(flecks, inside) > 0.5
+    usual = np.median([height[window(box)][spot].max() for box, spot in small]) if flecked else 0
+
+    found = []
+    for box, spot in spots:
+        within = window(box)
+        peak = float(height[within][spot].max())
+        glaring = picture[within][spot].min(axis=1).max() > 1  # brighter than any cloth
+        if flecked and not glaring and spot.sum() < 0.04 * area and peak < 2.5 * usual:
+            continue
+        colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
+        sharp = steepness[within][spot].max() > SHARP * peak
+        kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].mean())
+        if kind:
+            left_out[within] |= spot
+            found.append(Blemish(kind, box, float(spot.sum() / area)))
+    return grown(left_out, 2), found, False
+
+
+def _kind(
+    spot: Mask, colour: Pixels, cloth: Pixels, peak: float, sharp: bool, on_rim: float
+) -> BlemishKind | None:
+    """None for a stain."""
+
+    def explained_by(model: Pixels) -> bool:
+        misfit, whole = np.linalg.norm(appearance([model, cloth]) - appearance(colour), axis=1)
+        return bool(misfit < 0.3 * whole + 0.2)
+
+    long = spot.sum() > FOLD_LENGTH * (2 * depth(spot).max() - 1) ** 2
+    shaded = explained_by(cloth * colour.sum() / cloth.sum())
+    if shaded and (long or on_rim > 0.12):
+        return BlemishKind.SHADE
+    if sharp and peak > FOREIGN:
+        return BlemishKind.OBJECT
+    added = (colour - cloth).mean()
+    if added > 0 and (peak > LEAST_GLINT or long) and explained_by(cloth + added):
+        return BlemishKind.GLINT
+    return BlemishKind.OBJECT if sharp and (long or on_rim > 0.25) else None

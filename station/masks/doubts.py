@@ -1,0 +1,27 @@
+"""What a picture leaves open."""
+
+from enum import Enum
+
+
+class MaskDoubt(Enum):
+    """The value finishes a sentence that begins with the name of the piece, or with "The view"."""
+
+    FAINT = "can barely be told from the floor, and may be a mark on it"
+    TOUCHING = "touches another piece, and may be part of it"
+    MAY_BE_SEVERAL = "may be several pieces that touch"
+    SMALL = "is far smaller than the others, and may be a scrap or a label"
+    CUT_OFF = "runs out of the measurable part of the view"
+    LOOSE_STRANDS = "is made of separate strands, which may belong to several samples"
+    CARD_OR_PRINT = "lies on a card, or is a motif of one print"
+    GAP_ON_CARD = "lies on a card with a gap, where a swatch of the card's colour may be missed"
+    OTHER_GROUND = "shows a ground that may be a cloth rather than the floor"
+    SCRAPS = "shows something too small or narrow to measure"
+    TOO_MANY = "shows more pieces than a tray can hold"
+    PATTERNED = "has several colours, so its mean is none of them"
+    MUCH_LEFT_OUT = "is largely hidden by folds, shadows or labels"
+    HOLES_OR_YARN = "shows either the floor through it, or a yarn of about the floor's colour"
+    THIN_THREADS = "has threads too thin to be seen clear of the floor"
+    DIRECTION = "looks the same from either end, so its first fibre is taken to be left or on top"
+    TESTED_DIRECTION = "is stained at both ends, so both strips are taken to lie the same way round"
+    WHICH_STRIPS = "shows more than two pieces that could be multifibre strips"
+    UNEVEN_STRIPES = "does not fall into six even stripes"

@@ -1,0 +1,109 @@
+"""Parting what was found as one body: pieces that touch, and swatches on a card."""
+
+import cv2
+import numpy as np
+
+from station.imaging.raw import Pixels
+from station.masks.appearance import appearance, difference, length, tint
+from station.masks.averages import sample, typical
+from station.masks.shapes import (
+    as_bytes,
+    depth,
+    filled,
+    islands,
+    nearest_of,
+    trimmed,
+    wide_parts,
+    window,
+)
+from station.spectra.types import Array, Mask
+
+NECK = 0.5  # of a body's greatest width: no cutting narrows so far between two wide parts
+LEAST_STEP = 0.5  # ΔE across a straight join; a smaller one is within a cloth's own levelness
+CARD_TINT = 8.0  # ΔE from grey: mounting cards are black, grey or white
+CARD_RIM = 0.9  # of the rim: a print's motifs run off its edge, and swatches stay on their card
+LEAST_ON_CARD = 0.25  # of the card: less is labels or spots on a cloth
+
+
+def at_necks(body: Mask) -> list[Mask]:
+    """The wide parts of a body, which a corner, a label or a shadow may have joined."""
+    deep = depth(body)
+    seeds = []
+    for box, part in islands(deep > NECK * deep.max()):
+        if deep[window(box)][part].max() > 1.3 * NECK * deep.max():
+            seeds.append(np.zeros_like(body))
+            seeds[-1][window(box)] = part
+    if len(seeds) < 2:
+        return [body]
+    owners = nearest_of(seeds)
+    return [body & (owners == index) for index in range(len(seeds))]
+
+
+def at_join(smooth: Pixels, body: Mask) -> list[Mask]:
+    """Two plain pieces that lie edge to edge, or else the body as it is."""
+    inside = trimmed(body, max(2, round(0.06 * body.sum() ** 0.5)))
+    if inside.sum() < 100:
+        return [body]
+    places = np.moveaxis(np.indices(body.shape, np.float32), 0, -1)
+    points, looks = sample(places, inside, 600), appearance(sample(smooth, inside, 600))
+    looks -= looks.mean(axis=0)
+    outline = cv2.findContours(as_bytes(body), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    angle = np.radians(cv2.minAreaRect(np.vstack(outline))[2])
+    for turn in (angle, angle + np.pi / 2):
+        axis = np.array([np.sin(turn), np.cos(turn)], np.float32)
+        order = np.argsort(along := points @ axis)
+        ordered, count = looks[order], len(order)
+        before = np.arange(1, count)
+        gains = length(ordered.cumsum(axis=0)[:-1]) ** 2 / (before * (count - before))
+        cut = int(gains.argmax()) + 1
+        if not 0.25 < cut / count < 0.75:
+            continue
+        sides = ordered[:cut], ordered[cut:]
+        step = float(np.linalg.norm(sides[0].mean(axis=0) - sides[1].mean(axis=0)))
+        # A gradual change goes on within each side, and a join does not.
+        drift = max(
+            float(length(np.median(parts, axis=1) - np.median(side, axis=0)).max())
+            for side in sides
+            for parts in [side[: len(side) // 3 * 3].reshape(3, -1, side.shape[1])]
+        )
+        noise = max(float(np.median(length(side - side.mean(axis=0)))) for side in sides)
+        if step > max(LEAST_STEP, 4 * drift, noise):
+            first = places @ axis < along[order[cut]]
+            return [body & first, body & ~first]
+    return [body]
+
+
+def on_card(smooth: Pixels, body: Mask, floor: Array, reach: int) -> tuple[Pixels, Mask] | None:
+    """The card's responses and the swatches on it, if the body is a card of swatches."""
+    if min(body.shape) < 6 * reach:
+        return None
+    inside = trimmed(body, max(2, reach // 2))
+    rim = inside & ~trimmed(inside, 1)
+    if not rim.any():
+        return None
+    card = typical(smooth, rim)
+    around = difference(sample(smooth, rim, 400), card)
+    limit = float(np.clip(4 * np.median(around), 1.5, 5))
+    if tint(card) > CARD_TINT or np.mean(around < limit) < CARD_RIM:
+        return None
+    if np.mean(difference(sample(smooth, inside, 400), card) > limit) < LEAST_ON_CARD:
+        return None
+    contrast = difference(smooth, card)
+    # Blur spreads a strong colour over a narrow gap, so each edge is put at half its own height.
+    half = 0.5 * cv2.dilate(contrast, np.ones((5, 5), np.uint8))
+    swatches = wide_parts(filled((contrast > np.maximum(limit, half)) & inside), reach * 2 // 3)
+    shapes = [part for _, part in islands(swatches)]
+    if len(shapes) < 2 or swatches.sum() < LEAST_ON_CARD * body.sum():
+        return None
+    if np.mean(
+        difference(sample(smooth, swatches, 400), floor) < 5
+    ) > 0.5:
+        return None  # the holes of a coarse mesh
+    return (card, swatches) if np.median([squareness(part) for part in shapes]) > 0.85 else None
+
+
+def squareness(body: Mask) -> float:
+    """The share of the smallest rectangle round the body that it fills."""
+    outline = cv2.findContours(as_bytes(body), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    width, height = cv2.minAreaRect(np.vstack(outline))[1]
+    return float(body.sum() / ((width + 1) * (height + 1)))

@@ -1,0 +1,247 @@
+"""Finding the pieces that lie on the floor."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from station.errors import InputError
+from station.imaging.box import Box
+from station.imaging.raw import Pixels
+from station.masks import parting
+from station.masks.appearance import blurred, difference, level, roughness, tint, usable
+from station.masks.averages import sample, typical
+from station.masks.doubts import MaskDoubt
+from station.masks.floor import SAME_FLOOR, Floor, Foreground, foreground, ground_in_view
+from station.masks.shapes import as_bytes, bounds, islands, trimmed, wide_parts, window
+from station.spectra.types import Array, Mask
+
+MOST_PIECES = 48  # on one tray
+LEAST_WIDTH = 0.035  # of the view's shorter side, about 10 mm: less has no inside to measure
+CLEAR_CONTRAST = 1.5  # ΔE: a smooth patch nearer to the floor than this may be a mark on it
+WHOLE_CUTTING = 0.7  # of the rectangle round it: a faint piece that fills less is partly seen
+FLOOR_TINT = 8.0  # ΔE from grey: the floor of a viewing cabinet is neutral
+LEAST_BARE_RIM = 0.5  # of the view's edge: with less floor there, it may be a print's ground
+ODD_SIZES = 0.3, 1.7  # times the tray's median area: a scrap, and two pieces taken as one
+PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
+INK_SHARES = 0.02, 0.28  # of a label: lace shows more floor than this through its holes
+
+
+class FloorView(StrEnum):
+    """What the camera looks at."""
+
+    PIECES = "pieces"
+    EMPTY = "nothing lies here"
+    FILLED = "one cloth fills the view"
+    UNSURE = "cannot tell"
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    box: Box
+    outline: Mask  # within the box: all of the piece, with its edges, holes and labels
+    ground: Array | None  # the responses of the floor or card under it, if that was seen
+    doubts: tuple[MaskDoubt, ...] = ()
+
+    @property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.outline))
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.box.x + self.box.width / 2, self.box.y + self.box.height / 2
+
+    def doubting(self, doubt: MaskDoubt) -> "Piece":
+        return self if doubt in self.doubts else replace(self, doubts=(*self.doubts, doubt))
+
+    def part(self, mask: Mask) -> "Piece":
+        """The piece cut down to a mask within its box."""
+        x, y, width, height = box = bounds(mask)
+        moved = Box(self.box.x + x, self.box.y + y, width, height)
+        return replace(self, box=moved, outline=mask[window(box)])
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    view: FloorView
+    pieces: list[Piece] = field(default_factory=list)  # in reading order; one if FILLED
+    doubts: tuple[MaskDoubt, ...] = ()  # of the whole view; each piece has its own too
+    labels: list[Box] = field(default_factory=list)  # written paper, lying apart
+
+
+def find_pieces(
+    picture: Pixels,
+    valid: Mask | None = None,
+    floor: Floor | None = None,
+    *,
+    tile_in_view: bool = True,
+    whole: bool = False,
+) -> Finding:
+    """What lies in a picture of 400 to 1000 elements across.
+
+    With `whole`, a body of several colours stays one piece, as a print or a strip must. Otherwise
+    a card is parted into its swatches, and two plain pieces that lie edge to edge are parted.
+    """
+    picture, valid = usable(picture, valid)
+    if floor and floor.responses.shape != picture.shape[2:]:
+        raise InputError("The floor was seen under other lamps than this picture.")
+    reach = max(2, round(LEAST_WIDTH * min(valid.shape) / 2))
+    valid = trimmed(valid, 3)  # the reach of the blur
+    if not trimmed(valid, reach).any():
+        return Finding(FloorView.UNSURE)
+    smooth, rough = blurred(picture, 0.8), roughness(picture)
+    ground = ground_in_view(smooth, rough, valid, floor)
+    seen = foreground(smooth, rough, valid, ground, reach)
+    view = _bare_view(ground, floor, tile_in_view)
+    doubts = (MaskDoubt.SCRAPS,) if seen.scraps.any() else ()
+
+    rim = valid & ~trimmed(valid, 2)
+    pieces = [
+        piece
+        for box, body in islands(seen.bodies)
+        if trimmed(body, reach - 1).any()
+        for found in [_doubted(Piece(box, body, ground.responses), smooth, seen, rough, rim, ground)]
+        for piece in _parted(found, smooth, ground, reach, whole)
+    ]
+    all_of_it = [Piece(bounds(valid), valid[window(bounds(valid))], floor and floor.responses)]
+    if not pieces:
+        if view is FloorView.FILLED:
+            return Finding(view, all_of_it)
+        return Finding(FloorView.UNSURE if doubts else view, doubts=doubts)
+
+    is_floor = floor is not None and view is FloorView.EMPTY
+    crowded = not is_floor and np.mean(seen.contrast[rim] < 2 * SAME_FLOOR) < LEAST_BARE_RIM
+    cut_off = sum(MaskDoubt.CUT_OFF in piece.doubts for piece in pieces)
+    if view is FloorView.FILLED and (floor or crowded or cut_off > 2):
+        return Finding(view, all_of_it, (MaskDoubt.OTHER_GROUND,))
+    if crowded or (not is_floor and cut_off > 2) or _bare_view(ground, floor, True) is not FloorView.EMPTY:
+        doubts += (MaskDoubt.OTHER_GROUND,)
+    largest = max(piece.area for piece in pieces)
+    labels = [piece for piece in pieces if piece.area < largest and _is_label(piece, picture)]
+    pieces = _sized([piece for piece in pieces if piece not in labels])
+    if len(pieces) > MOST_PIECES:
+        doubts += (MaskDoubt.TOO_MANY,)
+    faint = all(MaskDoubt.FAINT in piece.doubts for piece in pieces)
+    view = FloorView.UNSURE if crowded or faint else FloorView.PIECES
+    return Finding(view, reading_order(pieces), doubts, [label.box for label in labels])
+
+
+def reading_order(pieces: list[Piece]) -> list[Piece]:
+    """Row by row from the top left. A row is followed from piece to piece, so it may slant."""
+    rows: list[list[Piece]] = []
+    slant = _slant(pieces)
+
+    def height(piece: Piece) -> float:
+        return piece.centre[1] - slant * piece.centre[0]
+
+    for piece in sorted(pieces, key=lambda piece: piece.centre[0]):
+        steps = [
+            abs(height(piece) - np.mean([height(each) for each in row[-3:]]))
+            / max(piece.box.height, row[-1].box.height)
+            if piece.centre[0] - row[-1].centre[0] > min(piece.box.width, row[-1].box.width) / 2
+            else np.inf
+            for row in rows
+        ]
+        if steps and min(steps) < 0.5:
+            rows[int(np.argmin(steps))].append(piece)
+        else:
+            rows.append([piece])
+    rows.sort(key=lambda row: float(np.mean([height(piece) for piece in row])))
+    return [piece for row in rows for piece in row]
+
+
+def _slant(pieces: list[Piece]) -> float:
+    """The usual rise from a piece to its neighbour on the right."""
+    centres = np.array([piece.centre for piece in pieces]).reshape(-1, 2)
+    rises = []
+    for steps in centres - centres[:, None]:
+        if len(right := steps[np.abs(steps[:, 1]) < 0.5 * steps[:, 0]]):
+            across, down = right[right[:, 0].argmin()]
+            rises.append(down / across)
+    return float(np.median(rises)) if len(rises) > 3 else 0.0
+
+
+def _bare_view(ground: Floor, floor: Floor | None, tile_in_view: bool) -> FloorView:
+    """What the ground is, were nothing lying on it. It is a cloth only on good evidence."""
+    woven = (ground.roughness or 0) > (floor or Floor(ground.responses)).weave_limit
+    if floor and difference(ground.responses, floor.responses) < SAME_FLOOR:
+        if not woven:
+            return FloorView.EMPTY
+        return FloorView.UNSURE if floor.roughness is None else FloorView.FILLED
+    if tint(ground.responses) > FLOOR_TINT or (floor and woven):
+        return FloorView.FILLED
+    return FloorView.EMPTY if tile_in_view and not (floor or woven) else FloorView.UNSURE
+
+
+def _doubted(
+    piece: Piece, smooth: Pixels, seen: Foreground, rough: Pixels, rim: Mask, ground: Floor
+) -> Piece:
+    within, body = window(piece.box), piece.outline
+    if difference(sample(smooth[within], body, 300).mean(axis=0), ground.responses) < CLEAR_CONTRAST:
+        woven = typical(rough[within], body) > ground.weave_limit
+        if not (woven and parting.squareness(body) > WHOLE_CUTTING):
+            piece = piece.doubting(MaskDoubt.FAINT)
+    if (rim[within] & body).any():
+        piece = piece.doubting(MaskDoubt.CUT_OFF)
+    if (seen.strands[within] & body).any():
+        piece = piece.doubting(MaskDoubt.LOOSE_STRANDS)
+    return piece
+
+
+def _parted(piece: Piece, smooth: Pixels, floor: Floor, reach: int, whole: bool) -> list[Piece]:
+    within = smooth[window(piece.box)]
+    if not whole and (card := parting.on_card(within, piece.outline, floor.responses, reach)):
+        return _swatches(piece, smooth, *card)
+    parts = [piece.part(mask) for mask in parting.at_necks(piece.outline)]
+    if not whole:
+        parts = [
+            part.part(mask)
+            for part in parts
+            for mask in parting.at_join(smooth[window(part.box)], part.outline)
+        ]
+    return parts if len(parts) == 1 else [part.doubting(MaskDoubt.TOUCHING) for part in parts]
+
+
+def _swatches(card: Piece, smooth: Pixels, colour: Pixels, mask: Mask) -> list[Piece]:
+    pieces = [
+        Piece(box._replace(x=card.box.x + box.x, y=card.box.y + box.y), body, colour.astype(float))
+        for box, body in islands(mask)
+    ]
+    colours = np.array([typical(smooth[window(each.box)], each.outline) for each in pieces])
+    repeats = (difference(colours[:, None], colours) < parting.LEAST_STEP).sum(axis=1) > 1
+    if repeats.mean() > 0.5:
+        pieces = [piece.doubting(MaskDoubt.CARD_OR_PRINT) for piece in pieces]
+    among = np.zeros(mask.shape, np.uint8)
+    cv2.fillConvexPoly(among, cv2.convexHull(cv2.findNonZero(as_bytes(mask))), (1,))
+    half = round(0.45 * np.median([piece.area for piece in pieces]) ** 0.5)
+    if trimmed((among > 0) & ~mask, half).any():
+        pieces = [piece.doubting(MaskDoubt.GAP_ON_CARD) for piece in pieces]
+    return pieces
+
+
+def _is_label(piece: Piece, picture: Pixels) -> bool:
+    """Smooth white paper with writing on it."""
+    inside = trimmed(piece.outline, 2)
+    cells = picture[window(piece.box)]
+    paper = typical(cells, inside if inside.any() else piece.outline)
+    if paper.min() < PAPER_WHITE or tint(paper) > FLOOR_TINT or not inside.any():
+        return False
+    ink = inside & (level(cells) < 0.6 * paper.mean())
+    if not INK_SHARES[0] < ink.sum() / inside.sum() < INK_SHARES[1]:
+        return False
+    # Writing is in thin strokes and leaves a margin, unlike the holes of a white lace.
+    margin = inside & ~trimmed(inside, 1)
+    in_strokes = wide_parts(ink, 2).sum() < 0.3 * ink.sum()
+    return bool(in_strokes and ink[margin].mean() < 0.3 * ink[inside].mean())
+
+
+def _sized(pieces: list[Piece]) -> list[Piece]:
+    """With a doubt on any whose size is far from the others'."""
+    usual = np.median([piece.area for piece in pieces])
+    for index, piece in enumerate(pieces):
+        if piece.area < ODD_SIZES[0] * usual:
+            pieces[index] = piece.doubting(MaskDoubt.SMALL)
+        elif piece.area > ODD_SIZES[1] * usual:
+            pieces[index] = piece.doubting(MaskDoubt.MAY_BE_SEVERAL)
+    return pieces

@@ -1,0 +1,87 @@
+"""Growing, trimming and splitting masks."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from station.imaging.box import Box
+from station.spectra.types import Mask
+
+
+def window(box: Box) -> tuple[slice, slice]:
+    """The box as an index into a picture."""
+    return slice(box.y, box.y + box.height), slice(box.x, box.x + box.width)
+
+
+def as_bytes(mask: Mask) -> np.ndarray:
+    """The mask as OpenCV takes it."""
+    return np.ascontiguousarray(mask).view(np.uint8)
+
+
+def bounds(mask: Mask) -> Box:
+    return Box(*cv2.boundingRect(as_bytes(mask)))
+
+
+def grown(mask: Mask, reach: int) -> Mask:
+    return np.asarray(cv2.dilate(as_bytes(mask), _square(reach))).view(bool)
+
+
+def trimmed(mask: Mask, reach: int) -> Mask:
+    """Without its rim. The picture's own edge counts as an edge."""
+    return np.asarray(cv2.erode(as_bytes(mask), _square(reach), borderValue=(0,))).view(bool)
+
+
+def wide_parts(mask: Mask, reach: int) -> Mask:
+    """The parts that are more than twice `reach` wide."""
+    return grown(trimmed(mask, reach), reach)
+
+
+def bridged(mask: Mask, reach: int) -> Mask:
+    """With gaps of up to twice `reach` closed."""
+    return mask | trimmed(grown(mask, reach), reach)
+
+
+def filled(mask: Mask) -> Mask:
+    """With its holes filled."""
+    outside = np.pad(as_bytes(mask), 1)
+    cv2.floodFill(outside, None, (0, 0), (2,))
+    return np.asarray(outside[1:-1, 1:-1] != 2)
+
+
+def depth(mask: Mask) -> np.ndarray:
+    """Each element's distance from the mask's edge."""
+    return cv2.distanceTransform(np.pad(as_bytes(mask), 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+
+
+def islands(mask: Mask) -> Iterator[tuple[Box, Mask]]:
+    """Each connected part, as its box and its mask within that box."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(as_bytes(mask), connectivity=4)
+    for label in range(1, count):
+        box = Box(*stats[label, :4].tolist())
+        yield box, labels[window(box)] == label
+
+
+def nearest_of(masks: list[Mask]) -> np.ndarray:
+    """For each element, the index of the mask that lies nearest."""
+    distances = [cv2.distanceTransform(as_bytes(~mask), cv2.DIST_L2, 3) for mask in masks]
+    return np.asarray(np.argmin(distances, axis=0))
+
+
+def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    """Stretched over a picture of this shape."""
+    size = shape[1], shape[0]
+    return np.asarray(cv2.resize(as_bytes(mask), size, interpolation=cv2.INTER_NEAREST_EXACT)) > 0
+
+
+def scatter(mask: Mask, inside: Mask) -> float:
+    """The share of `inside`, taken in sixteenths, in which the mask is present."""
+    present, room = (
+        cv2.resize(as_bytes(each).astype(np.float32), (4, 4), interpolation=cv2.INTER_AREA)
+        for each in (mask, inside)
+    )
+    return float(room[present > 0.1 * present.sum() / 16].sum() / room.sum())
+
+
+def _square(reach: int) -> np.ndarray:
+    return np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
