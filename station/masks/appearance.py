@@ -76,7 +76,8 @@ def blurred_within(picture: Pixels, mask: Mask, sigma: float) -> Pixels:
     """Blurred with nothing taken in from outside the mask."""
     weight = mask.astype(np.float32)
     total = blurred(picture * weight[..., None], sigma)
-    return total / np.maximum(blurred(weight, sigma), 1e-6)[..., None]
+    total /= np.maximum(blurred(weight, sigma), 1e-6)[..., None]
+    return total
 
 
 def slope(values: Pixels) -> Pixels:

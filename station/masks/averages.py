@@ -38,7 +38,8 @@ def block_means(picture: Pixels, mask: Mask, side: int) -> tuple[Pixels, Pixels]
         for each in (picture * weight[..., None], weight)
     )
     total = total.reshape(*share.shape, -1)  # OpenCV drops a lone channel's axis
-    return total / np.maximum(share, 1e-9)[..., None], share
+    total /= np.maximum(share, 1e-9)[..., None]
+    return total, share
 
 
 def average(picture: Pixels, mask: Mask) -> Average:
@@ -54,11 +55,12 @@ def average(picture: Pixels, mask: Mask) -> Average:
 
 
 def sample(values: Pixels, mask: Mask, count: int = 2000) -> Pixels:
-    """About `count` of the masked elements, from all over, which is enough for a median."""
+    """About `count` of the masked elements, from top to bottom, which is enough for a median."""
     places = np.flatnonzero(mask)
     if len(places) > count:
         # Steps of the golden ratio fall in with no weave.
-        places = places[(np.arange(count) * 0.6180339887 % 1 * len(places)).astype(int)]
+        picks = (np.arange(count) * 0.6180339887 % 1 * len(places)).astype(int)
+        places = places[np.sort(picks)]
     return values[np.divmod(places, mask.shape[1])]
 
 

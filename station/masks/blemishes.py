@@ -9,7 +9,7 @@ from station.imaging.box import Box
 from station.imaging.raw import Pixels
 from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope
 from station.masks.averages import sample, typical
-from station.masks.shapes import depth, grown, islands, scatter, trimmed, window
+from station.masks.shapes import depth, filled, grown, islands, scatter, trimmed, window
 from station.spectra.types import Mask
 
 STANDS_OUT = 4.5  # times the texture's own spread: a weave does not reach it by chance
@@ -19,11 +19,13 @@ SHARP = 0.2  # of a spot's height, from one element to the next: a stain spreads
 LEAST_GLINT = 3.0  # ΔE of added white light: less may be a pale patch in the dyeing
 FOLD_LENGTH = 4.0  # times its width
 FLECKS = 10  # so many small spots, all over the piece, are its own neps or slubs
+MOST_OBJECTS, MOST_COVERED = 6, 0.45  # more labels than this, or more of the piece, is a pattern
 PATTERN = 4.0  # ΔE, the spread that is left once a weave is blurred away
 
 
 class BlemishKind(StrEnum):
     OBJECT = "label or pin"
+    EDGE = "frayed edge"
     GLINT = "glint"
     SHADE = "fold or shadow"
 
@@ -35,7 +37,9 @@ class Blemish:
     share: float  # of the piece
 
 
-def find_blemishes(picture: Pixels, inside: Mask) -> tuple[Mask, list[Blemish], bool]:
+def find_blemishes(
+    picture: Pixels, inside: Mask, *, again: bool = True
+) -> tuple[Mask, list[Blemish], bool]:
     """Where they lie, what they are, and whether the cloth is patterned instead.
 
     A stain is no blemish: it belongs to the cloth, and shows in its levelness. Whole spots are
@@ -52,7 +56,7 @@ def find_blemishes(picture: Pixels, inside: Mask) -> tuple[Mask, list[Blemish], 
     limits = [max(LEAST_BLEMISH, STANDS_OUT * spread) for spread in spreads]
     excess = np.maximum(np.abs(lightness) / limits[0], chroma / limits[1]) * inside
     left_out = np.zeros_like(inside)
-    if np.hypot(*spreads) > PATTERN:
+    if np.linalg.norm(spreads) > PATTERN:
         return left_out, [], True
     if excess.max() < 1:
         return left_out, [], False
@@ -60,15 +64,18 @@ def find_blemishes(picture: Pixels, inside: Mask) -> tuple[Mask, list[Blemish], 
     height = np.hypot(lightness, chroma)
     steepness, rim = slope(height), inside & ~trimmed(inside, 1)
     area = np.count_nonzero(inside)
-    spots = [(box, spot) for box, spot in islands(excess > 0.5) if excess[window(box)][spot].max() > 1]
+    spots = [
+        (box, spot) for box, spot in islands(excess > 0.5) if excess[window(box)][spot].max() > 1
+    ]
     flecks = np.zeros_like(inside)
     small = [(box, spot) for box, spot in spots if spot.sum() < 0.02 * area]
     for box, spot in small:
         flecks[window(box)] |= spot
     flecked = len(small) >= FLECKS and scatter(flecks, inside) > 0.5
     usual = np.median([height[window(box)][spot].max() for box, spot in small]) if flecked else 0
+    dotted = usual > 2 * FOREIGN and np.median([spot.sum() for _, spot in small]) > 0.008 * area
 
-    found = []
+    found, objects = [], np.zeros_like(inside)
     for box, spot in spots:
         within = window(box)
         peak = float(height[within][spot].max())
@@ -77,17 +84,32 @@ def find_blemishes(picture: Pixels, inside: Mask) -> tuple[Mask, list[Blemish], 
             continue
         colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
         sharp = steepness[within][spot].max() > SHARP * peak
-        kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].mean())
+        kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].sum() / spot.sum() ** 0.5)
+        if kind in (BlemishKind.OBJECT, BlemishKind.EDGE):
+            # A faint fold or stain may run into it, and is left to a second look.
+            spot = filled(spot & (excess[within] > 1) & (height[within] > 0.1 * peak))
+            objects[within] |= spot
         if kind:
-            left_out[within] |= spot
+            placed = np.zeros_like(inside)
+            placed[within] = spot
+            # A soft spot fades on beyond where it can be seen.
+            left_out |= placed if sharp else grown(placed, round(0.3 * depth(spot).max()))
             found.append(Blemish(kind, box, float(spot.sum() / area)))
-    return grown(left_out, 2), found, False
+    motifs = [each.share for each in found if each.kind is BlemishKind.OBJECT]
+    if len(motifs) > MOST_OBJECTS or sum(motifs) > MOST_COVERED or (flecked and dotted):
+        return np.zeros_like(inside), [], True
+    left_out = grown(left_out, 2)
+    if again and objects.any() and (rest := inside & ~left_out).sum() > 0.3 * area:
+        more, others, _ = find_blemishes(picture, rest, again=False)
+        left_out |= more
+        found += [each for each in others if each.kind is not BlemishKind.EDGE]
+    return left_out, found, False
 
 
 def _kind(
     spot: Mask, colour: Pixels, cloth: Pixels, peak: float, sharp: bool, on_rim: float
 ) -> BlemishKind | None:
-    """None for a stain."""
+    """None for a stain. `on_rim` is the spot's length along the piece's edge, over its size."""
 
     def explained_by(model: Pixels) -> bool:
         misfit, whole = np.linalg.norm(appearance([model, cloth]) - appearance(colour), axis=1)
@@ -95,11 +117,13 @@ def _kind(
 
     long = spot.sum() > FOLD_LENGTH * (2 * depth(spot).max() - 1) ** 2
     shaded = explained_by(cloth * colour.sum() / cloth.sum())
-    if shaded and (long or on_rim > 0.12):
+    if shaded and (long or on_rim > 1):
         return BlemishKind.SHADE
+    if sharp and on_rim > 1.5 and depth(spot).max() < 4:
+        return BlemishKind.EDGE
     if sharp and peak > FOREIGN:
         return BlemishKind.OBJECT
     added = (colour - cloth).mean()
     if added > 0 and (peak > LEAST_GLINT or long) and explained_by(cloth + added):
         return BlemishKind.GLINT
-    return BlemishKind.OBJECT if sharp and (long or on_rim > 0.25) else None
+    return BlemishKind.OBJECT if sharp and peak > FOREIGN / 2 and (long or on_rim > 1) else None

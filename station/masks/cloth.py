@@ -12,8 +12,9 @@ from station.masks.averages import Average, average, binned
 from station.masks.blemishes import Blemish, find_blemishes
 from station.masks.doubts import MaskDoubt
 from station.masks.levelness import Levelness, levelness
-from station.masks.shapes import depth, resized
-from station.masks.threads import find_openwork, measure_threads
+from station.masks.openwork import find_openwork
+from station.masks.shapes import depth, resized, unbinned
+from station.masks.threads import measure_threads
 from station.spectra.types import Array, Mask
 
 EDGE = 0.14  # of the way from a piece's edge to its middle: frays, curl and shadow lie there
@@ -64,7 +65,7 @@ def mask_cloth(
     holes = None
     if ground is not None and openwork is not False:
         holes = find_openwork(cells, inside, ground, certain=bool(openwork))
-    if holes:
+    if holes and holes.likely:
         if not (threads := measure_threads(cells, inside, holes)):
             raise FrameError("The threads are too thin to measure: move the camera in.")
         even = levelness(cells, threads.mask)
@@ -75,17 +76,14 @@ def mask_cloth(
     if not held.any():
         picture, held, side = cells, inside, 1
     left_out, blemishes, patterned = find_blemishes(picture, held)
-    doubts = [MaskDoubt.PATTERNED] * patterned
+    doubts = [MaskDoubt.PATTERNED] * patterned + [MaskDoubt.HOLES_OR_YARN] * bool(holes)
     kept = held & ~left_out
     if kept.sum() < (1 - MOST_LEFT_OUT) * held.sum():
         doubts.append(MaskDoubt.MUCH_LEFT_OUT)
         if kept.sum() * side**2 < LEAST_CELLS:
             kept, blemishes = held, []
-    mask = np.zeros_like(inside)
-    covered = mask[: kept.shape[0] * side, : kept.shape[1] * side]
-    covered[:] = resized(kept, covered.shape)
     return MaskedCloth(
-        mask,
+        unbinned(kept, side, inside.shape),
         average(picture, kept),
         None if patterned else levelness(picture, kept, side),
         blemishes=[replace(each, box=Box(*(side * v for v in each.box))) for each in blemishes],

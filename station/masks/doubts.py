@@ -9,6 +9,7 @@ class MaskDoubt(Enum):
     FAINT = "can barely be told from the floor, and may be a mark on it"
     TOUCHING = "touches another piece, and may be part of it"
     MAY_BE_SEVERAL = "may be several pieces that touch"
+    RAGGED = "is not shaped like a cutting, and may be a shadow or several pieces"
     SMALL = "is far smaller than the others, and may be a scrap or a label"
     CUT_OFF = "runs out of the measurable part of the view"
     LOOSE_STRANDS = "is made of separate strands, which may belong to several samples"

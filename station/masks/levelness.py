@@ -8,7 +8,7 @@ import numpy as np
 from station.imaging.box import Box
 from station.imaging.raw import Pixels
 from station.masks.appearance import appearance, difference, length, lightness_and_chroma
-from station.masks.averages import block_means
+from station.masks.averages import block_means, typical
 from station.masks.shapes import bounds, islands, window
 from station.spectra.types import Array, Mask
 
@@ -33,7 +33,7 @@ class Levelness:
     box: Box  # where the worst lies
     share: float  # of the piece, that the worst covers
     blocks: Array  # (n, channels): the means of equal blocks, for a map
-    boxes: list[Box]  # of those blocks
+    centres: Array  # (n, 2): the x and y of each
 
 
 def levelness(picture: Pixels, mask: Mask, scale: int = 1) -> Levelness | None:
@@ -55,11 +55,15 @@ def levelness(picture: Pixels, mask: Mask, scale: int = 1) -> Levelness | None:
         return None
     # Texture changes from each block to the next, and a stain or a drift at few of them.
     lightness, chroma = lightness_and_chroma(steps)
-    texture = 1.05 * np.median(np.abs(lightness)) + 1e-3, 0.7 * np.median(chroma) + 1e-3
+    # The upper tenth counts too, for sparse neps. The factors give the spread of a bell curve.
+    texture = [
+        float((np.quantile(np.abs(sizes), [0.5, 0.9]) * factors).max()) + 1e-3
+        for sizes, factors in ((lightness, (1.05, 0.43)), (chroma, (0.75, 0.4)))
+    ]
     centre = np.median(looks[held], axis=0)
 
     weight = held.astype(np.float32)
-    best, peak = -1.0, (looks, held, 0, 0)
+    best, peak = -1.0, (looks, 0, 0)
     for span in _SPANS:
         share = cv2.blur(weight, (span, span), borderType=cv2.BORDER_CONSTANT)
         total = cv2.blur(looks * weight[..., None], (span, span), borderType=cv2.BORDER_CONSTANT)
@@ -69,29 +73,43 @@ def levelness(picture: Pixels, mask: Mask, scale: int = 1) -> Levelness | None:
         score = np.minimum(excess / BEYOND_TEXTURE, length(offsets) / LEAST_UNLEVEL)
         score *= held & (share > 0.7)
         if score.max() > best:
-            best, peak = float(score.max()), (offsets, held, *divmod(int(score.argmax()), held.shape[1]))
+            row, column = divmod(int(score.argmax()), held.shape[1])
+            best, peak = float(score.max()), (offsets, row, column)
 
-    offsets, _, row, column = peak
-    towards = offsets[row, column]
-    alike = held & (offsets @ towards >= 0.7 * towards @ towards)
+    offsets, row, column = peak
+    strength = max(float(np.linalg.norm(offsets[row, column])), 1e-9)
+    along = (looks - centre) @ (offsets[row, column] / strength) * held
+    # A wide span dilutes a small stain, so its core is taken from single blocks, less their noise.
+    near = np.zeros_like(held)
+    near[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3] = True
+    core = max(strength, float(along[near].max()) - 2 * max(texture))
+    alike = held & (along >= min(0.75 * core, along[near].max()))
     worst = np.zeros_like(held)
-    for box, part in islands(alike):
-        if box.y <= row < box.y + box.height and box.x <= column < box.x + box.width:
-            worst[window(box)] |= part
+    for place, part in islands(alike):
+        if (near[window(place)] & part).any():
+            worst[window(place)] |= part
+    if not worst.any():
+        worst[row, column] = True
     rest = held & ~worst if (held & ~worst).any() else held
     usual, odd = np.median(means[rest], axis=0), means[worst].mean(axis=0)
 
-    def placed(box: Box) -> Box:
-        x, y = box.x * side, box.y * side
-        size = min(box.width * side, extent.width - x), min(box.height * side, extent.height - y)
-        return Box(*(int(scale * value) for value in (extent.x + x, extent.y + y, *size)))
+    x, y, width, height = (side * value for value in bounds(worst))
+    box = extent.x + x, extent.y + y, min(width, extent.width - x), min(height, extent.height - y)
 
+    # A chance cluster of neps moves an area's mean, but leaves its usual cell as it was.
+    cells = np.repeat(np.repeat(worst, side, 0), side, 1)[: extent.height, : extent.width]
+    picture, mask = picture[window(extent)], mask[window(extent)]
+    size = difference(usual, odd)
+    unlevel = best >= 1 and size >= 0.8 * LEAST_UNLEVEL and (mask & ~cells).any()
+    unlevel = (
+        unlevel and difference(*(typical(picture, mask & c) for c in (cells, ~cells))) > size / 2
+    )
     return Levelness(
-        unlevel=bool(best >= 1 and difference(usual, odd) >= 0.8 * LEAST_UNLEVEL),
+        unlevel=bool(unlevel),
         usual=usual.astype(float),
         worst=odd.astype(float),
-        box=placed(bounds(worst)),
+        box=Box(*(scale * value for value in box)),
         share=float(worst.sum() / held.sum()),
         blocks=means[held].astype(float),
-        boxes=[placed(Box(x, y, 1, 1)) for y, x in np.argwhere(held).tolist()],
+        centres=scale * ((np.argwhere(held)[:, ::-1] + 0.5) * side + extent[:2]),
     )

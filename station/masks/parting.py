@@ -21,7 +21,7 @@ from station.spectra.types import Array, Mask
 NECK = 0.5  # of a body's greatest width: no cutting narrows so far between two wide parts
 LEAST_STEP = 0.5  # ΔE across a straight join; a smaller one is within a cloth's own levelness
 CARD_TINT = 8.0  # ΔE from grey: mounting cards are black, grey or white
-CARD_RIM = 0.9  # of the rim: a print's motifs run off its edge, and swatches stay on their card
+CARD_RIM = 0.75  # of the rim: a print's motifs run off its edge, and swatches stay on their card
 LEAST_ON_CARD = 0.25  # of the card: less is labels or spots on a cloth
 
 
@@ -56,19 +56,27 @@ def at_join(smooth: Pixels, body: Mask) -> list[Mask]:
         before = np.arange(1, count)
         gains = length(ordered.cumsum(axis=0)[:-1]) ** 2 / (before * (count - before))
         cut = int(gains.argmax()) + 1
-        if not 0.25 < cut / count < 0.75:
+        if not 0.25 < cut / count < 0.75 or gains.max() < (0.4 * LEAST_STEP) ** 2:
             continue
         sides = ordered[:cut], ordered[cut:]
-        step = float(np.linalg.norm(sides[0].mean(axis=0) - sides[1].mean(axis=0)))
+        middles = np.array([np.median(side, axis=0) for side in sides])
+        step = float(np.linalg.norm(middles[0] - middles[1]))
         # A gradual change goes on within each side, and a join does not.
         drift = max(
-            float(length(np.median(parts, axis=1) - np.median(side, axis=0)).max())
+            float(np.linalg.norm(np.median(parts, axis=1) - np.median(side, axis=0), axis=1).max())
             for side in sides
             for parts in [side[: len(side) // 3 * 3].reshape(3, -1, side.shape[1])]
         )
         noise = max(float(np.median(length(side - side.mean(axis=0)))) for side in sides)
         if step > max(LEAST_STEP, 4 * drift, noise):
-            first = places @ axis < along[order[cut]]
+            beyond = places @ axis - along[order[cut]]
+            edges = [inside & (np.abs(beyond - at) < 1.5) for at in (-3.5, 3.5)]
+            if not all(edge.any() for edge in edges):
+                continue
+            # The edge of a shadow is softer than that of a cloth.
+            if difference(*(smooth[edge].mean(axis=0) for edge in edges)) < 0.75 * step:
+                continue
+            first = beyond < 0
             return [body & first, body & ~first]
     return [body]
 
@@ -83,7 +91,7 @@ def on_card(smooth: Pixels, body: Mask, floor: Array, reach: int) -> tuple[Pixel
         return None
     card = typical(smooth, rim)
     around = difference(sample(smooth, rim, 400), card)
-    limit = float(np.clip(4 * np.median(around), 1.5, 5))
+    limit = float(np.clip(4 * np.median(around), 1.5, 6))
     if tint(card) > CARD_TINT or np.mean(around < limit) < CARD_RIM:
         return None
     if np.mean(difference(sample(smooth, inside, 400), card) > limit) < LEAST_ON_CARD:
@@ -95,11 +103,9 @@ def on_card(smooth: Pixels, body: Mask, floor: Array, reach: int) -> tuple[Pixel
     shapes = [part for _, part in islands(swatches)]
     if len(shapes) < 2 or swatches.sum() < LEAST_ON_CARD * body.sum():
         return None
-    if np.mean(
-        difference(sample(smooth, swatches, 400), floor) < 5
-    ) > 0.5:
+    if np.mean(difference(sample(smooth, swatches, 400), floor) < 5) > 0.5:
         return None  # the holes of a coarse mesh
-    return (card, swatches) if np.median([squareness(part) for part in shapes]) > 0.85 else None
+    return (card, swatches) if np.median([squareness(part) for part in shapes]) > 0.82 else None
 
 
 def squareness(body: Mask) -> float:

@@ -13,8 +13,9 @@ from station.masks import parting
 from station.masks.appearance import blurred, difference, level, roughness, tint, usable
 from station.masks.averages import sample, typical
 from station.masks.doubts import MaskDoubt
-from station.masks.floor import SAME_FLOOR, Floor, Foreground, foreground, ground_in_view
-from station.masks.shapes import as_bytes, bounds, islands, trimmed, wide_parts, window
+from station.masks.floor import SAME_FLOOR, Floor, ground_in_view
+from station.masks.foreground import Foreground, foreground
+from station.masks.shapes import as_bytes, bounds, convex, islands, trimmed, wide_parts, window
 from station.spectra.types import Array, Mask
 
 MOST_PIECES = 48  # on one tray
@@ -23,6 +24,8 @@ CLEAR_CONTRAST = 1.5  # ΔE: a smooth patch nearer to the floor than this may be
 WHOLE_CUTTING = 0.7  # of the rectangle round it: a faint piece that fills less is partly seen
 FLOOR_TINT = 8.0  # ΔE from grey: the floor of a viewing cabinet is neutral
 LEAST_BARE_RIM = 0.5  # of the view's edge: with less floor there, it may be a print's ground
+LEAST_TRAY = 0.1  # of the view: less, lying on a cloth, is labels on a sample that fills it
+LEAST_CONVEX = 0.8  # of its convex hull: a torn cutting with a label over its edge fills more
 ODD_SIZES = 0.3, 1.7  # times the tray's median area: a scrap, and two pieces taken as one
 PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
 INK_SHARES = 0.02, 0.28  # of a label: lace shows more floor than this through its holes
@@ -92,19 +95,23 @@ def find_pieces(
         return Finding(FloorView.UNSURE)
     smooth, rough = blurred(picture, 0.8), roughness(picture)
     ground = ground_in_view(smooth, rough, valid, floor)
-    seen = foreground(smooth, rough, valid, ground, reach)
+    seen = foreground(smooth, rough, valid, ground, reach, whole)
     view = _bare_view(ground, floor, tile_in_view)
-    doubts = (MaskDoubt.SCRAPS,) if seen.scraps.any() else ()
+    doubts: tuple[MaskDoubt, ...] = (MaskDoubt.SCRAPS,) if seen.scraps.any() else ()
 
     rim = valid & ~trimmed(valid, 2)
     pieces = [
         piece
         for box, body in islands(seen.bodies)
         if trimmed(body, reach - 1).any()
-        for found in [_doubted(Piece(box, body, ground.responses), smooth, seen, rough, rim, ground)]
+        for found in [
+            _doubted(Piece(box, body, ground.responses), smooth, seen, rough, rim, ground)
+        ]
         for piece in _parted(found, smooth, ground, reach, whole)
     ]
-    all_of_it = [Piece(bounds(valid), valid[window(bounds(valid))], floor and floor.responses)]
+    all_of_it = [
+        Piece(bounds(valid), valid[window(bounds(valid))], floor.responses if floor else None)
+    ]
     if not pieces:
         if view is FloorView.FILLED:
             return Finding(view, all_of_it)
@@ -113,9 +120,11 @@ def find_pieces(
     is_floor = floor is not None and view is FloorView.EMPTY
     crowded = not is_floor and np.mean(seen.contrast[rim] < 2 * SAME_FLOOR) < LEAST_BARE_RIM
     cut_off = sum(MaskDoubt.CUT_OFF in piece.doubts for piece in pieces)
-    if view is FloorView.FILLED and (floor or crowded or cut_off > 2):
+    covered = sum(piece.area for piece in pieces) / valid.sum()
+    if view is FloorView.FILLED and (crowded or cut_off > 2 or covered < LEAST_TRAY):
         return Finding(view, all_of_it, (MaskDoubt.OTHER_GROUND,))
-    if crowded or (not is_floor and cut_off > 2) or _bare_view(ground, floor, True) is not FloorView.EMPTY:
+    like_floor = _bare_view(ground, floor, tile_in_view=True) is FloorView.EMPTY
+    if crowded or not like_floor or (cut_off > 2 and not is_floor):
         doubts += (MaskDoubt.OTHER_GROUND,)
     largest = max(piece.area for piece in pieces)
     labels = [piece for piece in pieces if piece.area < largest and _is_label(piece, picture)]
@@ -178,7 +187,10 @@ def _doubted(
     piece: Piece, smooth: Pixels, seen: Foreground, rough: Pixels, rim: Mask, ground: Floor
 ) -> Piece:
     within, body = window(piece.box), piece.outline
-    if difference(sample(smooth[within], body, 300).mean(axis=0), ground.responses) < CLEAR_CONTRAST:
+    if (
+        difference(sample(smooth[within], body, 300).mean(axis=0), ground.responses)
+        < CLEAR_CONTRAST
+    ):
         woven = typical(rough[within], body) > ground.weave_limit
         if not (woven and parting.squareness(body) > WHOLE_CUTTING):
             piece = piece.doubting(MaskDoubt.FAINT)
@@ -212,8 +224,9 @@ def _swatches(card: Piece, smooth: Pixels, colour: Pixels, mask: Mask) -> list[P
     repeats = (difference(colours[:, None], colours) < parting.LEAST_STEP).sum(axis=1) > 1
     if repeats.mean() > 0.5:
         pieces = [piece.doubting(MaskDoubt.CARD_OR_PRINT) for piece in pieces]
+    corners = cv2.boxPoints(cv2.minAreaRect(cv2.findNonZero(as_bytes(mask))))
     among = np.zeros(mask.shape, np.uint8)
-    cv2.fillConvexPoly(among, cv2.convexHull(cv2.findNonZero(as_bytes(mask))), (1,))
+    cv2.fillConvexPoly(among, corners.astype(np.int32), (1,))
     half = round(0.45 * np.median([piece.area for piece in pieces]) ** 0.5)
     if trimmed((among > 0) & ~mask, half).any():
         pieces = [piece.doubting(MaskDoubt.GAP_ON_CARD) for piece in pieces]
@@ -224,8 +237,10 @@ def _is_label(piece: Piece, picture: Pixels) -> bool:
     """Smooth white paper with writing on it."""
     inside = trimmed(piece.outline, 2)
     cells = picture[window(piece.box)]
-    paper = typical(cells, inside if inside.any() else piece.outline)
-    if paper.min() < PAPER_WHITE or tint(paper) > FLOOR_TINT or not inside.any():
+    if not inside.any():
+        return False
+    paper = typical(cells, inside)
+    if paper.min() < PAPER_WHITE or tint(paper) > FLOOR_TINT:
         return False
     ink = inside & (level(cells) < 0.6 * paper.mean())
     if not INK_SHARES[0] < ink.sum() / inside.sum() < INK_SHARES[1]:
@@ -237,9 +252,11 @@ def _is_label(piece: Piece, picture: Pixels) -> bool:
 
 
 def _sized(pieces: list[Piece]) -> list[Piece]:
-    """With a doubt on any whose size is far from the others'."""
+    """With a doubt on any whose shape is odd, or whose size is far from the others'."""
     usual = np.median([piece.area for piece in pieces])
     for index, piece in enumerate(pieces):
+        if piece.area < LEAST_CONVEX * convex(piece.outline).sum():
+            pieces[index] = piece = piece.doubting(MaskDoubt.RAGGED)
         if piece.area < ODD_SIZES[0] * usual:
             pieces[index] = piece.doubting(MaskDoubt.SMALL)
         elif piece.area > ODD_SIZES[1] * usual:

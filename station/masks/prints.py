@@ -12,10 +12,11 @@ from station.masks.appearance import appearance, blurred, difference, length, us
 from station.masks.averages import Average, average, binned, sample
 from station.masks.cloth import inside_edges
 from station.masks.segments import segments
-from station.masks.shapes import depth, nearest_of, resized
+from station.masks.shapes import depth, grown, nearest_of, unbinned
 from station.spectra.types import Mask
 
 LEAST_AREA = 0.02  # of a print: a smaller colour is not judged, and is not missing or extra
+_JUDGED = 0.8 * LEAST_AREA  # since a colour of just that area may be found a little smaller
 SAME_COLOUR = 8.0  # ΔE: further off, it is another colour rather than the same one off shade
 STRAY = 4.0  # ΔE beyond any mixture of the colours round it: a line or dot of another colour
 _AREA_WEIGHT = 1.0  # ΔE that a doubled area counts for, between two colours that are nearly alike
@@ -38,6 +39,11 @@ class PrintColours:
     minor: list[PrintColour]
     unmeasured: float  # lines and dots of other colours, too fine to have an inside
 
+    @property
+    def complete(self) -> bool:
+        """False if so much is unmeasured that it may hold a colour which should be judged."""
+        return self.unmeasured < _JUDGED
+
 
 @dataclass(frozen=True)
 class ColourMatch:
@@ -51,25 +57,24 @@ def print_colours(cells: Pixels, outline: Mask | None = None, expected: int = 1)
     cells, inside = usable(cells, None)
     if outline is not None:
         inside &= inside_edges(outline, cells.shape, _EDGE)
-    side = int(np.ceil(np.sqrt(inside.size / _MOST_CELLS)))
+    side = min(int(np.ceil(np.sqrt(inside.size / _MOST_CELLS))), *inside.shape)
     picture, within = binned(cells, side), binned(inside.astype(np.float32), side) > 0.999
     interiors = [segment.inside for segment in segments(picture, expected, within)]
     if not interiors:
-        raise FrameError("The print has no flat colour large enough to measure: move the camera in.")
-    interiors = [_core(picture, interior) for interior in interiors]
+        raise FrameError(
+            "The print has no flat colour large enough to measure: move the camera in."
+        )
+    interiors = [_core(interior) for interior in interiors]
     averages = [average(picture, interior) for interior in interiors]
     means = np.array([each.responses for each in averages], np.float32)
     owners, strays = _owners(picture, within, interiors, means)
     areas = np.bincount(owners[within & ~strays], minlength=len(means)) / within.sum()
 
-    found = []
-    for index in np.argsort(-areas):
-        mask = np.zeros_like(inside)
-        covered = mask[: within.shape[0] * side, : within.shape[1] * side]
-        covered[:] = resized(interiors[index], covered.shape)
-        found.append(PrintColour(mask, averages[index], float(areas[index])))
-    # A colour of just 2 % may be found a little smaller, and is to be judged all the same.
-    count = sum(colour.area >= 0.8 * LEAST_AREA for colour in found)
+    found = [
+        PrintColour(unbinned(interiors[n], side, inside.shape), averages[n], float(areas[n]))
+        for n in np.argsort(-areas)
+    ]
+    count = sum(colour.area >= _JUDGED for colour in found)
     return PrintColours(found[:count], found[count:], float(strays[within].mean()))
 
 
@@ -95,7 +100,7 @@ def match_colours(
     missing, extra = (
         [
             int(index)
-            for index in np.flatnonzero(shares >= 0.8 * LEAST_AREA)
+            for index in np.flatnonzero(shares >= _JUDGED)
             if all(pair[side] != index for pair in pairs)
         ]
         for side, shares in enumerate((wanted, found))
@@ -103,7 +108,7 @@ def match_colours(
     return ColourMatch(pairs, missing, extra)
 
 
-def _core(picture: Pixels, interior: Mask) -> Mask:
+def _core(interior: Mask) -> Mask:
     """Without its outermost cells where it can spare them, since printed edges spread."""
     core = depth(interior) > 1.5
     return core if core.sum() > max(100, 0.3 * interior.sum()) else interior
@@ -119,10 +124,21 @@ def _owners(
     mixture = np.clip(smooth, cv2.erode(painted, around), cv2.dilate(painted, around))
     looks = appearance(smooth)
     misfit = length(looks - appearance(mixture))
+    # A line may lie between two colours and still be no mixture: unlike an edge, it is a ridge.
+    lamps = np.split(smooth, smooth.shape[2] // 3, axis=2)
+    unlined = np.dstack([cv2.medianBlur(np.ascontiguousarray(lamp), 5) for lamp in lamps])
+    ridge = length(looks - appearance(unlined))
+    swing = cv2.morphologyEx(looks, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    misfit = np.maximum(misfit, ridge * (ridge > 0.4 * length(np.asarray(swing, np.float32))))
     texture = np.median(sample(difference(smooth, painted), np.any(interiors, axis=0)))
     strays = within & (misfit > STRAY + 3 * texture)
     # Only a line's middle is counted, and not the blur on either side of it.
     strays &= misfit > 0.5 * cv2.dilate(misfit, np.ones((3, 3), np.uint8))
+    # An edge is shared out at half way in light, since a dark colour's inside stops further short.
+    edges = within & ~np.any(interiors, axis=0)
+    nearby = np.column_stack([grown(interior, 6)[edges] for interior in interiors])
+    costs = np.where(nearby, length(picture[edges][:, None] - means), np.inf)
+    owners[edges] = np.where(nearby.any(axis=1), costs.argmin(axis=1), owners[edges])
     # A fine line in one of the print's own colours belongs to that colour.
     apart = length(appearance(picture[strays])[:, None] - appearance(means))
     known = apart.min(axis=1) < STRAY + 3 * texture

@@ -49,6 +49,12 @@ def filled(mask: Mask) -> Mask:
     return np.asarray(outside[1:-1, 1:-1] != 2)
 
 
+def convex(mask: Mask) -> Mask:
+    """Its convex hull."""
+    hull = cv2.convexHull(cv2.findNonZero(as_bytes(mask)))
+    return np.asarray(cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull, (1,))) > 0
+
+
 def depth(mask: Mask) -> np.ndarray:
     """Each element's distance from the mask's edge."""
     return cv2.distanceTransform(np.pad(as_bytes(mask), 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
@@ -66,6 +72,12 @@ def nearest_of(masks: list[Mask]) -> np.ndarray:
     """For each element, the index of the mask that lies nearest."""
     distances = [cv2.distanceTransform(as_bytes(~mask), cv2.DIST_L2, 3) for mask in masks]
     return np.asarray(np.argmin(distances, axis=0))
+
+
+def unbinned(mask: Mask, side: int, shape: tuple[int, ...]) -> Mask:
+    """A mask of a picture binned by `side`, for the picture of this shape that it came from."""
+    covered = resized(mask, (mask.shape[0] * side, mask.shape[1] * side))
+    return np.pad(covered, [(0, shape[axis] - covered.shape[axis]) for axis in (0, 1)])
 
 
 def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:

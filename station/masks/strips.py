@@ -13,7 +13,7 @@ from station.masks.averages import Average, average
 from station.masks.blemishes import find_blemishes
 from station.masks.doubts import MaskDoubt
 from station.masks.pieces import Piece
-from station.masks.shapes import as_bytes, bounds, trimmed, window
+from station.masks.shapes import as_bytes, bounds, convex, trimmed, window
 from station.spectra.types import Array, Mask
 
 StripKind = Literal["DW", "TV"]
@@ -130,7 +130,7 @@ def _lightening(untested: Strip, tested: Strip) -> float:
 
 
 def _axes(outline: Mask) -> list[tuple[Array, Array, float]]:
-    """For the long side and then the short: its heading, places from 0 to 1 along it, and length."""
+    """The long side and then the short: its heading, places from 0 to 1 along it, its length."""
     angle = np.radians(cv2.minAreaRect(cv2.findNonZero(as_bytes(outline)))[2])
     y, x = np.indices(outline.shape)
     found = []
@@ -168,8 +168,9 @@ def _beside(first: Strip, second: Strip) -> bool:
 def _strip(picture: Pixels, piece: Piece) -> Strip | None:
     """The piece as six stripes, whatever it is. None if it is too small for that."""
     cells = picture[window(piece.box)]
-    axes = _axes(piece.outline)
-    inside = trimmed(piece.outline, max(2, round(0.1 * axes[1][2])))
+    outline = convex(piece.outline)  # a stripe of the floor's colour leaves a notch
+    axes = _axes(outline)
+    inside = trimmed(outline, max(2, round(0.1 * axes[1][2])))
     if not inside.any():
         return None
     fits = [

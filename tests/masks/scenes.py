@@ -25,7 +25,9 @@ class Drawing:
     def lay(self, colour, centre, size, turn=0, weave=0.04, shadow=0, torn=0, cover=None):
         """`colour`, and the share that is not holes, may be functions of the piece's own x, y."""
         reach = np.hypot(*size) / 2 + 16
-        part = tuple(slice(max(0, int(2 * (c - reach))), int(2 * (c + reach))) for c in centre[::-1])
+        part = tuple(
+            slice(max(0, int(2 * (c - reach))), int(2 * (c + reach))) for c in centre[::-1]
+        )
         x, y = self.x[part] - centre[0], self.y[part] - centre[1]
         cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
         u, v = x * cos + y * sin, y * cos - x * sin
@@ -36,7 +38,9 @@ class Drawing:
         if shadow:
             cast = cv2.GaussianBlur(np.roll(alpha, (2 * shadow, shadow), (0, 1)), (0, 0), shadow)
             self.light[part] *= 1 - 0.4 * cast[..., None]
-        shading = 1 + weave * (1.6 * np.sin(2.1 * u) * np.sin(1.9 * v) + 0.5 * self.grain(u.shape, 0.7))
+        shading = 1 + weave * (
+            1.6 * np.sin(2.1 * u) * np.sin(1.9 * v) + 0.5 * self.grain(u.shape, 0.7)
+        )
         cloth = (colour(u, v) if callable(colour) else np.array(colour)) * shading[..., None]
         self.light[part] += alpha[..., None] * (cloth - self.light[part])
         return self
@@ -45,7 +49,9 @@ class Drawing:
         seen = cv2.GaussianBlur(self.light, (0, 0), 0.9)
         green = (seen[::2, 1::2, 1] + seen[1::2, ::2, 1]) / 2
         cells = np.tile(np.dstack([seen[::2, ::2, 0], green, seen[1::2, 1::2, 2]]), lamps)
-        noise = self.random.standard_normal(cells.shape, np.float32) * np.tile([1.4, 0.7, 1.1], lamps)
+        noise = self.random.standard_normal(cells.shape, np.float32) * np.tile(
+            [1.4, 0.7, 1.1], lamps
+        )
         return (cells + noise * np.sqrt(1e-4 * cells.clip(0) + 2e-7)).astype(np.float32)
 
 
@@ -73,5 +79,13 @@ def tray(colours, columns, floor=GREY, seed=0, turn=4, **options):
     for index, colour in enumerate(colours):
         centre = (30, 20) + pitch * (np.array(divmod(index, columns)[::-1]) + 0.5)
         centres.append(centre + drawing.random.uniform(-1.5, 1.5, 2))
-        drawing.lay(colour, centres[-1], 0.74 * pitch, drawing.random.uniform(-turn, turn), **options)
+        drawing.lay(
+            colour, centres[-1], 0.74 * pitch, drawing.random.uniform(-turn, turn), **options
+        )
     return drawing, np.array(centres)
+
+
+def label(u, v):
+    """Paper with writing on it."""
+    ink = (np.abs(v) < 5) & (np.abs(u) < 14) & (np.sin(1.3 * u + 2 * np.sin(v)) > 0.5)
+    return np.where(ink[..., None], 0.04, np.array([0.8, 0.82, 0.88]))

@@ -1,0 +1,130 @@
+import numpy as np
+import pytest
+
+from station.errors import FrameError
+from station.imaging.box import Box
+from station.masks.appearance import difference
+from station.masks.blemishes import BlemishKind
+from station.masks.cloth import mask_cloth
+from station.masks.pieces import find_pieces
+from station.masks.shapes import window
+from tests.masks.scenes import (
+    DARK,
+    GREY,
+    LIGHT,
+    NAVY,
+    RED,
+    SKY,
+    WHITE,
+    YELLOW,
+    Drawing,
+    label,
+    mesh,
+    spot,
+    stripes,
+)
+
+MIDDLE = (90, 80)
+
+
+def laid(colour, floor=GREY, seed=0, turn=8, **options):
+    return Drawing(floor, (180, 160), seed).lay(colour, MIDDLE, (120, 100), turn, **options)
+
+
+def masked(drawing):
+    (piece,) = find_pieces(picture := drawing.picture()).pieces
+    return mask_cloth(picture[window(piece.box)], piece.outline, piece.ground), piece
+
+
+@pytest.mark.parametrize("colour", np.array([NAVY, RED, SKY]))
+@pytest.mark.parametrize("blemish", ["fold", "shadow", "glint", "label", "pin"])
+def test_what_is_not_the_cloth_is_left_out(colour, blemish):
+    colouring, kind = {
+        "fold": (lambda u, v: colour * (1 - 0.3 * spot(u - 0.3 * v, 0, 0, 0, 3)), "SHADE"),
+        "shadow": (lambda u, v: colour * (1 - 0.35 * spot(u, 0, 60, 0, 28)), "SHADE"),
+        "glint": (lambda u, v: colour + 0.25 * spot(u, v, 10, 5, 7), "GLINT"),
+    }.get(blemish, (colour, "OBJECT"))
+    drawing = laid(colouring, shadow=3, torn=1)
+    if blemish == "label":
+        drawing.lay(label, (110, 62), (40, 22), 10, weave=0, shadow=1)
+    if blemish == "pin":
+        drawing.lay(LIGHT, MIDDLE, (45, 1.6), 30, weave=0).lay(YELLOW, (109, 91), (6, 6), weave=0)
+    cloth, _ = masked(drawing)
+    assert difference(cloth.average.responses, colour) < 0.1
+    assert BlemishKind[kind] in [each.kind for each in cloth.blemishes]
+    assert not cloth.levelness.unlevel and not cloth.doubts
+
+
+TEXTURES = {
+    "coarse weave": lambda drawing, u, v: 1 + 0.35 * np.sin(0.9 * u) * np.sin(0.9 * v),
+    "cord": lambda drawing, u, v: 1 + 0.35 * np.sin(0.8 * u),
+    "heather": lambda drawing, u, v: np.exp(0.3 * drawing.grain(u.shape, 0.8)),
+    "pile": lambda drawing, u, v: np.exp(0.1 * drawing.grain(u.shape, 2)),
+    "neps": lambda drawing, u, v: 1 + 1.5 * (drawing.grain(u.shape, 1) > 2.3),
+    "denim": lambda drawing, u, v: 1 + 3 * ((u + v) % 6 < 1.5),
+}
+
+
+@pytest.mark.parametrize("texture", TEXTURES.values(), ids=TEXTURES)
+@pytest.mark.parametrize("floor", [DARK, GREY, LIGHT])
+def test_texture_is_averaged_and_is_level(texture, floor):
+    drawing = Drawing(size=(120, 120))
+    drawing.lay(lambda u, v: texture(drawing, u, v)[..., None] * NAVY, (60, 60), (200, 200), 9)
+    cloth = mask_cloth(picture := drawing.picture(), ground=np.array(floor))
+    assert difference(cloth.average.responses, picture.mean(axis=(0, 1), dtype=float)) < 0.05
+    assert not cloth.levelness.unlevel and not cloth.doubts
+
+
+def test_a_stain_is_placed_and_sized():
+    cloth, piece = masked(
+        laid(lambda u, v: SKY * (1 - spot(u, v, -20, 15, 14) * [0, 0.04, 0.15]), turn=0)
+    )
+    found = cloth.levelness
+    middle = found.box.corners.mean(axis=0) + piece.box[:2]
+    assert found.unlevel and np.abs(middle - (70, 95)).max() < 7
+    full = difference(np.multiply(SKY, [1, 0.96, 0.85]), SKY)
+    assert difference(found.worst, found.usual) == pytest.approx(full, rel=0.3)
+
+
+def test_shading_from_side_to_side_is_unlevel():
+    cloth, _ = masked(laid(lambda u, v: RED * (1 + 0.002 * u[..., None] * [0.5, 1, 1])))
+    assert cloth.levelness.unlevel and not cloth.blemishes
+
+
+def test_the_standard_error_is_that_of_repeated_cuttings():
+    averages = [masked(laid(SKY, seed=seed, weave=0.1))[0].average for seed in range(16)]
+    scores = [(each.responses[1] - SKY[1]) / each.error[1] for each in averages]
+    assert 0.5 < np.sqrt(np.mean(np.square(scores))) < 1.6
+
+
+@pytest.mark.parametrize(("colour", "floor"), [(NAVY, LIGHT), (WHITE, DARK), (RED, GREY)])
+@pytest.mark.parametrize("cover", [0.3, 0.5, 0.7])
+@pytest.mark.parametrize(("pattern", "width"), [(mesh, 3), (stripes, 4)])
+def test_lace_and_yarn_are_measured_on_their_threads(colour, floor, cover, pattern, width):
+    drawing = Drawing(floor, (300, 260)).lay(
+        colour, (150, 130), (150, 130), 12, cover=pattern(width, cover)
+    )
+    cloth, _ = masked(drawing)
+    assert difference(cloth.average.responses, colour) < 0.5
+    assert cloth.cover == pytest.approx(cover, abs=0.07)
+
+
+def test_lace_with_shadows_in_its_holes_and_a_label_on_it():
+    drawing = laid(RED, LIGHT, cover=mesh(4, 0.5), shadow=2)
+    cloth, _ = masked(drawing.lay(YELLOW, (110, 62), (30, 20), weave=0))
+    assert difference(cloth.average.responses, RED) < 0.5
+
+
+def test_too_little_is_refused():
+    with pytest.raises(FrameError):
+        mask_cloth(np.ones((9, 9, 3), np.float32), np.ones((9, 9), bool))
+
+
+@pytest.mark.parametrize("cover", [None, mesh(3, 0.3), mesh(3, 0.7), stripes(3, 0.5)])
+def test_a_piece_found_in_a_thinned_overview_is_masked_in_its_cells(cover):
+    drawing = Drawing(GREY, (640, 560)).lay(RED, (320, 280), (300, 260), 5, cover=cover)
+    (piece,) = find_pieces((picture := drawing.picture())[::4, ::4]).pieces
+    cells = picture[window(Box(*(4 * value for value in piece.box)))]
+    cloth = mask_cloth(cells, piece.outline, piece.ground)
+    assert difference(cloth.average.responses, RED) < 0.3
+    assert cloth.mask.shape == cells.shape[:2] and not cloth.doubts

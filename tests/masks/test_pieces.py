@@ -1,0 +1,172 @@
+import cv2
+import numpy as np
+import pytest
+
+from hardware_mocks.cabinet import Cabinet
+from hardware_mocks.scenario import Scenario
+from station.errors import InputError
+from station.masks.appearance import difference
+from station.masks.cloth import mask_cloth
+from station.masks.doubts import MaskDoubt
+from station.masks.floor import Floor, learn_floor
+from station.masks.neighbours import neighbour_contrast
+from station.masks.pieces import FloorView, find_pieces
+from station.masks.shapes import window
+from tests.masks.scenes import DARK, GREEN, GREY, LIGHT, NAVY, RED, WHITE, Drawing, label, tray
+
+SMALL = (300, 200)
+
+
+def measured(picture, pieces):
+    cloths = (mask_cloth(picture[window(each.box)], each.outline, each.ground) for each in pieces)
+    return np.array([cloth.average.responses for cloth in cloths])
+
+
+def doubts(finding):
+    return {doubt for each in (finding, *finding.pieces) for doubt in each.doubts}
+
+
+@pytest.mark.parametrize("floor", [DARK, GREY, LIGHT])
+def test_a_full_tray_is_found_in_reading_order(floor):
+    colours = np.random.default_rng(1).uniform(0.15, 0.92, (48, 3)) ** 2
+    drawing, centres = tray(colours, 8, floor, shadow=3, torn=0.8)
+    finding = find_pieces(picture := drawing.picture())
+    assert np.abs([piece.centre for piece in finding.pieces] - centres).max() < 6
+    assert difference(measured(picture, finding.pieces), colours).max() < 0.2
+    assert not doubts(finding)
+
+
+def test_a_slanting_tray_is_read_row_by_row():
+    drawing = Drawing()
+    centres = [(70 + 65 * x, 60 + 70 * y + 11 * x) for y in range(3) for x in range(8)]
+    for centre in centres:
+        drawing.lay(RED, centre, (46, 46), 9.6)
+    found = [piece.centre for piece in find_pieces(drawing.picture()).pieces]
+    assert np.abs(np.subtract(found, centres)).max() < 3
+
+
+@pytest.mark.parametrize("floor", [GREY, LIGHT])
+def test_near_matches_of_the_floor_are_found(floor):
+    colours = np.outer([1, 0.97, 1.03, 0.9, 1.1, 0.7], floor)
+    drawing, _ = tray(colours, 3, floor, shadow=3, torn=1)
+    pieces = find_pieces(picture := drawing.picture(lamps=2)).pieces
+    assert difference(measured(picture, pieces), np.tile(colours, 2)).max() < 0.2
+
+
+def test_a_smooth_patch_that_barely_shows_is_no_certain_sample():
+    finding = find_pieces(Drawing().lay((0.212,) * 3, (300, 200), (150, 120), weave=0).picture())
+    assert finding.view is FloorView.UNSURE
+    assert doubts(finding) == {MaskDoubt.FAINT}
+
+
+def test_uneven_light_and_dust_are_not_pieces():
+    drawing = Drawing().lay(WHITE, (90, 300), (2, 2))
+    shade = np.exp(-((drawing.x - 400) ** 2 + (drawing.y - 150) ** 2) / 70**2)
+    drawing.light *= (1 + drawing.x / 6000 - 0.2 * shade)[..., None]
+    assert find_pieces(drawing.picture()).view is FloorView.EMPTY
+
+
+SMOOTH_FLOOR, COLOUR_ONLY = Floor(np.array(GREY), 0.0), Floor(np.array(GREY))
+
+
+@pytest.mark.parametrize(
+    ("colour", "weave", "floor", "view"),
+    [
+        (GREY, 0, None, "EMPTY"),
+        (GREY, 0, COLOUR_ONLY, "EMPTY"),
+        (RED, 0.04, None, "FILLED"),
+        (WHITE, 0.04, COLOUR_ONLY, "FILLED"),
+        (GREY, 0.04, SMOOTH_FLOOR, "FILLED"),
+        (GREY, 0.04, COLOUR_ONLY, "UNSURE"),  # the floor itself may be felt
+        (GREY, 0.04, None, "UNSURE"),
+        (DARK, 0, SMOOTH_FLOOR, "UNSURE"),  # the floor may have been changed
+    ],
+)
+def test_what_fills_the_view(colour, weave, floor, view):
+    picture = Drawing(size=SMALL).lay(colour, (150, 100), (400, 300), weave=weave).picture()
+    picture[:40, :40] = np.nan
+    finding = find_pieces(picture, floor=floor)
+    assert finding.view.name == view
+    assert len(finding.pieces) == (view == "FILLED")
+
+
+def test_a_felt_floor_once_learnt_is_empty():
+    felt = Drawing(size=SMALL).lay(GREY, (150, 100), (400, 300))
+    floor = learn_floor(felt.picture())
+    assert find_pieces(felt.picture(), floor=floor).view is FloorView.EMPTY
+    finding = find_pieces(felt.lay(RED, (150, 100), (80, 60)).picture(), floor=floor)
+    assert (len(finding.pieces), doubts(finding)) == (1, set())
+
+
+@pytest.mark.parametrize("floor", [None, SMOOTH_FLOOR])
+def test_a_cloth_over_most_of_the_view_is_not_taken_for_the_floor(floor):
+    picture = Drawing(size=SMALL).lay(NAVY, (110, 100), (300, 300), weave=0.08).picture()
+    finding = find_pieces(picture, floor=floor)
+    assert difference(measured(picture, finding.pieces), [NAVY]).max() < 0.2
+
+
+@pytest.mark.parametrize(
+    ("colour", "centre"),
+    [(GREEN, (180, 100)), ((0.43, 0.063, 0.05), (180, 100)), (RED, (172, 150))],
+    ids=["edge to edge", "a near-match", "at a corner"],
+)
+def test_pieces_that_touch_are_parted_and_the_doubt_shown(colour, centre):
+    drawing = Drawing(size=SMALL).lay(RED, (100, 100), (80, 60)).lay(colour, centre, (80, 60))
+    finding = find_pieces(picture := drawing.picture())
+    assert difference(measured(picture, finding.pieces), [RED, colour]).max() < 0.2
+    assert doubts(finding) == {MaskDoubt.TOUCHING}
+
+
+def test_two_of_one_colour_that_cannot_be_parted_are_doubted():
+    drawing, centres = tray([RED] * 6, 3)
+    finding = find_pieces(drawing.lay(RED, centres[:2].mean(axis=0), (80, 130)).picture())
+    assert finding.pieces[0].doubts == (MaskDoubt.MAY_BE_SEVERAL,)
+
+
+def test_a_label_lying_apart_is_no_piece():
+    drawing = Drawing(size=SMALL).lay(WHITE, (90, 100), (90, 80))
+    finding = find_pieces(drawing.lay(label, (220, 100), (44, 24), 10, weave=0).picture())
+    assert (len(finding.pieces), len(finding.labels)) == (1, 1)
+
+
+def test_the_simulated_cabinet():
+    cabinet = Cabinet(Scenario(seed=1, gain_error=0, tile=False))
+    cabinet.switch("D65")
+
+    def cells(item):
+        cabinet.place(item)
+        mosaic = cabinet.expose(0.1).astype(np.float32)
+        green = (mosaic[::2, 1::2] + mosaic[1::2, ::2]) / 2
+        return np.dstack([mosaic[::2, ::2], green, mosaic[1::2, 1::2]])
+
+    flat = cv2.GaussianBlur(cells("flat-board"), (0, 0), 6) / 0.85
+    counts = {"empty": 0, "navy": 1, "print": 1, "staining-pair": 2, "swatch-card": 24}
+    assert {item: len(find_pieces(cells(item) / flat).pieces) for item in counts} == counts
+
+
+def test_a_photographed_chart_is_a_card_of_swatches(data):
+    photo = cv2.imread(str(data / "photos" / "classic_d5600_cabinet_D65.jpg"))[..., ::-1]
+    picture = cv2.resize(photo, (800, 533), interpolation=cv2.INTER_AREA).astype(np.float32)
+    picture = (picture[110:, 150:730] / 255) ** 2.2
+    picture *= picture[:10].mean() / picture[:10].mean(axis=(0, 1))
+    on_card = [piece for piece in find_pieces(picture).pieces if piece.ground.mean() < 0.1]
+    assert len(on_card) == 24 or (len(on_card) == 23 and MaskDoubt.GAP_ON_CARD in on_card[0].doubts)
+
+
+def test_neighbours_count_by_contrast_and_distance():
+    drawing = Drawing().lay(WHITE, (100, 200), (80, 80))
+    picture = drawing.lay(GREY, (200, 200), (80, 80)).lay(GREY, (500, 200), (80, 80)).picture()
+    pieces = find_pieces(picture).pieces
+    white, near, far = neighbour_contrast(picture, pieces, reach=40)[:, 1]
+    point_source = 0.64 * 80**2 * 40 / (2 * np.pi * 400**3)
+    assert far == pytest.approx(point_source, rel=0.15)
+    assert near > 30 * far and abs(white) < near / 30
+
+
+def test_bad_pictures():
+    with pytest.raises(InputError):
+        find_pieces(np.zeros((50, 50, 4), np.float32))
+    with pytest.raises(InputError):
+        find_pieces(np.zeros((50, 50, 6), np.float32), floor=COLOUR_ONLY)
+    assert find_pieces(np.full((50, 50, 3), np.nan, np.float32)).view is FloorView.UNSURE
+    assert not find_pieces(np.zeros((50, 50, 3), np.float32)).pieces
