@@ -116,7 +116,7 @@ def _kind(
         return bool(misfit < 0.3 * whole + 0.2)
 
     long = spot.sum() > FOLD_LENGTH * (2 * depth(spot).max() - 1) ** 2
-    shaded = explained_by(cloth * colour.sum() / cloth.sum())
+    shaded = explained_by(cloth * colour.sum() / max(float(cloth.sum()), 1e-6))
     if shaded and (long or on_rim > 1):
         return BlemishKind.SHADE
     if sharp and on_rim > 1.5 and depth(spot).max() < 4:

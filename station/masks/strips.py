@@ -151,7 +151,8 @@ def _edge_to_edge(picture: Pixels, piece: Piece) -> list[Strip]:
         for _, place, size in _axes(piece.outline)
         if size > 4 * LEAST_STRIPE
     ]
-    for first, second in pairs:
+    # A short side is the likelier one to hold two strips.
+    for first, second in reversed(pairs):
         if first and second and min(first.striped, second.striped) > LEAST_STRIPED:
             # The two halves of one strip are alike, and must not pass for an unstained pair.
             apart = difference(first.responses, second.responses).max() > LEAST_STRIPED
@@ -162,7 +163,9 @@ def _edge_to_edge(picture: Pixels, piece: Piece) -> list[Strip]:
 
 def _beside(first: Strip, second: Strip) -> bool:
     step = np.subtract(first.piece.centre, second.piece.centre)
-    return bool(abs(step @ first.heading) < 0.25 * first.length)
+    alike = abs(first.length / second.length - 1) < SAME_LENGTH
+    parallel = abs(first.heading @ second.heading) > 0.9
+    return bool(alike and parallel and abs(step @ first.heading) < 0.25 * first.length)
 
 
 def _strip(picture: Pixels, piece: Piece) -> Strip | None:
