@@ -84,7 +84,7 @@ def foreground(
         gaps = bridged(bodies, 2 * reach) & ~bodies
         bodies |= grown(trimmed(trimmed(gaps, 6) & woven, 1), 2 * reach) & gaps
     # A stripe of the floor's colour was not looked for right beside a strong one, so join them.
-    subtle = grown(wide_parts(bodies & ~grown(solid, 2), reach // 2), 10)
+    subtle = grown(wide_parts(bodies & woven, reach // 2), 10)
     seams = bridged(bodies, 6) & subtle & (rough > floor.weave_limit)
     bodies = filled(bodies | wide_parts(bodies | seams, reach // 2))
 
@@ -132,8 +132,9 @@ def _shading(lightness: Pixels, even: Mask, greyish: Mask, differs: Mask, reach:
         whole[window(box)] = patch
         patch, levels = whole[within], lightness[within]
         inner = trimmed(patch, 2) & ~trimmed(patch, 5)
-        outer = grown(patch, 8) & ~grown(patch, 4) & floor[within]
-        if inner.any() and outer.any():
+        around = grown(patch, 8) & ~grown(patch, 4)
+        outer = around & floor[within]
+        if inner.any() and outer.sum() > 0.7 * around.sum():
             height = float(levels[patch].mean())
             step = float(levels[inner].mean() - levels[outer].mean())
             # Where the lightness hardly differs, it is the tint that stood out.
