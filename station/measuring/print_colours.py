@@ -10,7 +10,7 @@ from station.errors import FrameError, InputError
 from station.imaging.box import Box
 from station.imaging.capture import Capture, RegionResponses
 from station.imaging.raw import Pixels
-from station.imaging.segments import MOST_COLOURS, Segment, segments
+from station.masks.segments import MOST_COLOURS, Segment, segments
 from station.spectra.types import Array
 
 ColourCount = int | Literal["auto"]

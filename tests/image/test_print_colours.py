@@ -3,7 +3,7 @@ import pytest
 
 from station.errors import FrameError, InputError
 from station.imaging.box import Box
-from station.imaging.segments import segments
+from station.masks.segments import segments
 from station.measuring.print_colours import parse_colours
 from station.records.standards import Standard
 from station.spectra.metrics import delta_e
