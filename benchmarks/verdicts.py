@@ -2,12 +2,13 @@
 
 Each third of the shades is judged with a library and swatches from the other two thirds. The
 spectra are real, and the responses are computed from them: `cloth` has real responses too.
-Name `batches`, `recipe`, `dyed`, `cloth` or `month` for one part.
+Name `batches`, `simulator`, `recipe`, `dyed`, `cloth` or `month` for one part.
 """
 
 import sys
 from collections import defaultdict
 from itertools import pairwise
+from uuid import uuid4
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -23,11 +24,16 @@ from benchmarks.dye_house import (
     same_dyes,
     spectra,
 )
+from hardware_mocks.cabinet import Cabinet
+from hardware_mocks.cabinet import cloth as simulated_cloth
+from hardware_mocks.scenario import Scenario
 from station.cli.output import print_table, say
 from station.estimation.difference import difference
 from station.estimation.estimator import fit
 from station.quality.conformity import conformity
 from station.spectra.formats import read_pairs
+from station.spectra.samples import Pairs
+from station.spectra.types import WAVELENGTHS
 from station.workflows.estimate import fit_material
 
 SEEDS = range(3)
@@ -99,6 +105,47 @@ def batches(source=SummedCamera, lots=None, seeds=SEEDS):
             ]:
                 tally.judge(label, estimator, judged, *seen, repeatability=camera.repeatability)
     return HEADER, tally.rows()
+
+
+def simulator():
+    """The same batches as simulated cloth, with sheen, flare and placing of its own."""
+    tally, lots = Tally(), archive()
+    for seed in SEEDS:
+        cabinet, random = Cabinet(Scenario(seed=seed)), np.random.default_rng(seed)
+        ideal = [cabinet.responses(spectra("sg_sce"), WAVELENGTHS, each) for each in cabinet.lamps]
+        noisy = np.hstack(ideal) * random.normal(1, 0.001, (len(ideal[0]), 3 * len(ideal)))
+        chart = pairs_of(cabinet, noisy, spectra("sg_sce"))
+        for third, (judged, library) in enumerate(thirds(lots, random)):
+            taught_with = enumerate(random.permutation(library)[:SWATCHES])
+            swatches = [
+                simulated_cloth(f"{seed} {third} swatch {n}", each) for n, each in taught_with
+            ]
+            shades = zip(judged.shades, judged.standards, strict=True)
+            standards = [simulated_cloth(f"{seed} shade {shade}", each) for shade, each in shades]
+            dyed = enumerate(zip(judged.batches, judged.shades, strict=True))
+            made = [
+                simulated_cloth(f"{seed} {third} lot {n}", each, batch_of=f"{seed} shade {of}")
+                for n, (each, of) in dyed
+            ]
+            swatches, *seen = (in_cabinet(cabinet, each) for each in (swatches, made, standards))
+            for lamps in cabinet.lamps, cabinet.lamps[:1]:
+                taught = fit_material(chart.under(lamps), library, swatches)
+                tally.judge("library and 24 swatches", taught, judged, *seen)
+                tally.judge("chart alone", fit(chart.under(lamps)), judged, *seen)
+    return HEADER, tally.rows()
+
+
+def in_cabinet(cabinet, cloths):
+    names = [uuid4().hex for _ in cloths]
+    for name, each in zip(names, cloths, strict=True):
+        cabinet.add(name, each)
+    truth = np.array([cabinet.reflectance(name) for name in names])
+    return pairs_of(cabinet, cabinet.sample_responses(names), truth)
+
+
+def pairs_of(cabinet, responses, reflectance):
+    names = tuple(map(str, range(len(responses))))
+    return Pairs(names=names, lamps=cabinet.lamps, responses=responses, reflectance=reflectance)
 
 
 def made_up(change, seed=0):
@@ -204,7 +251,14 @@ def month(source=SummedCamera, seeds=SEEDS):
     return ("lots", "sent to the instrument", "within 0.2 of the limit", "wrong"), rows
 
 
-PARTS = {"batches": batches, "dyed": dyed, "recipe": recipe, "cloth": cloth, "month": month}
+PARTS = {
+    "batches": batches,
+    "simulator": simulator,
+    "dyed": dyed,
+    "recipe": recipe,
+    "cloth": cloth,
+    "month": month,
+}
 
 
 def main():

@@ -206,6 +206,8 @@ class Judge:
     ) -> Iterator[str]:
         """What would let the camera decide such batches in future, if one cause stands out."""
 
+        by_camera = bool(seen_lamps(self._profile, standard))
+
         def rules(part: Array) -> bool:
             rest = conformity(standard.tolerance, standard.target, batch, errors.total - part)
             return verdict.outcome == "marginal" and rest.margin < 0.6 * verdict.margin
@@ -215,7 +217,7 @@ class Judge:
                 "One lamp cannot show a change of dyes. If the lot has the standard's recipe, "
                 "say so, and the margin narrows."
             )
-        elif rules(errors.disagreement) and not reader.estimator.term.taught:
+        elif not by_camera and not reader.estimator.term.taught and rules(errors.disagreement):
             if standard.instrument and reader.geometry == Geometry.UNKNOWN:
                 yield "The standard does not say if it counts gloss: import it again as SCI or SCE."
             else:

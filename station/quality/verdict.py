@@ -15,6 +15,7 @@ from station.spectra.types import Array
 
 Outcome = Literal["pass", "marginal", "withheld", "fail"]  # from best to worst
 OUTCOMES = get_args(Outcome)
+_VAGUEST_STRENGTH = 25  # ± percent: a dyer could not correct a recipe by more
 
 
 class Advice(Record):
@@ -85,6 +86,8 @@ def verdict_on(
     if not isinstance(standard, LabStandard):
         draws = None if covariance is None else drawn_spectra(batch, covariance)
         dye = strength(standard, batch, tolerance, draws=draws)
+        if dye and (dye.percent.margin or 0) > _VAGUEST_STRENGTH:
+            dye = None
         index = metamerism(standard, batch, tolerance) if sees_metamers else None
     if index:
         light, worst = max(index.indices.items(), key=lambda item: item[1])

@@ -94,8 +94,8 @@ def estimate_tables(
                 notify(
                     Notice(
                         f"Standards of {geometry} geometry may count gloss differently from the "
-                        f"{'swatches' if swatches else 'training spectra'} ({wanted}), so few batches "
-                        "can be decided: give swatches measured as the standards were, and say so."
+                        f"{'swatches' if swatches else 'training spectra'} ({wanted}), so few "
+                        "batches can be decided: give swatches measured as the standards were."
                     )
                 )
         found = _judge(estimators, samples, standards, named, tolerance or Tolerance(), same_recipe)

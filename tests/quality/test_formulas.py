@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from station.quality.fastness import change_from_lab, change_grade, staining_from_lab
-from station.quality.metamerism import additive_index
 from station.quality.tolerance import Tolerance
 from station.quality.words import describe
 from station.spectra.difference import delta_e_2000, delta_e_ab, delta_e_cmc, lch_differences
@@ -102,5 +101,6 @@ def test_staining_grades(step, value, label):
 def test_metamerism_index_check_value():
     standard = np.array([[39.0908, -21.3269, 22.6657], [38.17781, -17.4939, 21.0618]])
     batch = np.array([[38.83253, -19.8787, 20.0453], [37.9013, -19.56327, 16.9346]])
-    index = additive_index(standard, batch, Tolerance(formula="deab"))
+    colours = {"D65": (standard[0], batch[0]), "A": (standard[1], batch[1])}
+    index = Tolerance(formula="deab")._metamerism(colours, "A")
     assert index == pytest.approx(3.8268, abs=1e-4)

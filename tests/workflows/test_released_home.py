@@ -18,6 +18,8 @@ from station.workflows.status import status
 
 def test_it_measures_judges_and_recalibrates(home, operator, read):
     shutil.copytree(Path(__file__).with_name("format_1"), home)
+    with (home / "scenario.yaml").open("a") as scenario:
+        scenario.write("ideal: true\n")  # the cloth that its standard was measured on
     with simulate(scenario=home / "scenario.yaml") as sim:
         assert sim.station.store.verify() == []
         assert status(sim.station).last_check.outcome == "passed"
