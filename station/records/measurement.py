@@ -81,6 +81,7 @@ class Measurement(Record):
     raw_kept: bool = True  # False where the disk had no room for them
     override: Typed | None = None  # the reason for judging on an expired or failed calibration
     regions: tuple[Region, ...] = Field(min_length=1)
+    picture: str | None = None  # a small base64 JPEG, with the masks and their numbers drawn
     notes: tuple[Typed, ...] = ()
     same_recipe: bool = False  # the operator stated that the lots have their standards' dyes
     unjudged: bool = False  # part of the sample was held against no standard, so it cannot pass
