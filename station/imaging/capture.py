@@ -13,7 +13,7 @@ from station.imaging.raw import Frame, Pixels, shrink
 from station.spectra.types import Array
 
 _BLOCKS = 4
-_MOST_CELLS = 200_000  # a larger region is binned
+_MOST_BINNED = 2  # cells averaged each way; a picture that is smaller still skips cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +58,17 @@ class Capture:
         require_still(self.frames, around, "sample", max(3, FIXED.sample_shift * box.width))
         return RegionResponses(np.concatenate(whole), np.hstack(blocks))
 
-    def cells(self, box: Box) -> Pixels:
-        """The responses of the region's Bayer cells, as (height, width, 3 × lamps)."""
+    def cells(self, box: Box, most_cells: int = 200_000) -> Pixels:
+        """The responses of the region's Bayer cells, as (height, width, 3 × lamps).
+
+        A region of more than `most_cells` is shrunk evenly, by a whole factor, to at most that.
+        """
+        across, down = ((at + side) // 2 - (at + 1) // 2 for at, side in (box[::2], box[1::2]))
+        side = int(np.ceil(np.sqrt(across * down / most_cells)))
+        columns, rows = max(1, across // side), max(1, down // side)
         planes = []
         for lamp, frame in self.frames.items():
-            cells = frame.cells(box)
-            side = int(np.ceil(np.sqrt(cells[..., 0].size / _MOST_CELLS)))
-            rows, columns = (max(1, length // side) for length in cells.shape[:2])
+            cells = frame.cells(box, step=-(-side // _MOST_BINNED))
             gain = self.corrections[lamp].at(box.grid(GRID)).reshape(GRID, GRID, 3)
             coarse = gain.astype(np.float32)
             planes.append(shrink(cells, columns, rows) / shrink(coarse, columns, rows))
