@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
 
+from station.config.home import belongs_to_a_home
 from station.errors import InputError, Option
 
 HTML = (".html", ".htm")
@@ -44,10 +45,11 @@ def require_target(
     target: Path | None,
     suffixes: Sequence[str] = (),
     *sources: Path | str,
-    replace: bool = True,
+    replace: bool = False,
 ) -> None:
-    """Refuse, before the work, a file that could not be written or would replace an input.
+    """Refuse, before the work, a file that could not be written or would do harm.
 
+    One that exists needs `replace`. An input, or a home's own file, is refused even then.
     With no `suffixes`, the name is left for the writer to judge.
     """
     if target is None:
@@ -58,8 +60,12 @@ def require_target(
         raise InputError(f"{target} is a folder: name a file to write.")
     if not target.parent.is_dir():
         raise InputError(f"There is no folder {target.parent} to write in: make it first.")
+    if belongs_to_a_home(target):
+        raise InputError(f"{target} is among the station's own files: write somewhere else.")
     if not target.exists():
         return
+    if not target.is_file():
+        raise InputError(f"{target} is not an ordinary file: name a file to write.")
     if any(Path(source).exists() and target.samefile(source) for source in sources):
         raise InputError(f"{target} is also an input: write to another file.")
     if not replace:

@@ -6,6 +6,10 @@ from pathlib import Path
 import platformdirs
 
 _NAME = "spectral-station"
+# What the station keeps in a home. Anything else that lies there is the user's.
+KEPT = "settings.yaml", "profiles", "charts", "simulated", "raw", "runs", "format-1"
+_OWN = *KEPT, "records.sqlite", "records.sqlite-journal", "records.head", "station.lock", "cache"
+_MARKS = "records.head", "records.sqlite", "station.lock"  # show that a folder is a home
 
 
 class Home:
@@ -26,3 +30,13 @@ class Home:
     def records(self, simulated: bool) -> Path:
         """The folder of the records. The simulator's never mix with the real ones."""
         return self.root / "simulated" if simulated else self.root
+
+
+def belongs_to_a_home(path: Path) -> bool:
+    """Whether the station keeps this file for itself, in the usual home or in any other."""
+    usual, path = Home().root.resolve(), path.resolve()
+    return any(
+        part.name.casefold() in _OWN
+        and (part.parent == usual or any((part.parent / mark).exists() for mark in _MARKS))
+        for part in (path, *path.parents)
+    )
