@@ -23,6 +23,12 @@ class Step(Enum):
     ADD_MATERIAL = "add it as a material"
     MEASURE = "measure something"
     LIST_MEASUREMENTS = "look in the log"
+    CHECK = "check the calibration"
+    COMMISSION = "commission the cabinet"
+    FOCUS = "focus the lens by the live view"
+    LIST_TOLERANCES = "look in the list of tolerances"
+    VERIFY = "verify the home"
+    RESTORE = "restore a backup"
 
     def __str__(self) -> str:
         return self.value

@@ -85,6 +85,12 @@ _COMMANDS = {
     Step.ADD_MATERIAL: "add it with station materials add",
     Step.MEASURE: "run station measure",
     Step.LIST_MEASUREMENTS: "station log list shows the ids",
+    Step.CHECK: "run station check",
+    Step.COMMISSION: "run station commission",
+    Step.FOCUS: "focus the lens by the live view in the TUI",
+    Step.LIST_TOLERANCES: "station tolerances list shows the names",
+    Step.VERIFY: "run station verify",
+    Step.RESTORE: "run station restore with a backup",
 }
 
 

@@ -24,6 +24,7 @@ from station.tui.panels.base import Go, Panel
 from station.tui.panels.calibrate import CalibratePanel
 from station.tui.panels.home import HomePanel
 from station.tui.panels.log import LogPanel
+from station.tui.panels.lots import LotsPanel
 from station.tui.panels.measure import MeasurePanel
 from station.tui.panels.profiles import ProfilesPanel
 from station.tui.panels.reference import ReferencePanel
@@ -41,6 +42,7 @@ PANELS: dict[str, type[Panel]] = {
     "calibrate": CalibratePanel,
     "profiles": ProfilesPanel,
     "log": LogPanel,
+    "lots": LotsPanel,
 }
 _SCAN_SECONDS = 0.3  # a scanner's Enter follows its last character sooner than this
 
@@ -59,7 +61,7 @@ class StationApp(App[None]):
             for number, name in enumerate(PANELS, 1)
         ),
         Binding("escape", "stop", "Stop", id="stop"),
-        Binding("f8", "simulator", "Simulator", show=False, priority=True, id="simulator"),
+        Binding("f12", "simulator", "Simulator", show=False, priority=True, id="simulator"),
         Binding("f9", "keys", "Help", key_display="F9", id="help"),
         Binding("ctrl+q", "quit", "Quit", priority=True, id="quit"),
     ]

@@ -45,6 +45,12 @@ _KEYS = {
     Step.ADD_MATERIAL: "add it on Profiles (F6)",
     Step.MEASURE: "measure something (F2)",
     Step.LIST_MEASUREMENTS: "the Log (F7) shows the numbers",
+    Step.CHECK: "check the calibration (F5)",
+    Step.COMMISSION: "commission the cabinet (Ctrl+G on Home)",
+    Step.FOCUS: "focus the lens by the live view (Ctrl+L on Home)",
+    Step.LIST_TOLERANCES: "Standards (F3) shows the tolerances",
+    Step.VERIFY: "run station verify in a terminal",
+    Step.RESTORE: "run station restore in a terminal, with a backup",
 }
 
 

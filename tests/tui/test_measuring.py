@@ -33,7 +33,7 @@ async def test_a_standard_is_made_and_a_scanned_batch_fails_against_it(at, cabin
         await user.rests()
         assert cabinet.station.standards.get("[red]navy").tolerance.limit == 1.2
 
-        await user.press("f8")
+        await user.press("f12")
         await user.answers("● navy", "down", "down", "enter")
         await user.sees("Simulator: navy-off-shade")
         user.scans("q 7/[b]m")
@@ -115,7 +115,7 @@ async def test_a_hand_is_asked_for_the_lamp_unless_it_was_the_last_one_lit(at, c
 async def test_an_unplugged_camera_is_a_sentence_and_retry_goes_on(at, cabinet):
     async with at(cabinet, "f2") as user:
         await choose(user, **ONE_LAMP)
-        await user.press("f8")
+        await user.press("f12")
         await user.answers("camera-unplugged", "right", "down", "enter", "escape")
         await user.sees("! camera-unplugged")
         await user.press("enter")
@@ -123,7 +123,7 @@ async def test_an_unplugged_camera_is_a_sentence_and_retry_goes_on(at, cabinet):
         assert "cable" in user.text
         offer = user.app.screen
         user.scans("LOT1")
-        await user.press("f8")
+        await user.press("f12")
         await user.answers("● camera-unplugged", "ctrl+x", "escape")
         await user.until(lambda: user.app.screen is offer)  # the scan did not press Retry
         await user.until(lambda: not cabinet.rig.faults())

@@ -21,7 +21,7 @@ from station.workflows.simulation import Simulation
 def describe_cabinet(simulation: Simulation) -> Text:
     faults = ", ".join(sorted(simulation.rig.faults()))
     return Text.assemble(
-        ("F8 ", ACCENT),
+        ("F12 ", ACCENT),
         plain(f"Simulator: {simulation.sample}", MUTED),
         plain(f" ! {faults}" if faults else "", DOUBT),
     )
