@@ -16,6 +16,7 @@ from station.imaging.box import Box
 from station.imaging.optics import require_same_camera
 from station.imaging.raw import Frame, read_frame
 from station.spectra.types import Array
+from station.times import now
 
 
 def _reviewed(operator: Attendant, frame: Frame, chart: Chart) -> Array:
@@ -88,4 +89,6 @@ def read_chart_files(
         place = _reviewed(bench.operator, frame, chart) if corners is None else corners
         read[lamp] = read_patches(frame, chart, place, lamp)
     checks.require_distinct_lamps({lamp: shot.white for lamp, shot in read.items()}, bench.limits)
-    return ChartShots(read, read)
+    times = [shot.frame.captured for shot in read.values() if shot.frame.captured]
+    # A camera's clock that runs ahead must not put off the expiry.
+    return ChartShots(read, read, min([*times, now()]))

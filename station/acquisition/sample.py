@@ -46,12 +46,8 @@ def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Captur
         dark.require_none(frame, lamp)
         return profile.capture({lamp: frame}, bench.limits)
 
-    shot = {lamp: bench.step(partial(under, lamp)) for lamp in lamps}
-    capture = Capture(
-        {lamp: each.main for lamp, each in shot.items()},
-        {lamp: each.corrections[lamp] for lamp, each in shot.items()},
-    )
-    return _checked_together(profile, capture, bench.limits)
+    shot = [bench.step(partial(under, lamp)) for lamp in lamps]
+    return _checked_together(profile, Capture.joined(shot, lamps), bench.limits)
 
 
 def read_capture(
@@ -96,5 +92,6 @@ def _checked_together(profile: Profile, capture: Capture, limits: Limits) -> Cap
 
 def with_lamp(bench: Bench, profile: Profile, capture: Capture, lamp: str) -> Capture:
     """The same placement, shot under one more lamp."""
-    frames = capture.frames | shoot_sample(bench, profile, [lamp]).frames
-    return _checked_together(profile, profile.capture(frames, bench.limits), bench.limits)
+    both = [capture, shoot_sample(bench, profile, [lamp])]
+    lamps = profile.lamps([*capture.lamps, lamp])
+    return _checked_together(profile, Capture.joined(both, lamps), bench.limits)

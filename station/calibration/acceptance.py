@@ -1,6 +1,6 @@
 """Whether a new profile may go live. The same rules hold at the TUI, in a script and at night."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from profiles.store import Identity
@@ -59,6 +59,9 @@ def assess(
     limits: Limits,
 ) -> Candidate:
     """Train a profile, give it the active one's materials, and hold it to its limits."""
+    if active and recipe.corrects_flare is None:
+        # Standards read without the correction are less sure with it, so no night begins it.
+        recipe = replace(recipe, corrects_flare=active.corrects_flare)
     profile, left_out = train(on_progress, identity, recipe, shots, limits)
     notes, scores = _caveats(profile), None
     if active:
@@ -66,6 +69,11 @@ def assess(
     for name, material in recipe.materials.items():
         profile = with_material(on_progress, profile, name, material)
     if active:
+        if profile.corrects_flare and not active.corrects_flare:
+            notes.append(
+                "Flare is taken off from now on. Dark standards that the camera read before "
+                "have wider margins until you measure them again."
+            )
         if active.materials and not profile.materials:
             notes.append(f"Method {recipe.method} has no materials, so this version has none.")
         on_progress("Comparing with the active profile", 0, 0)
@@ -134,6 +142,8 @@ def _caveats(profile: Profile) -> list[str]:
         )
     elif max(each.surround for each in profile.lightings.values()) > FIXED.dark_mount:
         notes.append("The white tile has no black mount, so glare cannot be seen in later frames.")
+    elif not profile.corrects_flare:
+        notes.append("Flare is not taken off: calibrate with a wide black mount around the tile.")
     if summary.flat == "chart":
         notes.append("Uneven light was fitted from the chart: measure only where the chart lay.")
     if summary.reference.gloss_removed:

@@ -17,6 +17,9 @@ from station.spectra.types import Array
 # What two camera models, each fitted to its own chart, are taken to disagree by.
 _OTHER_CHART = Repeatability(placing=0.01, lamp=0.003, channel=0.003)
 _DARK = 0.1  # of white: darker patches are mostly noise and flare
+# The flare that a sample brings, for each unit that it is lighter than the chart: a lens's 1 to
+# 1.5 %, from the quarter of the frame that a cloth fills.
+_SAMPLE_FLARE = 0.003
 
 
 class Carried(NamedTuple):
@@ -28,7 +31,7 @@ def carried_over(
     old: Profile, new: Profile, seen_under: Sequence[str], responses: Array, lamps: Sequence[str]
 ) -> Carried:
     """Responses under the old profile, as the new one would have them under `lamps`."""
-    same_frames = old.summary.captured == new.summary.captured
+    same_frames = np.array_equal(old.pairs.responses, new.pairs.responses)
     same_chart = old.summary.reference.serial == new.summary.reference.serial
     same_chart &= len(old.pairs) == len(new.pairs)
     carried = np.full((len(responses), 3 * len(lamps)), np.nan)
@@ -50,7 +53,17 @@ def carried_over(
     covariance = misfits.T @ misfits / len(misfits)
     if not same_chart:
         covariance += _OTHER_CHART.covariance(len(covariance))
+    if old.corrects_flare != new.corrects_flare:
+        flare = _flare_left(carried, new.pairs.under(lamps).responses)
+        covariance += np.outer(flare, flare)
     return Carried(carried, covariance)
+
+
+def _flare_left(responses: Array, chart: Array) -> Array:
+    """How far flare may have moved the logs of the darkest of these responses."""
+    darkest = np.maximum(np.nan_to_num(responses, nan=1).min(axis=0), 1e-3)
+    shares: Array = _SAMPLE_FLARE * (darkest - chart.mean(axis=0)) / darkest
+    return shares
 
 
 def recovered_responses(profile: Profile, reading: Reading) -> Array:

@@ -89,6 +89,10 @@ class Profile:
     def __repr__(self) -> str:
         return brief(self, "id", "identity")
 
+    @property
+    def corrects_flare(self) -> bool:
+        return any(each.mount for each in self.lightings.values())
+
     def lamps(self, typed: Sequence[str]) -> tuple[str, ...]:
         """These lamps in the profile's spelling and order."""
         known = {lamp.casefold(): lamp for lamp in self.summary.lamps}

@@ -5,6 +5,7 @@ Classes and their fields may be renamed freely. The names in these tables may no
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -24,6 +25,7 @@ from station.estimation.sensitivities import Sensitivities
 from station.estimation.training import FittedModel
 from station.estimation.uncertainty import ErrorScale
 from station.imaging.flat import GRID, FlatField
+from station.imaging.glare import Mount
 from station.imaging.lighting import Lighting
 from station.spectra.samples import Pairs
 from station.spectra.types import WAVELENGTHS, Geometry
@@ -70,6 +72,12 @@ def encode(profile: Profile) -> tuple[dict[str, Any], Arrays]:
         **{f"outline.{number}": each.flat.outline for number, each in enumerate(lightings)},
         **_pair_arrays(profile.pairs, ""),
     }
+    for number, each in enumerate(lightings):
+        if each.flat.doubt.any():
+            arrays[f"flat_doubt.{number}"] = each.flat.doubt.astype(np.float32)
+        if each.mount:
+            arrays[f"mount.{number}.shares"] = each.mount.shares
+            arrays[f"mount.{number}.clearance"] = np.array(each.mount.clearance)
     for number, material in enumerate([profile.general, *profile.materials.values()]):
         arrays[f"material.{number}.library"] = material.library.astype(np.float32)
         if material.swatches:
@@ -166,7 +174,12 @@ def _lighting(arrays: Arrays, summary: ProfileSummary, lamp: str) -> Lighting:
     gain = arrays["flat"][number].reshape(GRID, GRID, 3).astype(float)
     field = FlatField(summary.optics.frame_size, gain, arrays[f"outline.{number}"])
     white, surround = arrays["white"][number], float(arrays["surround"][number])
-    return Lighting(lamp, summary.shutters[lamp], field, white, summary.tile, surround)
+    if (doubt := arrays.get(f"flat_doubt.{number}")) is not None:
+        field = replace(field, doubt=doubt.reshape(GRID, GRID, 1).astype(float))
+    mount = None
+    if (shares := arrays.get(f"mount.{number}.shares")) is not None:
+        mount = Mount(shares, float(arrays[f"mount.{number}.clearance"]))
+    return Lighting(lamp, summary.shutters[lamp], field, white, summary.tile, surround, mount)
 
 
 def _estimator_arrays(estimator: Estimator) -> dict[str, Any]:

@@ -60,6 +60,7 @@ class Recipe:
     method: Method = "default"
     k: float | None = None
     had_tile: bool = False  # so that one that has gone missing is refused
+    corrects_flare: bool | None = None  # none: as the active profile does
 
 
 def fit_like(
@@ -93,6 +94,7 @@ def train(
             tile,
             shot.white,
             limits,
+            corrects_flare=recipe.corrects_flare is not False,
         )
         for lamp, shot in shots.training.items()
     ]
@@ -116,7 +118,7 @@ def train(
     _require_fit(chart, pairs, limits)
 
     summary = ProfileSummary(
-        captured=datetime.now(UTC),
+        captured=shots.captured or datetime.now(UTC),
         chart=chart.name,
         reference=reference,
         optics=Optics.of(shots.main.frame),

@@ -1,6 +1,7 @@
 """Frames of a chart, with its patches found and read."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from station.charts.finder.pyramid import enlarge
 from station.charts.finder.search import find_chart
@@ -30,7 +31,7 @@ class ChartFrame:
 
     def responses(self, lighting: Lighting, limits: Limits) -> Array:
         lighting.flat.require_covered(self.centres, "The chart")
-        return self.rgb / lighting.correction(self.frame, limits).at(self.centres)
+        return lighting.correction(self.frame, limits).corrected(self.rgb, self.centres)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class ChartShots:
 
     training: dict[str, ChartFrame]
     fresh: dict[str, ChartFrame]
+    captured: datetime | None = None  # as raw files state it; none for frames shot just now
 
     @property
     def lamps(self) -> tuple[str, ...]:

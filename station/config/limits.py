@@ -66,6 +66,8 @@ class FixedLimits:
     swapped_lamps: float = _limit(0.6, _TINT, "No scene changes so much more than a white does")
     same_shutter: float = _limit(0.08, _SHARE, "1/60 and 1/64 are one time, 1/45 and 1/40 are not")
     dark_mount: float = _limit(0.06, _OF_WHITE, "Glare does not show on a lighter mount")
+    mount_blur: float = _limit(0.33, "of the way to the tile", "More spills 0.1 % of white on it")
+    tile_blur: float = _limit(0.08, "of the tile's box", "Such blur looks like glare on the mount")
     tile_tint: float = _limit(0.08, _TINT, "The tile is as neutral as the chart's white")
     dimmest_tile: float = _limit(0.45, "of the chart's white", "It lies where the light is less")
     board_tint: float = _limit(0.3, _TINT, "The flat board must be white or grey")

@@ -1,5 +1,6 @@
 """One placement of a sample, and the corrected responses of any part of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,15 @@ class Capture:
     frames: dict[str, Frame]
     corrections: dict[str, FlatField]
 
+    @classmethod
+    def joined(cls, captures: Sequence["Capture"], lamps: Sequence[str]) -> "Capture":
+        """One placement from its captures under single lamps, in the order of `lamps`."""
+        having = {lamp: each for each in captures for lamp in each.lamps}
+        return cls(
+            {lamp: having[lamp].frames[lamp] for lamp in lamps},
+            {lamp: having[lamp].corrections[lamp] for lamp in lamps},
+        )
+
     @property
     def lamps(self) -> tuple[str, ...]:
         return tuple(self.frames)
@@ -47,16 +57,21 @@ class Capture:
         blocks_a_side = min(_BLOCKS, max(1, min(box.width, box.height) // 24))
         points, whole, blocks = box.grid(blocks_a_side), [], []
         for lamp, frame in self.frames.items():
-            self.corrections[lamp].require_covered(box.corners, f"Region {box}")
+            flat = self.corrections[lamp]
+            flat.require_covered(box.corners, f"Region {box}")
             means = region_means(frame, [box])
             remedy = "turn the sample out of any glare, or use a white tile"
             require_unclipped(means, [f"Region {box}"], lamp, remedy)
-            gain = self.corrections[lamp].at(points)
-            whole.append(means.rgb[0] / gain.mean(axis=0))
-            blocks.append(block_means(frame, box, blocks_a_side) / gain)
+            whole.append((means.rgb[0] - flat.veil) / flat.at(points).mean(axis=0))
+            blocks.append(flat.corrected(block_means(frame, box, blocks_a_side), points))
         around = box.grown(max(2, size[0] / 3 / box.width), size)
         require_still(self.frames, around, "sample", max(3, FIXED.sample_shift * box.width))
-        return RegionResponses(np.concatenate(whole), np.hstack(blocks))
+        return RegionResponses(np.concatenate(whole), np.hstack(blocks), self.light_error(box))
+
+    def light_error(self, box: Box) -> float:
+        """The relative standard uncertainty of the light in the box, under the least sure lamp."""
+        points = box.grid(_BLOCKS)
+        return max(float(flat.doubt_at(points).mean()) for flat in self.corrections.values())
 
     def cells(self, box: Box, most_cells: int = 200_000) -> Pixels:
         """The responses of the region's Bayer cells, as (height, width, 3 × lamps).
@@ -69,7 +84,8 @@ class Capture:
         planes = []
         for lamp, frame in self.frames.items():
             cells = frame.cells(box, step=-(-side // _MOST_BINNED))
-            gain = self.corrections[lamp].at(box.grid(GRID)).reshape(GRID, GRID, 3)
-            coarse = gain.astype(np.float32)
-            planes.append(shrink(cells, columns, rows) / shrink(coarse, columns, rows))
+            flat = self.corrections[lamp]
+            gain = flat.at(box.grid(GRID)).reshape(GRID, GRID, 3).astype(np.float32)
+            unveiled = shrink(cells, columns, rows) - flat.veil.astype(np.float32)
+            planes.append(unveiled / shrink(gain, columns, rows))
         return np.concatenate(planes, axis=2)

@@ -1,7 +1,7 @@
 """The flat field: how light and lens vary over the frame, for each channel of one lamp."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -19,19 +19,34 @@ _DEGREE = 6
 
 @dataclass(frozen=True, eq=False)
 class FlatField:
+    """A response is what the frame shows, less the veil, over the gain."""
+
     size: tuple[int, int]  # of the frame
     gain: Array  # (GRID, GRID, 3) at the centres of equal blocks; responses are divided by it
     outline: Array  # (n, 2): the convex polygon inside which it holds
+    # (GRID, GRID, 1): the gain's relative standard uncertainty. A board leaves none to speak of.
+    doubt: Array = field(default_factory=lambda: np.zeros((GRID, GRID, 1)))
+    veil: Array = field(default_factory=lambda: np.zeros(3))  # one frame's flare, on its scale
 
     def at(self, points: Array) -> Array:
         """The gain at (n, 2) sensor positions."""
+        return self._between(self.gain, points)
+
+    def corrected(self, rgb: Array, points: Array) -> Array:
+        """The responses of (n, 3) linear values seen at these positions."""
+        return (rgb - self.veil) / self.at(points)
+
+    def doubt_at(self, points: Array) -> Array:
+        return self._between(self.doubt, points)[:, 0]
+
+    def _between(self, nodes: Array, points: Array) -> Array:
         place = (points + 0.5) * GRID / np.array(self.size) - 0.5
         first = np.clip(np.floor(place).astype(int), 0, GRID - 2)
         (x, y), (u, v) = first.T, (place - first).T[..., None]
-        top = self.gain[y, x] * (1 - u) + self.gain[y, x + 1] * u
-        bottom = self.gain[y + 1, x] * (1 - u) + self.gain[y + 1, x + 1] * u
-        gain: Array = top * (1 - v) + bottom * v
-        return gain
+        top = nodes[y, x] * (1 - u) + nodes[y, x + 1] * u
+        bottom = nodes[y + 1, x] * (1 - u) + nodes[y + 1, x + 1] * u
+        values: Array = top * (1 - v) + bottom * v
+        return values
 
     def covers(self, points: Array) -> bool:
         outline = self.outline.astype(np.float32)
@@ -88,10 +103,10 @@ def from_board(frame: Frame) -> FlatField:
         raise FrameError(
             "The flat board looks blotchy or shiny: use a clean matt board, and shade any glare."
         )
-    field = fitted.reshape(GRID, GRID, 3)
+    light = fitted.reshape(GRID, GRID, 3)
     reach = np.array(frame.size) / GRID / 2 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
     outline = _hull((nodes[used, None] + reach).reshape(-1, 2))
-    gain = np.exp(np.clip(field - field[GRID // 2, GRID // 2], -3, 3))
+    gain = np.exp(np.clip(light - light[GRID // 2, GRID // 2], -3, 3))
     return FlatField(frame.size, gain, outline)
 
 

@@ -11,7 +11,7 @@ from station.imaging.box import Box
 from station.imaging.checks import require_unclipped, tint
 from station.imaging.exposure import shutter_label, true_seconds
 from station.imaging.flat import FlatField
-from station.imaging.glare import require_no_veil, surround_level
+from station.imaging.glare import Mount, require_no_veil, surround_level
 from station.imaging.means import block_means, region_means
 from station.imaging.raw import Frame
 from station.spectra.types import Array
@@ -27,6 +27,7 @@ class Lighting:
     white: Array  # the tile at calibration; without a tile, the chart's white
     tile: Box | None
     surround: float  # the darkest level around the tile, as a share of it
+    mount: Mount | None = None  # without one, flare stays in the responses
 
     @classmethod
     def of(
@@ -37,18 +38,37 @@ class Lighting:
         tile: Box | None,
         chart_white: Array,
         limits: Limits,
+        *,
+        corrects_flare: bool = True,
     ) -> "Lighting":
         if tile is None:
             return cls(lamp, frame.shutter, flat, chart_white, None, 1.0)
         white = tile_level(frame, tile, lamp, limits)
-        return cls(lamp, frame.shutter, flat, white, tile, surround_level(frame, tile, white))
+        surround = surround_level(frame, tile, white)
+        mount = Mount.find(frame, tile, white) if corrects_flare else None
+        return cls(lamp, frame.shutter, flat, white, tile, surround, mount)
 
     def correction(self, frame: Frame, limits: Limits) -> FlatField:
-        """What the frame is divided by to give responses: uneven light, times its own white.
+        """What turns this frame into responses: its flare, and uneven light times its own white.
 
         Charts, regions and whole images all go through this. It refuses a frame in other light.
         """
-        return replace(self.flat, gain=self.flat.gain * self._white_in(frame, limits))
+        white = self._white_in(frame, limits)
+        veil = self._veil_in(frame, white, limits)
+        return replace(self.flat, gain=self.flat.gain * (white - veil), veil=veil)
+
+    def _veil_in(self, frame: Frame, white: Array, limits: Limits) -> Array:
+        """A black mount around the tile shows flare whatever the sample; a light one cannot."""
+        veil = np.zeros(3)
+        if self.tile is None or self.surround > FIXED.dark_mount:
+            return veil
+        if self.mount:
+            veil = self.mount.veil(frame, self.tile, white, self.lamp)
+            share = float(veil[1] / white[1])
+        else:
+            share = surround_level(frame, self.tile, white) - self.surround
+        require_no_veil(frame, self.tile, white, share, self.lamp, limits)
+        return veil
 
     def _white_in(self, frame: Frame, limits: Limits) -> Array:
         if self.tile is None:
@@ -76,7 +96,6 @@ class Lighting:
                 f"by {change:.1%}: shut out room light, let the lamp warm up, or calibrate again"
             )
         else:
-            require_no_veil(frame, self.tile, white, self.surround, self.lamp, limits)
             return white
         raise FrameError(f"The white tile {problem}.")
 

@@ -3,7 +3,9 @@
 import io
 import logging
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 import cv2
@@ -39,6 +41,12 @@ class Frame:
     aperture: float
     iso: int
     shutter: float
+    captured: datetime | None = None  # by the camera's clock, taken to be in local time
+
+    @cached_property
+    def sha256(self) -> str:
+        """Of the raw file."""
+        return sha256(self.data).hexdigest()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -132,6 +140,8 @@ def decode(data: bytes, source: str = "The frame") -> Frame:
         aperture=round(raw.other.aperture, 1),
         iso=round(raw.other.iso_speed),
         shutter=float(f"{raw.other.shutter_speed:.6g}"),
+        # LibRaw gives the start of 1970 for a file that states no time.
+        captured=taken.astimezone(UTC) if (taken := raw.other.timestamp).year > 1970 else None,
     )
 
 

@@ -93,6 +93,7 @@ def propose(station: Station, operator: Operator, plan: Plan) -> Candidate:
             plan.method,
             plan.k,
             had_tile=bool(active and active.summary.tile),
+            corrects_flare=True,
         )
         return assess(operator.progress, identity, recipe, shots, active, bench.limits)
 
