@@ -1,6 +1,7 @@
 """From light to counts, as in a D7000: noise, pre-scaled red and blue, and early clipping."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from hardware_mocks.cabinet.bands import Image
@@ -20,8 +21,8 @@ class Sensor:
         repeats = (self._rows // 2, width // 2)
         self._prescale = np.tile(np.array(_PRESCALE, np.float32), repeats)
         self._clip = np.tile(np.array(_CLIP, np.float32), repeats)
-        # Fresh normal numbers would cost more than all the rest: each strip takes a random run.
-        self._noise = random.standard_normal(8 * _STRIP, np.float32)
+        # Fresh normal numbers would cost more than all the rest: each row takes a random run.
+        self._runs = sliding_window_view(random.standard_normal(8 * _STRIP, np.float32), width)
 
     def read(self, signal: Image, iso: int) -> NDArray[np.uint16]:
         """Digitise a mosaic of expected counts."""
@@ -31,8 +32,7 @@ class Sensor:
             expected = signal[top : top + self._rows]
             prescale = self._prescale[: len(expected)]
             level = expected / prescale
-            start = self._random.integers(len(self._noise) - level.size)
-            noise = self._noise[start : start + level.size].reshape(level.shape)
+            noise = self._runs[self._random.integers(len(self._runs), size=len(level))]
             level += noise * np.sqrt(level * (gain / _ELECTRONS_PER_COUNT) + _READ_NOISE**2 * gain)
             level = np.rint(np.rint(level) * prescale)
             counts[top : top + self._rows] = np.minimum(level.clip(0), self._clip[: len(level)])

@@ -31,7 +31,8 @@ def usual_lamps(settings: Settings, profile: Profile) -> tuple[str, ...]:
 
 def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Capture:
     """Shoot what lies in the cabinet, at the calibration's shutter times."""
-    dark, known = StrayLight(bench, lamps), profile.summary.lamps
+    dark = StrayLight(bench, lamps, max(profile.summary.shutters[lamp] for lamp in lamps))
+    known = profile.summary.lamps
 
     def under(lamp: str) -> Capture:
         dark.before(lamp)

@@ -81,8 +81,9 @@ def exposed_pair(
 class StrayLight:
     """A frame of the unlit cabinet, to weigh lit ones against. None is taken if it needs a hand."""
 
-    def __init__(self, bench: Bench, lamps: Sequence[str]) -> None:
-        self._bench, self._lamps = bench, lamps
+    def __init__(self, bench: Bench, lamps: Sequence[str], shutter: float = 0) -> None:
+        """`shutter` is the longest time of the lit frames, if that is known."""
+        self._bench, self._lamps, self._shutter = bench, lamps, max(shutter, FIRST_SHUTTER)
         self._unlit: Frame | None = None
 
     def before(self, lamp: str) -> None:
@@ -92,7 +93,7 @@ class StrayLight:
         if due and set(self._lamps) <= set(bench.settings.lamps.switched):
             bench.lamps_off()
             bench.wait(bench.settings.lamps.settle_seconds, "Looking for stray light")
-            self._unlit = bench.shoot(FIRST_SHUTTER)
+            self._unlit = bench.shoot(self._shutter)
 
     def require_none(self, lit: Frame, lamp: str) -> None:
         if self._unlit:

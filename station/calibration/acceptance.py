@@ -43,7 +43,7 @@ class Candidate:
 
     def __repr__(self) -> str:
         state = "rejected" if self.reasons else "within its limits"
-        return f"<Candidate: left-out ΔE {self.delta_e.mean():.2f}, {state}>"
+        return f"<Candidate: left-out ΔE {self.profile.summary.figures.delta_e:.2f}, {state}>"
 
     @property
     def delta_e(self) -> Array:
@@ -59,9 +59,7 @@ def assess(
     limits: Limits,
 ) -> Candidate:
     """Train a profile, give it the active one's materials, and hold it to its limits."""
-    if active and recipe.corrects_flare is None:
-        # Standards read without the correction are less sure with it, so no night begins it.
-        recipe = replace(recipe, corrects_flare=active.corrects_flare)
+    recipe = _following(active, recipe) if active else recipe
     profile, left_out = train(on_progress, identity, recipe, shots, limits)
     notes, scores = _caveats(profile), None
     if active:
@@ -83,11 +81,12 @@ def assess(
             notes.append(f"Not compared with the active profile. {error}")
     # One made on purpose in another way, such as with fewer lamps, may well do worse.
     alike = active if active and _way(active.summary) == _way(profile.summary) else None
-    errors, reasons = delta_e(left_out, profile.pairs.reflectance), []
+    used = profile.pairs.take(rows := profile.summary.used(profile.pairs))
+    errors, reasons = delta_e(left_out[rows], used.reflectance), []
     if errors.mean() > (limit := limits.calibration_delta_e or _usual_limit(profile, alike)):
         reasons.append(
             f"Left-out patches miss by ΔE {errors.mean():.2f} on average, over the limit of "
-            f"{limit:.2g} (worst: {profile.pairs.names[errors.argmax()]}): clean the chart, shade "
+            f"{limit:.2g} (worst: {used.names[errors.argmax()]}): clean the chart, shade "
             "any glare and check that the reference is of this very chart, or set "
             "limits.calibration_delta_e."
         )
@@ -97,6 +96,18 @@ def assess(
             f"by {scores.active:.2f}: look for a disturbance during the run."
         )
     return Candidate(profile, recipe.chart, left_out, reasons, scores, notes)
+
+
+def _following(active: Profile, recipe: Recipe) -> Recipe:
+    """The recipe, with what the active profile has shown."""
+    if recipe.corrects_flare is None:
+        # Standards read without the correction are less sure with it, so no night begins it.
+        recipe = replace(recipe, corrects_flare=active.corrects_flare)
+    last = active.summary
+    fitted = not (last.loose or last.omitted)
+    if fitted and last.reference.fingerprint == recipe.reference.fingerprint:
+        return replace(recipe, own_reference=True)
+    return recipe
 
 
 def _scores(
@@ -111,7 +122,8 @@ def _scores(
         fresh = chart_responses(profile, shots.fresh, lenient(limits))
         refit = partial(fit_like, profile.summary)
         spectra = cross_validate(profile.pairs.under(fresh.lamps), refit, labels, fresh=fresh)
-        return float(delta_e(spectra, candidate.pairs.reflectance).mean())
+        errors = delta_e(spectra, candidate.pairs.reflectance)
+        return float(errors[candidate.summary.used(candidate.pairs)].mean())
 
     return FreshFrameScores(active.id, score(active), score(candidate))
 
@@ -123,6 +135,8 @@ def _usual_limit(profile: Profile, alike: Profile | None) -> float:
         limit *= FIXED.fit_small_chart
     if profile.summary.method != "default":
         limit *= FIXED.fit_alwlr
+    if profile.summary.loose:
+        limit *= FIXED.fit_loose
     if alike:
         last = alike.summary.figures.delta_e
         return min(limit, FIXED.fit_over_active * last + FIXED.fit_over_active_slack)
@@ -146,6 +160,16 @@ def _caveats(profile: Profile) -> list[str]:
         notes.append("Flare is not taken off: calibrate with a wide black mount around the tile.")
     if summary.flat == "chart":
         notes.append("Uneven light was fitted from the chart: measure only where the chart lay.")
+    if summary.omitted:
+        notes.append(
+            f"Left out, since they disagree with the reference: {', '.join(summary.omitted)}. "
+            "Look for dirt there."
+        )
+    if summary.loose:
+        notes.append(
+            "The reference fits loosely, as a maker's published one does, so bounds are wider. "
+            "Check that the chart is clean and of the reference's edition, or have it measured."
+        )
     if summary.reference.gloss_removed:
         notes.append("The reference counts the chart's gloss (SCI), which was taken out.")
     return notes

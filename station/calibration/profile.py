@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
 
+import numpy as np
 from pydantic import AwareDatetime, BaseModel, Field
 
 from profiles.store import Identity
@@ -19,7 +20,7 @@ from station.imaging.lighting import Lighting
 from station.imaging.optics import Optics
 from station.imaging.raw import Frame
 from station.spectra.samples import Pairs
-from station.spectra.types import Geometry
+from station.spectra.types import Geometry, Indices
 from station.text import brief
 
 GENERAL = "general"  # the material of the chart alone
@@ -61,11 +62,17 @@ class ProfileSummary(BaseModel):
     method: Method
     k: float | None
     materials: list[str] = []
+    omitted: list[str] = []  # patches that disagree with the reference, and are in no fit
+    loose: bool = False  # the reference is of another copy of the chart, so bounds are widened
     validation: dict[str, ValidationFigures]  # by subset of lamps, all lamps first
 
     @property
     def figures(self) -> ValidationFigures:
         return self.validation["+".join(self.lamps)]
+
+    def used(self, pairs: Pairs) -> Indices:
+        """The rows of the patches that are not omitted."""
+        return np.flatnonzero([name not in self.omitted for name in pairs.names])
 
 
 def lamp_subsets(lamps: Sequence[str]) -> Iterator[tuple[str, ...]]:

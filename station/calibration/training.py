@@ -20,8 +20,12 @@ from station.calibration.profile import (
     lamp_subsets,
 )
 from station.charts.layout import Chart, homography, project
-from station.charts.patches import require_no_glare
-from station.charts.reference_fit import ChangedChartError, check_fit
+from station.charts.reference_fit import (
+    ChangedChartError,
+    ReferenceFit,
+    check_fit,
+    require_no_glare,
+)
 from station.charts.shots import ChartFrame, ChartShots
 from station.config.limits import FIXED, Limits
 from station.config.settings import Tile
@@ -61,6 +65,7 @@ class Recipe:
     k: float | None = None
     had_tile: bool = False  # so that one that has gone missing is refused
     corrects_flare: bool | None = None  # none: as the active profile does
+    own_reference: bool = False  # known to be of this very chart, so any misfit is a fault
 
 
 def fit_like(
@@ -70,14 +75,23 @@ def fit_like(
 ) -> Estimator:
     """An estimator by the same method, and for the same noise, as this profile's."""
     gain_noise = 0.0 if summary.tile else GAIN_NOISE
-    return fit(
-        pairs,
+    estimator = fit(
+        pairs.take(summary.used(pairs)),
         method=summary.method,
         k=summary.k,
         library=library,
         gain_noise=gain_noise,
         scene_noise=SCENE_NOISE,
     )
+    if not summary.loose:
+        return estimator
+    scale = estimator.model.error_scale
+    wider = replace(
+        scale,
+        sigma_scale=FIXED.loose_bound * scale.sigma_scale,
+        bound_scale=FIXED.loose_bound * scale.bound_scale,
+    )
+    return replace(estimator, model=estimator.model._replace(error_scale=wider))
 
 
 def train(
@@ -115,7 +129,7 @@ def train(
     if glossy:
         pairs = replace(pairs, reflectance=without_gloss(pairs))
         reference = reference.model_copy(update={"geometry": Geometry.SCE, "gloss_removed": True})
-    _require_fit(chart, pairs, limits)
+    fitting = _require_fit(recipe, pairs, limits)
 
     summary = ProfileSummary(
         captured=shots.captured or datetime.now(UTC),
@@ -128,11 +142,13 @@ def train(
         tile=tile,
         method=recipe.method,
         k=recipe.k,
+        omitted=fitting.omitted,
+        loose=fitting.loose,
         validation={},
     )
     left_out = _validate(on_progress, summary, pairs, fresh)
     if not recipe.flats:
-        shading = fit_shading(pairs)
+        shading = fit_shading(pairs.take(summary.used(pairs)))
         pairs = _evened(pairs, shading)
         lightings = [
             replace(each, flat=_shading_as_flat(shading, index, chart, shots.training[each.lamp]))
@@ -177,19 +193,21 @@ def _tile(recipe: Recipe, shot: ChartFrame) -> Box | None:
     return tile
 
 
-def _require_fit(chart: Chart, pairs: Pairs, limits: Limits) -> None:
+def _require_fit(recipe: Recipe, pairs: Pairs, limits: Limits) -> ReferenceFit:
     """A grid or reference out of order looks like glare too, so that is ruled out first."""
+    chart, own = recipe.chart, recipe.own_reference
     try:
-        check_fit(chart, pairs.reflectance, pairs.responses, chart.cells)
+        fitting = check_fit(chart, pairs.reflectance, pairs.responses, chart.cells, own=own)
     except ChangedChartError:
-        require_no_glare(chart, pairs, limits)
+        require_no_glare(pairs, chart.cells, limits)
         raise
     except InputError as error:
         raise InputError(
             f"{error} If you placed the corners, they are the centres of patches "
             f"{', '.join(chart.patches[each] for each in chart.corner_patches)}, in that order."
         ) from None
-    require_no_glare(chart, pairs, limits)
+    require_no_glare(pairs, chart.cells, limits)
+    return fitting
 
 
 def _evened(pairs: Pairs, shading: Shading) -> Pairs:
@@ -203,10 +221,11 @@ def _validate(
     """Fill in the figures. Shading and tuning are done anew without each fold."""
     subsets = list(lamp_subsets(pairs.lamps))
     estimates = np.empty((len(subsets), *pairs.reflectance.shape))
+    used = summary.used(pairs)
     # A small chart cannot spare a fifth of its patches.
     parts = list(splits(folds(pairs, FOLDS if len(pairs) > FIXED.many_patches else 12)))
     for done, (kept, left_out) in enumerate(parts):
-        training, tested = pairs.take(kept), fresh.take(left_out)
+        training, tested = pairs.take(np.intersect1d(kept, used)), fresh.take(left_out)
         if training.positions is not None:
             training, tested = map(
                 partial(_evened, shading=fit_shading(training)), (training, tested)
@@ -216,9 +235,9 @@ def _validate(
             estimator = fit_like(summary, training.under(subset))
             estimates[index, left_out] = estimator.reflectance(tested.under(subset).responses)
     for subset, spectra in zip(subsets, estimates, strict=True):
-        errors = delta_e(spectra, pairs.reflectance)
+        errors = delta_e(spectra, pairs.reflectance)[used]
         summary.validation["+".join(subset)] = ValidationFigures(
-            rmse_percent=round(rmse_percent(spectra, pairs.reflectance).mean(), 3),
+            rmse_percent=round(rmse_percent(spectra, pairs.reflectance)[used].mean(), 3),
             delta_e=round(errors.mean(), 3),
             delta_e_max=round(errors.max(), 3),
         )
@@ -232,9 +251,14 @@ def _shading_as_flat(shading: Shading, lamp: int, chart: Chart, shot: ChartFrame
     to_frame = homography(chart.corner_cells, shot.corners)
     reach = np.array([[left - 1, top - 1], [right + 1, bottom + 1]])
 
+    def cells(points: Array) -> Array:
+        return project(homography(shot.corners, chart.corner_cells), points).clip(*reach)
+
     def gain(points: Array) -> Array:
-        cells = np.clip(project(homography(shot.corners, chart.corner_cells), points), *reach)
-        return shading.gain(cells)[:, 3 * lamp : 3 * lamp + 3]
+        return shading.gain(cells(points))[:, 3 * lamp : 3 * lamp + 3]
+
+    def doubt(points: Array) -> Array:
+        return shading.doubt(cells(points))
 
     across = gain(shot.centres)
     if across.max() > FIXED.chart_shading * across.min():
@@ -243,4 +267,4 @@ def _shading_as_flat(shading: Shading, lamp: int, chart: Chart, shot: ChartFrame
             "to correct from the chart alone: light it more evenly, or use a flat board."
         )
     area = np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
-    return flat.from_function(shot.frame.size, gain, project(to_frame, area))
+    return flat.from_function(shot.frame.size, gain, doubt, project(to_frame, area))

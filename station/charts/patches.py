@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from station.charts.layout import Chart
-from station.config.limits import Limits
+from station.config.limits import FIXED
 from station.errors import FrameError
 from station.imaging.box import Box
+from station.imaging.focus import edge_blur, out_of_focus
 from station.imaging.means import Means, area_means
 from station.imaging.raw import Frame
-from station.spectra.samples import Pairs
 from station.spectra.types import Array
 
 # The middle of a patch, clear of its bevel and of a grid that is slightly off.
@@ -31,21 +31,13 @@ def patch_means(frame: Frame, chart: Chart, corners: Array) -> Means:
     return area_means(areas)
 
 
-def require_no_glare(chart: Chart, pairs: Pairs, limits: Limits) -> None:
-    """Compare the darkest patches with what their reflectance should give."""
-    levels = pairs.reflectance[:, 10:20].mean(axis=1)  # about the camera's green
-    dark = np.flatnonzero(levels <= max(np.quantile(levels, 0.15), levels.min()))
-    bright = levels > 0.5 * levels.max()
-    for index, lamp in enumerate(pairs.lamps):
-        green = pairs.responses[:, 3 * index + 1]
-        excess = green[dark] / np.median(green[bright] / levels[bright]) - levels[dark]
-        if (
-            np.median(excess) > limits.chart_glare
-            or excess.max() - np.median(excess) > limits.chart_glare
-        ):
-            worst = chart.patches[dark[excess.argmax()]]
-            raise FrameError(
-                f"There is glare or flare under {lamp}: patch {worst}"
-                f" is {excess.max():.0%} of white too bright, so shade the lens from the lamp, "
-                "clean it, and keep bright things away from the chart."
-            )
+def require_sharp(frame: Frame, chart: Chart, corners: Array, rgb: Array, lamp: str) -> None:
+    """Blur does no harm until it carries the gaps into the middles of the patches."""
+    brightest, blurs = np.argsort(rgb[:, 1])[-3:], []
+    for quad in chart.quads(corners, 1 / chart.patch_fraction)[brightest]:  # as far as mid-gap
+        pitch = np.linalg.norm(quad - np.roll(quad, 1, axis=0), axis=1).min()
+        low, high = quad.min(axis=0).clip(0), np.minimum(quad.max(axis=0), frame.size)
+        rim = pitch * chart.patch_fraction * (1 - PATCH_SHARE) / 2
+        blurs.append(edge_blur(frame, Box(*map(int, low), *map(int, high - low))) / rim)
+    if min(blurs) > FIXED.patch_blur:
+        raise out_of_focus(lamp, "the chart's patches run into their gaps")

@@ -5,51 +5,93 @@ non-negative sensitivities times the reference, under smoothly uneven light and 
 leaves over is scaled to about one unit for each unit of L*.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from station.charts.layout import Chart
-from station.config.limits import FIXED
-from station.errors import InputError
+from station.config.limits import FIXED, Limits
+from station.errors import FrameError, InputError
 from station.spectra.colorimetry import lab
+from station.spectra.samples import Pairs
 from station.spectra.types import WAVELENGTHS, Array
 from station.text import first_few
 
 _ROUNDS = 6
+_DARKEST = 0.25  # of the patches, on which glare shows
 
 
 class ChangedChartError(InputError):
     """The reference is in the right order, but the chart's colours are not quite its colours."""
 
 
-def check_fit(chart: Chart, reflectance: Array, responses: Array, positions: Array) -> None:
-    """Refuse a reference that is transposed, shifted, misnamed or of another edition."""
-    misfit = _misfit(reflectance, responses, positions)
+class ReferenceFit(NamedTuple):
+    omitted: list[str]  # the patches that disagree with it
+    loose: bool  # it is of another copy of the chart
+
+
+class _Fitted(NamedTuple):
+    """Each is (patches, channels)."""
+
+    misfit: Array
+    seen: Array  # the evenly lit responses, in whites
+    expected: Array  # what the reflectance alone would give
+
+
+def check_fit(
+    chart: Chart, reflectance: Array, responses: Array, positions: Array, *, own: bool = True
+) -> ReferenceFit:
+    """Refuse a reference that is transposed, shifted or of another chart.
+
+    One that is known to be this very chart's `own` must also fit closely, at every patch.
+    """
+    misfit = _fit(reflectance, responses, positions).misfit.reshape(len(reflectance), -1, 3)
     overall = np.sqrt(np.mean(misfit**2, axis=(1, 2)))
     in_hue = np.sqrt(misfit.var(axis=2).mean(axis=1))
     many = len(reflectance) >= FIXED.many_patches
     severity = np.maximum(overall / FIXED.wrong_patch, in_hue / FIXED.wrong_hue)
-    wrong = np.flatnonzero(severity > max(1, severity.max() / 2))
+    whole = len(reflectance) == len(chart.patches)
+    names = np.array(chart.patches if whole else [f"sample {n + 1}" for n in range(len(misfit))])
+    wrong = severity > 1
     coloured = np.linalg.norm(lab(reflectance, observer=2)[:, 1:], axis=1) > 10
     opening = f"The reference does not fit the photographed {chart.title}"
     if np.median(overall) > FIXED.reference_order:
         raise InputError(f"{opening}: it is transposed, shifted or of another chart.")
-    if len(wrong):
-        whole = len(reflectance) == len(chart.patches)
-        names = [chart.patches[row] if whole else f"sample {row + 1}" for row in wrong]
+    if wrong.mean() > (0 if own else FIXED.omitted_patches):
+        worst = names[severity > max(1, severity.max() / 2)].tolist()
         raise ChangedChartError(
-            f"{opening} at {first_few(names)}: look for swapped names, or for dirt or glare there."
+            f"{opening} at {first_few(worst)}: look for swapped names, or for dirt or glare there."
         )
     noise = in_hue[~coloured].sum() / max(np.count_nonzero(~coloured), 1)
     limit = max(FIXED.other_edition, FIXED.over_greys * noise)
-    if many and coloured.any() and in_hue[coloured].mean() > limit:
+    hues = in_hue[coloured & ~wrong]
+    apart = float(hues.mean()) if many and len(hues) else 0.0
+    if apart > (limit if own else max(limit, FIXED.other_chart)):
         raise ChangedChartError(
             f"{opening} closely enough: it is of another edition or copy, or the chart has faded; "
             "measure this very chart."
         )
+    return ReferenceFit(names[wrong].tolist(), bool(apart > limit))
 
 
-def _misfit(reflectance: Array, responses: Array, positions: Array) -> Array:
-    """(patches, lamps, 3)."""
+def require_no_glare(pairs: Pairs, positions: Array, limits: Limits) -> None:
+    """Compare the patches that are darkest to this camera with what their reflectance gives."""
+    _, seen, expected = _fit(pairs.reflectance, pairs.responses, positions)
+    for index, lamp in enumerate(pairs.lamps):
+        own = np.s_[:, 3 * index : 3 * index + 3]
+        levels = expected[own].mean(axis=1)
+        dark = np.flatnonzero(levels <= np.quantile(levels, _DARKEST))
+        # Glare is white: what only one channel shows is a pigment's doing.
+        excess = np.median((seen - expected)[own][dark], axis=1)
+        if max(np.median(excess), excess.max() - np.median(excess)) > limits.chart_glare:
+            raise FrameError(
+                f"There is glare or flare under {lamp}: patch {pairs.names[dark[excess.argmax()]]}"
+                f" is {excess.max():.0%} of white too bright, so shade the lens from the lamp, "
+                "clean it, and keep bright things away from the chart."
+            )
+
+
+def _fit(reflectance: Array, responses: Array, positions: Array) -> _Fitted:
     count = len(reflectance)
     many = count >= FIXED.many_patches
     x, y = ((positions - positions.mean(axis=0)) / np.maximum(np.ptp(positions, axis=0), 1e-9)).T
@@ -58,15 +100,19 @@ def _misfit(reflectance: Array, responses: Array, positions: Array) -> Array:
     bands = np.exp(-0.5 * ((WAVELENGTHS[:, None] - centres) / (0.6 * step)) ** 2)
     # Glare adds to the responses and gloss to the reference, so the offset takes either sign.
     offsets = np.column_stack([np.ones(count), places[:, : 2 * many]])
-    design = np.hstack([reflectance @ (bands / bands.sum(axis=0)), offsets, -offsets])
+    colours = reflectance @ (bands / bands.sum(axis=0))
     levels = 0.9 * responses / np.maximum(np.percentile(responses, 98, axis=0), 1e-12)
     lamps = np.split(levels, responses.shape[1] // 3, axis=1)
-    return np.stack([_lamp_misfit(design, lamp, places, many) for lamp in lamps], axis=1)
+    fits = [_fit_lamp(colours, offsets, lamp, places, many) for lamp in lamps]
+    return _Fitted(*map(np.hstack, zip(*fits, strict=True)))
 
 
-def _lamp_misfit(design: Array, levels: Array, places: Array, tinted: bool) -> Array:
+def _fit_lamp(
+    colours: Array, offsets: Array, levels: Array, places: Array, tinted: bool
+) -> _Fitted:
     from scipy.optimize import nnls
 
+    design = np.hstack([colours, offsets, -offsets])
     # One gain for all channels; where there are patches enough, a slope of tint as well.
     terms = np.repeat(places[:, None], 3, axis=1)
     if tinted:
@@ -79,17 +125,20 @@ def _lamp_misfit(design: Array, levels: Array, places: Array, tinted: bool) -> A
         # Of L*, levelled off in the darks, where glare rules.
         slope = 116 / 3 * (np.maximum(levels, 0) + 0.06) ** (-2 / 3)
         weights = slope * trust
-        fitted = np.column_stack(
+        amounts = np.column_stack(
             [
-                design @ nnls(design * weight[:, None], level * weight, maxiter=1000)[0]
+                nnls(design * weight[:, None], level * weight, maxiter=1000)[0]
                 for level, weight in zip(levels.T, weights.T, strict=True)
             ]
         )
-        misfit: Array = (levels - fitted) * slope
+        fitted = design @ amounts
+        misfit = (levels - fitted) * slope
         # A few wrong patches must not bend the fit, or the blame would fall on others.
         size = np.sqrt(np.mean(misfit**2, axis=1, keepdims=True))
         trust = 1 / np.hypot(1, size / (3 * np.median(size) + 0.1))
         system = (terms * (fitted * weights)[..., None]).reshape(levels.size, -1)
         change = np.linalg.lstsq(system, ((levels - fitted) * weights).ravel())[0]
         levels = levels / np.exp(np.clip(terms @ change, -0.5, 0.5))
-    return misfit
+    sensitivities = amounts[: colours.shape[1]]
+    white = np.maximum(sensitivities.sum(axis=0), 1e-9)
+    return _Fitted(misfit, levels / white, colours @ sensitivities / white)

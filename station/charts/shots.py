@@ -6,10 +6,12 @@ from datetime import datetime
 from station.charts.finder.pyramid import enlarge
 from station.charts.finder.search import find_chart
 from station.charts.layout import Chart
-from station.charts.patches import patch_means
+from station.charts.patches import patch_means, require_sharp
 from station.config.limits import FIXED, Limits
-from station.errors import FrameError
+from station.errors import FrameError, Step
+from station.imaging.box import Box
 from station.imaging.checks import require_unclipped
+from station.imaging.focus import edge_blur
 from station.imaging.lighting import Lighting
 from station.imaging.raw import Frame
 from station.spectra.types import Array
@@ -54,7 +56,12 @@ class ChartShots:
 def locate(frame: Frame, chart: Chart) -> Array:
     """The chart's corners in sensor pixels."""
     factor = 2 * max(1, max(frame.size) // 3000)
-    return enlarge(find_chart(frame.binned(factor), chart), factor)
+    try:
+        return enlarge(find_chart(frame.binned(factor), chart), factor)
+    except FrameError:
+        if edge_blur(frame, Box.central(frame.size, 0.5)) < FIXED.lost_blur * frame.size[0]:
+            raise
+    raise FrameError("No chart found, since the frame is out of focus: ", Step.FOCUS, ".")
 
 
 def read_patches(frame: Frame, chart: Chart, corners: Array, lamp: str) -> ChartFrame:
@@ -66,4 +73,5 @@ def read_patches(frame: Frame, chart: Chart, corners: Array, lamp: str) -> Chart
             f"The chart is too dark under {lamp}, its white at {means.rgb.max():.1%} of full "
             "scale: use a longer shutter time."
         )
+    require_sharp(frame, chart, corners, means.rgb, lamp)
     return ChartFrame(frame, corners, chart.centres(corners), means.rgb)

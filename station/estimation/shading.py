@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial.legendre import legvander2d
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.estimation.sensitivities import JointFit, fit_jointly
 from station.spectra.samples import Pairs, Samples
@@ -15,6 +16,9 @@ _EXTRAPOLATED = 3  # beyond the chart, terms of a higher degree keep their value
 _ALL_DEGREES = np.add.outer(np.arange(_ORDER + 1), np.arange(_ORDER + 1)).ravel()
 _USED = (_ALL_DEGREES > 0) & (_ALL_DEGREES <= _ORDER)
 _DEGREES = _ALL_DEGREES[_USED]
+_SMALL_ORDER = 2  # the most that a small chart is asked to show
+# By degree, the sd of what a small chart misses of a real booth's light.
+_UNSEEN = np.array([0, 0, 0.005, 0.0015, 0, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,8 @@ class Shading:
     # The mean and covariance of the log gain over the chart, for a sample whose place is unknown.
     typical: Array
     variation: Array
+    covariance: Array  # (terms, terms): of the field's error, which the channels nearly share
+    centre: Array  # (terms,): their mean over the chart, where the camera model fixes the level
 
     @property
     def area(self) -> tuple[float, float, float, float]:
@@ -35,6 +41,11 @@ class Shading:
 
     def gain(self, positions: Array) -> Array:
         return np.exp(_terms(positions, self.corners, self.half_size) @ self.field)
+
+    def doubt(self, positions: Array) -> Array:
+        """The relative standard uncertainty of the gain at each position."""
+        terms = _terms(positions, self.corners, self.half_size) - self.centre
+        return np.asarray(np.sqrt((terms @ self.covariance * terms).sum(axis=1)))
 
     def evened(self, samples: Samples) -> Array:
         """The responses as they would be in the middle of the chart."""
@@ -76,6 +87,41 @@ def fit_with_shading(pairs: Pairs) -> tuple[Shading, JointFit]:
     corners = np.array([low - margin, high + margin])
     half_size = np.maximum((high - low) / 2, pitch or 1.0)
     terms = _terms(pairs.positions, corners, half_size)
-    joint = fit_jointly(pairs, terms, _DEGREES)
+    if places > FIXED.many_patches:
+        joint, covariance = _fit_up_to(_ORDER, pairs, terms)
+    else:
+        joint, covariance = _fit_what_shows(pairs, terms)
     light = terms @ joint.field
-    return Shading(corners, half_size, joint.field, light.mean(axis=0), np.cov(light.T)), joint
+    spread = light.mean(axis=0), np.cov(light.T)
+    return Shading(corners, half_size, joint.field, *spread, covariance, terms.mean(axis=0)), joint
+
+
+def _fit_up_to(order: int, pairs: Pairs, terms: Array) -> tuple[JointFit, Array]:
+    """The fit, with 0 for the terms of a higher degree; and the covariance of its field."""
+    used = _DEGREES <= order  # noqa: SIM300
+    joint = fit_jointly(pairs, terms[:, used], _DEGREES[used])
+    field, covariance = np.zeros((len(used), joint.field.shape[1])), np.zeros((len(used),) * 2)
+    field[used] = joint.field
+    first = joint.regression.mean.shape[1] - used.sum()  # the field's unknowns come last
+    covariance[np.ix_(used, used)] = joint.regression.covariance[:, first:, :, first:].mean((0, 2))
+    return joint._replace(field=field), covariance
+
+
+def _fit_what_shows(pairs: Pairs, terms: Array) -> tuple[JointFit, Array]:
+    """On a small chart, a field can mimic a reference's errors, and then runs wild beyond it.
+
+    So a degree is taken only if it explains much. What is declined counts as uncertainty.
+    """
+
+    def misfit(joint: JointFit) -> float:
+        """Of left-out patches, in level."""
+        return float(np.abs(joint.misfits.mean(axis=1)).mean())
+
+    fits = [_fit_up_to(order, pairs, terms) for order in range(_SMALL_ORDER + 1)]
+    chosen = fits[0][0]
+    for joint, _ in fits[1:]:
+        if misfit(joint) < FIXED.shading_shows * misfit(chosen):
+            chosen = joint
+    fullest, covariance = fits[-1]
+    declined = (fullest.field - chosen.field).mean(axis=1)
+    return chosen, covariance + np.outer(declined, declined) + np.diag(_UNSEEN[_DEGREES] ** 2)

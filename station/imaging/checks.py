@@ -53,11 +53,22 @@ def unsteadiness(earlier: Frame, later: Frame, limits: Limits) -> str | None:
     return None
 
 
+def stray_share(unlit: Frame, lit: Frame) -> float:
+    """The light of the unlit cabinet, as a share of the lit one's."""
+    # A stated black level is a whole number, so it may be half a count out.
+    level = unlit.overview.mean() - 0.5 / (unlit.limit - unlit.black.max())
+    if not unlit.black.any():
+        # Cut off at 0, as in a D7000, noise alone averages 0.71 of the step between neighbours.
+        greens = unlit.mosaic[::8, int(unlit.pattern[0, 1] == 1) :: 2].astype(np.float32)
+        level -= np.abs(np.diff(greens)).mean() / np.sqrt(2) / unlit.limit
+    longer = true_seconds(lit.shutter) / true_seconds(unlit.shutter)
+    return float(max(level, 0) * longer / max(lit.overview.mean(), 1e-9))
+
+
 def require_no_stray_light(unlit: Frame, lit: Frame, lamp: str, limits: Limits) -> None:
-    light = [frame.overview.mean() / true_seconds(frame.shutter) for frame in (unlit, lit)]
-    if light[0] > limits.stray_light * light[1]:
+    if (share := stray_share(unlit, lit)) > limits.stray_light:
         raise FrameError(
-            f"With the lamps off, the cabinet still has {light[0] / light[1]:.1%} of the light of "
+            f"With the lamps off, the cabinet still has {share:.1%} of the light of "
             f"{lamp}: shut out the room light, and check that the lamps do switch."
         )
 
@@ -102,7 +113,7 @@ def _offset(before: Pixels, after: Pixels) -> float:
     _, best, _, (x, y) = cv2.minMaxLoc(match)
     # Noise alone gains up to about 8 / side by chance, and less the better the two match.
     chance = 12 * np.sqrt(max(1 - best**2, 0) / middle.size)
-    if best - match[reach, reach] < 0.01 + chance:
+    if best < FIXED.least_match or best - match[reach, reach] < 0.01 + chance:
         return 0.0
     return float(np.hypot(x - reach, y - reach))
 

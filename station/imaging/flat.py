@@ -71,10 +71,14 @@ def _hull(points: Array) -> Array:
 
 
 def from_function(
-    size: tuple[int, int], gain: Callable[[Array], Array], holds_within: Array
+    size: tuple[int, int],
+    gain: Callable[[Array], Array],
+    doubt: Callable[[Array], Array],
+    holds_within: Array,
 ) -> FlatField:
     """Tabulate a fitted field, which holds within the hull of these points."""
-    return FlatField(size, gain(_nodes(size)).reshape(GRID, GRID, 3), _hull(holds_within))
+    gains, doubts = (each(_nodes(size)).reshape(GRID, GRID, -1) for each in (gain, doubt))
+    return FlatField(size, gains, _hull(holds_within), doubts)
 
 
 def even(size: tuple[int, int]) -> FlatField:

@@ -1,7 +1,6 @@
 """Decoding a raw file into linear Bayer data."""
 
 import io
-import logging
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,7 +8,6 @@ from hashlib import sha256
 from pathlib import Path
 
 import cv2
-import exifread
 import numpy as np
 import rawpy
 from numpy.typing import NDArray
@@ -17,12 +15,11 @@ from numpy.typing import NDArray
 from station.config.limits import FIXED
 from station.errors import FrameError
 from station.imaging.box import Box
+from station.imaging.tags import CameraTags
 
 Pixels = NDArray[np.float32]
 
 _OVERVIEW_WIDTH = 800
-
-logging.getLogger("exifread").setLevel(logging.CRITICAL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +97,7 @@ def decode(data: bytes, source: str = "The frame") -> Frame:
         # Left open: the mosaic is a view that keeps LibRaw's buffer alive, which saves a copy.
         raw = rawpy.imread(io.BytesIO(data))
         mosaic = raw.raw_image_visible
-        bayer = (
-            mosaic.ndim == 2
-            and np.asarray(raw.raw_pattern).shape == (2, 2)
-            and raw.color_desc == b"RGBG"
-        )
+        repeat = np.asarray(raw.raw_pattern).shape if mosaic.ndim == 2 else ()
     except rawpy.LibRawFileUnsupportedError:
         raise FrameError(
             f"{source} is not raw data that can be decoded: JPEG, PNG and TIFF pictures are not "
@@ -112,7 +105,12 @@ def decode(data: bytes, source: str = "The frame") -> Frame:
         ) from None
     except rawpy.LibRawError:
         raise FrameError(f"{source} is damaged or cut short: take or copy it again.") from None
-    if not bayer:
+    if repeat == (6, 6):
+        raise FrameError(
+            f"{source} is from an X-Trans sensor, which the station cannot read in any format: "
+            "use a camera with a Bayer sensor, such as a Nikon, a Canon or a Fujifilm GFX."
+        )
+    if repeat != (2, 2) or raw.color_desc != b"RGBG":
         raise FrameError(f"{source} holds no Bayer data: use the camera's full-size raw format.")
 
     # The visible area may start anywhere in the pattern, so ask for its own first cell.
@@ -121,21 +119,16 @@ def decode(data: bytes, source: str = "The frame") -> Frame:
     black = np.array(raw.black_level_per_channel, np.float32)[sites]
     limit = float(black.max() + FIXED.safe_level * (raw.white_level - black.max()))
     stated = [level for level in raw.camera_white_level_per_channel or () if level > limit / 2]
-    tags = exifread.process_file(io.BytesIO(data), extract_thumbnail=False)
-
-    def text(*names: str) -> str:
-        return next((str(tags[name]).strip() for name in names if name in tags), "")
-
-    serial = text("MakerNote SerialNumber", "EXIF BodySerialNumber", "Image CameraSerialNumber")
+    tags = CameraTags(data)
     return Frame(
         data=data,
         mosaic=mosaic,
         pattern=np.where(sites == 3, 1, sites),
         black=black,
         limit=min([limit, *stated]),
-        camera_model=text("Image Model").removeprefix("NIKON ") or "unknown",
-        camera_serial=serial.lstrip("0"),
-        lens=raw.lens.model or text("EXIF LensModel", "MakerNote LensMinMaxFocalMaxAperture"),
+        camera_model=tags.model,
+        camera_serial=tags.serial,
+        lens=raw.lens.model or tags.lens,
         focal_length=round(raw.other.focal_length, 1),
         aperture=round(raw.other.aperture, 1),
         iso=round(raw.other.iso_speed),

@@ -31,7 +31,7 @@ from station.records.references import Reference
 from station.spectra.types import Array
 from station.text import brief
 from station.workflows.operator import Operator
-from station.workflows.read_reference import read_on_bench
+from station.workflows.read_reference import read_on_bench, was_read_here
 from station.workflows.station import Station, operator_optional
 
 
@@ -94,6 +94,7 @@ def propose(station: Station, operator: Operator, plan: Plan) -> Candidate:
             plan.k,
             had_tile=bool(active and active.summary.tile),
             corrects_flare=True,
+            own_reference=was_read_here(reference),
         )
         return assess(operator.progress, identity, recipe, shots, active, bench.limits)
 

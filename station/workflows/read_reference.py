@@ -39,6 +39,12 @@ def reference_from_spectra(
     )
 
 
+def was_read_here(reference: Reference) -> bool:
+    """At the station, and so of this very chart. A file's spectra each name its instrument."""
+    named = (reading.instrument for reading in reference.spectra.values())
+    return bool(reference.instrument) and not any(named)
+
+
 @operator_optional
 def read_reference(station: Station, operator: Operator, chart: Chart, serial: str) -> Reference:
     """Read a chart, or go on where the last reading stopped. It is unfinished if they quit."""
