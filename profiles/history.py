@@ -1,6 +1,7 @@
 """Which version was made active, when and by whom, for one camera and booth."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -8,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from profiles.disk import sealed, unsealed, write_file
-from profiles.errors import DamagedError, NewerFormatError
-from profiles.version import FORMAT
+from profiles.errors import DamagedError, NewerFormatError, StoreError
+from profiles.version import FORMAT, read_version
 
 HISTORY = "history.json"
 Action = Literal["activate", "rollback", "import"]
@@ -37,12 +38,25 @@ def read_history(folder: Path) -> list[Activation]:
     try:
         entries = unsealed(path.read_bytes(), load)["activations"]
     except FileNotFoundError:
+        # The store writes a history before its first version, so look in the other order.
+        if _holds_usable_version(folder) and not path.exists():
+            raise DamagedError(
+                f"{path} is missing, so the active profile is not known: activate the one to use."
+            ) from None
         return []
     except ValueError:
         raise DamagedError(
             f"{path} is damaged, so the active profile is not known: activate the one to use."
         ) from None
     return [Activation(**e | {"time": datetime.fromisoformat(e["time"])}) for e in entries]
+
+
+def _holds_usable_version(folder: Path) -> bool:
+    for each in folder.glob("[0-9]*"):
+        with suppress(StoreError):
+            if not read_version(each).rejected:
+                return True
+    return False
 
 
 def write_history(folder: Path, history: list[Activation]) -> None:

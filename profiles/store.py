@@ -60,7 +60,7 @@ class Store:
         from profiles.arrays import pack
 
         packed = pack(arrays)
-        with self._locked():
+        with self.locked():
             now = datetime.now(UTC)
             while self._find(id := f"{now:%Y%m%d}-{os.urandom(2).hex()}"):
                 continue
@@ -95,6 +95,10 @@ class Store:
 
     def versions(self, identity: Identity | None = None) -> list[Version]:
         return self.scan(identity)[0]
+
+    def ids(self) -> set[str]:
+        """Of every version, readable or not."""
+        return {folder.name for home in self._homes() for folder in home.glob("[0-9]*")}
 
     def verify(self) -> list[Problem]:
         """Check every byte of every version and history."""
@@ -139,7 +143,7 @@ class Store:
         return self.get(id) if id else None
 
     def activate(self, id: str, *, by: str, attended: bool = True) -> Version:
-        with self._locked():
+        with self.locked():
             version = self.get(id)
             if version.rejected:
                 raise StoreError(
@@ -162,7 +166,7 @@ class Store:
         return self._roll_back(self._home_with_active(id), by)
 
     def remove(self, id: str) -> None:
-        with self._locked():
+        with self.locked():
             folder = self._locate(id)
             if folder.name in (_active_id(folder.parent), _last_attended_id(folder.parent)):
                 raise StoreError(
@@ -172,11 +176,14 @@ class Store:
             disk.remove_folder(folder)
 
     def export(self, id: str, path: Path) -> None:
+        disk.write_file(path, self.exported(id))
+
+    def exported(self, id: str) -> bytes:
         from profiles.transfer import bundle
 
         folder = self._locate(id)
         arrays = read_arrays(folder)
-        disk.write_file(path, bundle((folder / MANIFEST).read_bytes(), arrays))
+        return bundle((folder / MANIFEST).read_bytes(), arrays)
 
     def import_(self, path: Path, *, by: str = "import") -> Version:
         """Keep an exported version, or mend a damaged copy of it.
@@ -186,7 +193,7 @@ class Store:
         from profiles.transfer import read_bundle
 
         version, packed = read_bundle(path)
-        with self._locked():
+        with self.locked():
             if not self._holds(version):
                 self._write(version, packed)
             # A damaged history hides which version is active, and a person has to choose.
@@ -196,7 +203,7 @@ class Store:
         return self.get(version.id)
 
     def _roll_back(self, home: Path, by: str) -> Version:
-        with self._locked():
+        with self.locked():
             if version := _predecessor(home):
                 return self._record(version, "rollback", by)
         raise StoreError(
@@ -223,6 +230,9 @@ class Store:
     def _write(self, version: Version, packed: bytes) -> None:
         folder = self._folder(version)
         disk.make_folder(folder.parent)
+        with suppress(DamagedError):
+            if not read_history(folder.parent):  # so that a missing one always means a loss
+                write_history(folder.parent, [])
         disk.write_folder(folder, version_files(version, packed))
 
     def _record(self, version: Version, action: Action, by: str, attended: bool = True) -> Version:
@@ -230,15 +240,16 @@ class Store:
         try:
             history = read_history(home)
         except DamagedError:
-            damaged = (home / HISTORY).read_bytes()
-            disk.write_file(home / f"damaged-{disk.digest(damaged)[:8]}-{HISTORY}", damaged)
+            with suppress(FileNotFoundError):
+                damaged = (home / HISTORY).read_bytes()
+                disk.write_file(home / f"damaged-{disk.digest(damaged)[:8]}-{HISTORY}", damaged)
             history = []
         entry = Activation(version.id, datetime.now(UTC), by, attended, action)
         write_history(home, [*history, entry])
         return replace(version, active=True)
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Hold the lock, which the system frees if we die, and clear what a kill left behind."""
         from filelock import FileLock, Timeout
 

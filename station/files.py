@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -16,24 +16,41 @@ HTML = (".html", ".htm")
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """Yield a path to write, which replaces `target` only if the block succeeds."""
-    # Beside the target, since a move across file systems is a copy.
-    stage = target.with_name(f".{uuid4().hex[:8]}{target.suffix}")
+    stage = scratch_beside(target)  # since a move across file systems is a copy
     try:
         yield stage
         with stage.open("rb") as written:
             os.fsync(written.fileno())
         stage.replace(target)
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)  # or a power cut could undo the rename
-        finally:
-            os.close(folder)
+        sync_folder(target.parent)
     except OSError as error:
         if error.filename is None or str(error.filename) == str(stage):
             error.filename = str(target)
         raise
     finally:
         stage.unlink(missing_ok=True)
+
+
+def scratch_beside(target: Path) -> Path:
+    """A hidden name that tells which process uses it. What dead ones left there is cleared away."""
+    # By machine, since a shared folder may hold another's work in progress.
+    prefix = f".partial-{fingerprint(os.uname().nodename.encode())[:6]}-"
+    for leftover in target.parent.glob(f"{prefix}*-*"):
+        with suppress(OSError, ValueError, OverflowError):
+            try:
+                os.kill(int(leftover.name.split("-")[2]), 0)  # sends nothing
+            except ProcessLookupError:
+                leftover.unlink()
+    return target.with_name(f"{prefix}{os.getpid()}-{uuid4().hex[:8]}{target.suffix}")
+
+
+def sync_folder(folder: Path) -> None:
+    """Or a power cut could undo a rename in it."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def write_whole(target: Path, content: str | bytes) -> None:

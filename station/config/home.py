@@ -7,8 +7,11 @@ import platformdirs
 
 _NAME = "spectral-station"
 # What the station keeps in a home. Anything else that lies there is the user's.
-KEPT = "settings.yaml", "profiles", "charts", "simulated", "raw", "runs", "format-1"
-_OWN = *KEPT, "records.sqlite", "records.sqlite-journal", "records.head", "station.lock", "cache"
+KEPT = (
+    *("settings.yaml", "profiles", "charts", "simulated", "raw", "runs", "references", "format-1"),
+    *("records.sqlite", "records.sqlite-journal", "records.head", "damage.json", "cache"),
+)
+_OWN = *KEPT, "station.lock"
 _MARKS = "records.head", "records.sqlite", "station.lock"  # show that a folder is a home
 
 
@@ -23,6 +26,7 @@ class Home:
         self.charts = self.root / "charts"
         self.cache = self.root / "cache"
         self.lock = self.root / "station.lock"
+        self.damage = self.root / "damage.json"  # what the last verification found
 
     def __repr__(self) -> str:
         return f"Home({str(self.root)!r})"

@@ -4,21 +4,30 @@ An entry is a kind, a key and a record. A key's last entry is in force, and one 
 removes it. Each entry's hash covers the one before, so any later change shows.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
+from textwrap import shorten
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 
-from station.errors import BusyError, InputError, StationError
+from station.errors import BusyError, InputError, StationError, Step
 from station.files import write_whole
+from station.times import now
 
 FORMAT = 2
 FILE_NAME = "records.sqlite"
 _WAIT_SECONDS = 30
 _PAGE = 200
+_ACCEPTED = "accepted damage"
+# Each entry, with the hash of the one before it.
+LINKED = """SELECT this.sequence, this.kind, this.key, this.record, this.hash,
+    ifnull((SELECT hash FROM entries WHERE sequence = this.sequence - 1), '')
+    FROM entries AS this"""
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
@@ -48,6 +57,21 @@ def chained(previous: str, kind: str, key: str, record: str | None) -> str:
     return sha256("\0".join([previous, kind, key, record or ""]).encode()).hexdigest()
 
 
+def is_intact(row: tuple[Any, ...]) -> bool:
+    """Whether a row of `LINKED` is as it was written."""
+    _, kind, key, record, hash, previous = row
+    is_text = all(isinstance(each, str) for each in (previous, kind, key, record or ""))
+    return is_text and hash == chained(previous, kind, key, record)
+
+
+class AcceptedDamage(BaseModel):
+    """A person's decision to go on despite these faults, which are given by their keys."""
+
+    faults: dict[str, str]
+    by: str
+    time: AwareDatetime
+
+
 class Transaction:
     """The journal as it stood at one moment. What is added goes in whole or not at all."""
 
@@ -73,12 +97,28 @@ class Transaction:
         return [record for (record,) in self.execute(query, (kind, key))]
 
     def latest(self, kind: str, key: str) -> str | None:
-        return next(reversed(self.history(kind, key)), None)
+        query = f"{LINKED} WHERE kind = ? AND key = ? ORDER BY this.sequence DESC LIMIT 1"
+        row = self.execute(query, (kind, key)).fetchone()
+        return self._unchanged(row) if row else None
 
     def in_force(self, kind: str) -> dict[str, str]:
         """The records by key, in the order of their keys."""
-        query = "SELECT key, record, max(sequence) FROM entries WHERE kind = ? GROUP BY key"
-        return {key: record for key, record, _ in self.execute(query, (kind,)) if record}
+        last = "SELECT max(sequence) FROM entries WHERE kind = ? GROUP BY key"
+        rows = self.execute(f"{LINKED} WHERE this.sequence IN ({last}) ORDER BY key", (kind,))
+        return {row[2]: record for row in rows.fetchall() if (record := self._unchanged(row))}
+
+    def accepted(self) -> set[str]:
+        """The keys of the faults that a person has chosen to live with."""
+        rows = self.execute(f"{LINKED} WHERE kind = ?", (_ACCEPTED,))
+        return {key for row in rows if is_intact(row) for key in json.loads(row[3])["faults"]}
+
+    def _unchanged(self, row: tuple[Any, ...]) -> str | None:
+        """So that no batch is judged by a standard that was edited inside the file."""
+        sequence, kind, key, record = row[:4]
+        if not is_intact(row) and f"entry {sequence}" not in self.accepted():
+            problem = f"The record of {kind} '{key}' is not as it was written: "
+            raise InputError(problem, Step.VERIFY, ".")
+        return str(record) if record else None
 
 
 class Journal:
@@ -88,9 +128,13 @@ class Journal:
         self.head_file = path.with_suffix(".head")
 
     @contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[Transaction]:
-        """On a connection of its own, so that any thread or process may call."""
-        known = self.head_file.read_text(errors="replace") if self.head_file.exists() else ""
+    def transaction(self, *, write: bool = False, whole: bool = True) -> Iterator[Transaction]:
+        """On a connection of its own, so that any thread or process may call.
+
+        Unless `whole` is false, a journal that has lost its end is refused.
+        """
+        has_head = whole and self.head_file.exists()
+        known = self.head_file.read_text(errors="replace") if has_head else ""
         if write:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         source = self.path if write or self.path.exists() else ":memory:"
@@ -108,6 +152,26 @@ class Journal:
         if write and (head := f"{sequence} {hash}") != known:
             with suppress(OSError):  # the entry is safe, and the next one will try again
                 write_whole(self.head_file, head)
+
+    def accept(self, faults: Mapping[str, str], by: str) -> None:
+        with self.transaction(write=True, whole=False) as entries:
+            entries.append(_ACCEPTED, "", AcceptedDamage(faults=dict(faults), by=by, time=now()))
+
+    def copy_to(self, target: Path) -> None:
+        """As it stands at one moment, even while others write."""
+        # Nobody else knows of the copy, and a network folder may have no locks.
+        alone = f"{target.absolute().as_uri()}?nolock=1"
+        try:
+            with (
+                closing(sqlite3.connect(self.path, _WAIT_SECONDS)) as source,
+                closing(sqlite3.connect(alone, uri=True)) as copy,
+            ):
+                source.execute("BEGIN")
+                source.execute("SELECT 1 FROM sqlite_master")  # waits for a writer, within limits
+                copy.execute("PRAGMA journal_mode = OFF")
+                source.backup(copy)
+        except sqlite3.DatabaseError as error:
+            raise self._refusal(error) from error
 
     def newest_first(self, query: str, *values: object) -> Iterator[tuple[int, str]]:
         """The rows of a query for a `number` and a record, read as they are asked for.
@@ -150,15 +214,14 @@ class Journal:
         sequence, _, hash = known.partition(" ")
         query = "SELECT 1 FROM entries WHERE sequence = ? AND hash = ?"
         if hash and not entries.execute(query, (sequence, hash)).fetchone():
-            raise InputError(
-                f"{self.path} has lost records, or has been replaced: restore it from a backup, "
-                f"or delete {self.head_file} to go on with what is left."
-            )
+            raise InputError(f"{self.path} has lost records: ", Step.RESTORE, ".")
 
     def _refusal(self, error: sqlite3.DatabaseError) -> StationError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
             return BusyError(f"Another program is holding {self.path}: close it and retry.")
-        damaged = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-        advice = "restore it from a backup" if damaged else "check its disk's space and permissions"
-        return InputError(f"{self.path} cannot be used ({error}): {advice}.")
+        # With no code, it is text that no longer decodes.
+        damaged = code in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        advice = Step.RESTORE if damaged else "check its disk's space and permissions"
+        cause = shorten(str(error), 80, placeholder="…")
+        return InputError(f"{self.path} cannot be used ({cause}): ", advice, ".")

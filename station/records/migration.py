@@ -59,6 +59,10 @@ def migrate(home: Home) -> None:
                 raise InputError(damaged) from error
             if simulated:
                 _move(files - old.real_files(), home.root, folder)
+            # Format 1 kept no note of which raw files it had pruned.
+            for name in files:
+                if name.startswith("raw") and not (folder / name).exists():
+                    RawArchive(folder / "raw").let_go(folder / name)
             stage.path.replace(folder / FILE_NAME)
             with suppress(FileNotFoundError):
                 stage.head_file.replace(Journal(folder / FILE_NAME).head_file)

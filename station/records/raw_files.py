@@ -12,6 +12,8 @@ from station.errors import DISK_FULL, InputError
 from station.files import write_whole
 
 _HASH = re.compile("[0-9a-f]{64}")
+# Ends the empty file that stands for one let go on purpose. It needs no room on a full disk.
+_LET_GO = ".pruned"
 
 
 class RawArchive:
@@ -24,6 +26,7 @@ class RawArchive:
         if not path.exists() or path.read_bytes() != data:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, data)
+        path.with_suffix(_LET_GO).unlink(missing_ok=True)
         return digest
 
     def keep_if_room(self, files: Sequence[bytes]) -> bool:
@@ -46,13 +49,25 @@ class RawArchive:
             raise InputError(f"'{digest}' is not the SHA-256 of a raw file.")
         return self.folder / digest[:2] / f"{digest}.raw"
 
+    def holds_any(self) -> bool:
+        return any(self.folder.glob("[0-9a-f][0-9a-f]/[0-9a-f]*"))
+
+    def was_let_go(self, digest: str) -> bool:
+        return self.path(digest).with_suffix(_LET_GO).exists()
+
+    def let_go(self, path: Path) -> None:
+        """Remove a file so that it does not count as lost."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(_LET_GO).touch()
+        path.unlink(missing_ok=True)
+
     def older(self, before: datetime, last_used: Mapping[str, float]) -> dict[Path, int]:
         """The files last used before then, with their sizes.
 
         The log's times count, since copying a folder changes its files' dates. Those count only
         for a file that no measurement names, as when a run was cut short.
         """
-        files = {path: path.stat() for path in self.folder.glob("[0-9a-f][0-9a-f]/*.raw")}
+        files = {path: path.stat() for path in self.folder.glob("[0-9a-f][0-9a-f]/[0-9a-f]*.raw")}
         return {
             path: status.st_size
             for path, status in files.items()
@@ -63,5 +78,5 @@ class RawArchive:
         """Remove what `older` lists. Only ever called at the user's request."""
         files = self.older(before, last_used)
         for path in files:
-            path.unlink(missing_ok=True)
+            self.let_go(path)
         return files

@@ -1,16 +1,19 @@
 """Where the station stands, and what to do next. It touches no device."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
 from profiles.store import Version
 from station.calibration.validity import expires, objection
+from station.errors import InputError
+from station.records.disk_space import DiskSpace, disk_space
 from station.records.runs import Run
 from station.text import brief
 from station.workflows.station import Station
+from station.workflows.verify import known_damage, summary
 
-NextStep = Literal["reference", "calibrate", "check", "measure"]
+NextStep = Literal["reference", "calibrate", "check", "measure", "verify"]
 _CHECKED = ("passed", "failed")
 
 
@@ -23,20 +26,37 @@ class Status:
     last_night: Run | None
     next_step: NextStep
     advice: str
+    disk: DiskSpace | None = None  # None only where the records cannot be opened
+    damage: tuple[str, ...] = ()  # a sentence for each fault; the next step is then "verify"
 
     def __repr__(self) -> str:
         return brief(self, "next_step", "advice")
 
 
 def status(station: Station) -> Status:
+    damage = known_damage(station)
+    found = Status(None, None, None, None, None, "verify", "")
+    try:
+        records = station.records
+        disk = disk_space(records.journal, records.raw_files, station.settings.keep_raw_days)
+        found = replace(found, disk=disk)
+        found = replace(_calibration(station), disk=disk)
+    except InputError:
+        if not damage:
+            raise
+    if not damage:
+        return found
+    texts = tuple(each.text for each in damage)
+    return replace(found, next_step="verify", advice=summary(damage), damage=texts)
+
+
+def _calibration(station: Station) -> Status:
     settings = station.settings
     active = station.booth_versions()
     night = next(station.runs.newest_first(settings.booth, "nightly"), None)
     if not active:
         chart = station.chart()
         serial = settings.chart_serials.get(chart.name)
-        if problems := station.store.scan()[1]:
-            return Status(None, None, None, None, night, "calibrate", problems[0].message)
         if station.references.of_chart(chart.name, serial):
             return Status(None, None, None, None, night, "calibrate", "Calibrate the camera.")
         advice = f"Read the {chart.title} with the instrument, or import its spectra."

@@ -1,0 +1,80 @@
+"""How much room the home has, and how long it will last."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+
+from station.config.limits import FIXED
+from station.errors import InputError
+from station.records.journal import Journal
+from station.records.raw_files import RawArchive
+from station.times import now
+
+LOW_DAYS = 14  # time enough to buy a disk, even over a holiday
+LOW_BYTES = 1_000_000_000  # a few of the largest measurements
+_DAY = 86_400
+_RECENT_DAYS, _RECENT_MEASUREMENTS = 28, 500
+
+
+@dataclass(frozen=True)
+class DiskSpace:
+    free_bytes: int
+    total_bytes: int
+    days_left: int | None  # at the recent rate; None where the home is not growing to fill it
+
+    @property
+    def low(self) -> bool:
+        soon = self.days_left is not None and self.days_left < LOW_DAYS
+        return soon or self.free_bytes < LOW_BYTES
+
+    def __str__(self) -> str:
+        free = f"{size_text(self.free_bytes)} free"
+        if (days := self.days_left) is None:
+            return free
+        if days < 2 or days > 1000:
+            return f"{free}, enough for {'years' if days > 1000 else 'a day at most'}"
+        return f"{free}, enough for about {days} days"
+
+    @property
+    def warning(self) -> str | None:
+        advice = "make room, or set keep_raw_days in the settings"
+        return f"The disk is filling up, with {self}: {advice}." if self.low else None
+
+
+def size_text(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def disk_space(journal: Journal, archive: RawArchive, keep_days: float | None) -> DiskSpace:
+    """Raw files are all that counts, since one outweighs a thousand records."""
+    usage = shutil.disk_usage(next(each for each in archive.folder.parents if each.exists()))
+    room, days = max(usage.free - FIXED.disk_reserve, 0), None
+    with suppress(InputError):  # damaged records give no rate
+        rate, age = _growth(journal, archive)
+        # With `keep_days`, the files stop growing once the oldest are let go.
+        if rate and (keep_days is None or rate * (keep_days - age) > room):
+            days = int(room / rate)
+    return DiskSpace(usage.free, usage.total, days)
+
+
+def _growth(journal: Journal, archive: RawArchive) -> tuple[float, float]:
+    """Bytes a day of late, and the days since the first measurement."""
+    today = now().timestamp()
+    with journal.transaction() as entries:
+        first = entries.execute("SELECT time FROM measurements ORDER BY id LIMIT 1").fetchone()
+        query = "SELECT time, raw_files FROM measurements WHERE raw_files != '' ORDER BY id DESC"
+        rows = entries.execute(f"{query} LIMIT {_RECENT_MEASUREMENTS}").fetchall()
+    rows = [row for row in rows if row[0] > today - _RECENT_DAYS * _DAY]
+    if not rows:
+        return 0, 0
+    age = (today - first[0]) / _DAY
+    days = (today - min(time for time, _ in rows)) / _DAY
+    if len(rows) < _RECENT_MEASUREMENTS:
+        days = min(age, _RECENT_DAYS)
+    sizes, digests = [], {digest for _, each in rows for digest in each.split()}
+    for digest in digests:
+        with suppress(OSError):
+            sizes.append(archive.path(digest).stat().st_size)
+    # Those that have been let go were as large as the rest.
+    added = sum(sizes) / len(sizes) * len(digests) if sizes else 0
+    return added / max(days, 1), age
