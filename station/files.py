@@ -1,6 +1,8 @@
 """Writing a file whole or not at all, and only where it does no harm."""
 
+import errno
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -87,6 +89,12 @@ def require_target(
         raise InputError(f"{target} is also an input: write to another file.")
     if not replace:
         raise InputError(f"{target} exists: name another file, or ", Option("replace"), ".")
+
+
+def require_room(target: Path, size: int) -> None:
+    """Refuse at once, rather than fill the disk first."""
+    if shutil.disk_usage(target.parent).free < size:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(target))
 
 
 def fingerprint(content: bytes) -> str:

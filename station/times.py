@@ -4,9 +4,20 @@ from datetime import UTC, date, datetime, timedelta
 
 from station.errors import InputError
 
+CLOCK_SLACK = timedelta(minutes=5)  # clocks that are set right differ by less
+
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def is_future(time: datetime) -> bool:
+    return time > now() + CLOCK_SLACK
+
+
+def is_camera_time(time: datetime) -> bool:
+    """A raw file gives its time in whole seconds, and the station's clock in millionths."""
+    return not time.microsecond
 
 
 def local_time(time: datetime) -> str:

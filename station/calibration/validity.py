@@ -1,25 +1,60 @@
-"""Whether a calibration may still give verdicts."""
+"""Whether a calibration may still give verdicts.
+
+Which came first, a calibration or a check, is never taken from the station's clock, which may
+have been wrong at either.
+"""
 
 from datetime import datetime, timedelta
 
 from profiles.store import Identity
 from station.config.limits import Limits
 from station.records.runs import Runs
-from station.times import now
+from station.times import is_camera_time, is_future, now
 
 
-def expires(captured: datetime, limits: Limits) -> datetime:
-    return captured + timedelta(days=min(limits.valid_days, 36500))
+def expires(runs: Runs, identity: Identity, captured: datetime, limits: Limits) -> datetime:
+    """One that is dated after a check of it was made by then at the latest."""
+    made = min([captured, *(run.started for run in runs.passed_checks(identity, captured))])
+    return made + _life(limits)
 
 
-def objection(runs: Runs, identity: Identity, captured: datetime, limits: Limits) -> str | None:
-    """Why the calibration made at `captured` may not give verdicts now, if it may not."""
-    if now() > (end := expires(captured, limits)):
-        return f"The calibration expired on {end.astimezone():%Y-%m-%d at %H:%M}: calibrate again."
+def objection(
+    runs: Runs,
+    identity: Identity,
+    captured: datetime,
+    limits: Limits,
+    shot: datetime | None = None,
+) -> str | None:
+    """Why the calibration made at `captured` may not give verdicts, if it may not.
+
+    `shot` is the time in the raw file to be judged. Without it, the sample is in the cabinet now.
+    """
     check = runs.last_check(identity, captured)
     if check and not check.calibration_holds:
         return (
             f"The calibration failed its check on {check.started.astimezone():%Y-%m-%d}: "
             "clean the chart and check again, or calibrate."
         )
+    if shot and is_camera_time(captured):
+        if (apart := abs(shot - captured)) <= _life(limits):
+            return None
+        return (
+            f"This file was shot {apart.days} days {'after' if shot > captured else 'before'} "
+            "the calibration's chart, so that has expired: calibrate with a chart shot near it."
+        )
+    if is_future(dated := check.started if check else captured):
+        return (
+            f"The {'last check' if check else 'calibration'} is dated "
+            f"{dated.astimezone():%Y-%m-%d %H:%M}, which is in the future: "
+            "set the clock right, and check again."
+        )
+    end = expires(runs, identity, captured, limits)
+    if now() > end and not (shot and captured <= shot <= end):
+        why = ", going by the time in its raw file" * is_camera_time(captured)
+        when = f"{end.astimezone():%Y-%m-%d at %H:%M}"
+        return f"The calibration expired on {when}{why}: calibrate again."
     return None
+
+
+def _life(limits: Limits) -> timedelta:
+    return timedelta(days=min(limits.valid_days, 36500))

@@ -5,6 +5,7 @@ import os
 import signal
 import sqlite3
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -18,6 +19,7 @@ from station.cli.session import SimulatorOptions, opened
 from station.errors import BusyError, CancelledError, InputError
 
 _STOPPED = 130
+_UNREAD = 128 + signal.SIGPIPE  # as any command ends whose reader has gone
 # In the order of the help page.
 _FIRST = ["demo", "setup", "reference", "calibrate", "materials", "measure", "standards", "check"]
 
@@ -67,10 +69,15 @@ def main() -> None:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by whoever started us
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal without Δ still gets its result
     try:
-        code = app(_arranged(sys.argv[1:]), "station", standalone_mode=False)
+        code = _run()
+    except BrokenPipeError:
+        _leave(_UNREAD)
     except (DeviceError, BusyError) as error:
         _fail(str(error), 3)
     except (InputError, StoreError, OSError, sqlite3.Error) as error:
@@ -81,6 +88,30 @@ def main() -> None:
         _fail(error.format_message(), 2)
     if code == _STOPPED:
         _fail("Stopped.", code)
+    _leave(code)
+
+
+def _run() -> int:
+    try:
+        code = app(_arranged(sys.argv[1:]), "station", standalone_mode=False)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):
+            raise stop.__context__ from None  # Typer's exit code for it would mean a failed batch
+        raise
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        error.filename = "standard output"
+        raise
+    return int(code or 0)
+
+
+def _leave(code: int) -> NoReturn:
+    for number, stream in enumerate((sys.stdout, sys.stderr), 1):
+        try:
+            stream.flush()
+        except OSError:  # or Python would try again, and print its failure
+            os.dup2(os.open(os.devnull, os.O_WRONLY), number)
     sys.exit(code)
 
 
@@ -94,5 +125,6 @@ def _fail(message: str, code: int) -> NoReturn:
     for line in message.splitlines() if message.startswith("Usage:") else [message]:
         warn(line)
     if "--json" in sys.argv:
-        print_json({"error": message, "exit_code": code})
-    sys.exit(code)
+        with suppress(OSError):
+            print_json({"error": message, "exit_code": code})
+    _leave(code)

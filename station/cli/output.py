@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from shutil import get_terminal_size
 from typing import Annotated, Any, NamedTuple
 
@@ -27,7 +28,8 @@ def say(line: str = "") -> None:
 
 
 def warn(line: str | Exception) -> None:
-    print(printable(line if isinstance(line, str) else worded(line)), file=sys.stderr)
+    with suppress(OSError):  # a log on a full disk must not stop the work
+        print(printable(line if isinstance(line, str) else worded(line)), file=sys.stderr)
 
 
 class Chip(NamedTuple):

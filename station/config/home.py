@@ -12,6 +12,8 @@ KEPT = (
     *("records.sqlite", "records.sqlite-journal", "records.head", "damage.json", "cache"),
 )
 _OWN = *KEPT, "station.lock"
+REPLACED = "replaced-"  # starts the name of a folder with what a restore took the place of
+FAILED_CHECK = "failed-check."  # and of an empty file that stands for one that was not saved
 _MARKS = "records.head", "records.sqlite", "station.lock"  # show that a folder is a home
 
 
@@ -26,6 +28,7 @@ class Home:
         self.charts = self.root / "charts"
         self.cache = self.root / "cache"
         self.lock = self.root / "station.lock"
+        self.restoring = self.root / ".restoring"
         self.damage = self.root / "damage.json"  # what the last verification found
 
     def __repr__(self) -> str:
@@ -40,7 +43,7 @@ def belongs_to_a_home(path: Path) -> bool:
     """Whether the station keeps this file for itself, in the usual home or in any other."""
     usual, path = Home().root.resolve(), path.resolve()
     return any(
-        part.name.casefold() in _OWN
+        (part.name.casefold() in _OWN or part.name.startswith(FAILED_CHECK))
         and (part.parent == usual or any((part.parent / mark).exists() for mark in _MARKS))
         for part in (path, *path.parents)
     )

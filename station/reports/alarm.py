@@ -20,7 +20,7 @@ def raise_alarm(settings: NightlySettings, run: Run, report: Path | None = None)
     # In the environment, where a name from a file or a device cannot become part of the command.
     facts = {
         "STATION_OUTCOME": run.outcome,
-        "STATION_REASONS": " ".join(run.reasons).replace("\0", ""),
+        "STATION_REASONS": " ".join(run.reasons + run.warnings).replace("\0", ""),
         "STATION_REPORT": str(report) if report and os.access(report, os.R_OK) else "",
     }
     try:

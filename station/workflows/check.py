@@ -1,11 +1,13 @@
 """The quick daily test: has the station drifted since it was calibrated?"""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from profiles.store import Identity
 from station.acquisition.bench import Bench
 from station.acquisition.chart import shoot_chart
 from station.acquisition.requests import SAMPLE, Place
@@ -19,13 +21,15 @@ from station.acquisition.sample import (
 from station.calibration.drift import Drift, chart_responses, drift, lenient
 from station.calibration.profile import GENERAL, Profile
 from station.charts.shots import locate, read_patches
-from station.errors import FrameError, InputError, Step
+from station.errors import FrameError, InputError, StationError, Step, explain
 from station.imaging.box import Box
 from station.measuring.standards_today import responses_today
 from station.records.runs import Run
 from station.spectra.metrics import delta_e
+from station.times import is_camera_time
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
+from station.workflows.upkeep import let_old_raw_files_go
 
 
 @operator_optional
@@ -45,7 +49,7 @@ def check(
                 _check_files(station, run, as_raw_files(raw_files))
             elif tiles:
                 profile = station.require_profile(bench.identity)
-                _conclude(station, run, profile, _tile_drift(station, bench, profile, tiles))
+                _check_tiles(station, bench, run, profile, tiles)
             else:
                 profile = station.require_profile(bench.identity)
                 check_chart(station, bench, run, profile, usual_lamps(station.settings, profile))
@@ -54,8 +58,21 @@ def check(
             run.fault, run.reasons = "input", [str(error)]
             station.runs.save(run)
             raise
-    station.runs.save(run)
+        try:
+            let_old_raw_files_go(station)  # for a lab that has no nightly run
+        except (StationError, OSError) as error:
+            run.notes.append(f"Old raw files could not be removed. {explain(error)}")
+        try:
+            station.runs.save(run)
+        except (StationError, OSError) as error:  # the answer is given all the same
+            run.notes.append(f"This check's record is incomplete. {explain(error)}")
+            run.fault = None if run.reasons else "input"
     return run
+
+
+def note_failure(station: Station, run: Run, identity: Identity) -> None:
+    """The run has shown that no calibration made so far holds."""
+    run.calibration_holds, run.speaks_against = False, station.calibration_times(identity)
 
 
 def check_chart(
@@ -66,6 +83,7 @@ def check_chart(
     text = f"Lay the {chart.title} in the middle of the cabinet."
     bench.ask(Place(chart.name, text=text, assumed=True))
     shots = shoot_chart(bench, chart, lamps, profile.summary.shutters, lit_already=True)
+    run.shot = shots.main.frame.captured
     responses = chart_responses(profile, shots.fresh, lenient(bench.limits))
     _conclude(station, run, profile, drift(profile, responses))
 
@@ -73,12 +91,35 @@ def check_chart(
 def _check_files(station: Station, run: Run, files: LampFiles) -> None:
     limits = station.settings.limits
     profile, capture = read_capture(files, station.profile_for, limits)
+    times = [frame.captured for frame in capture.frames.values()]
+    run.shot = None if None in times else min(filter(None, times))
+    last = station.runs.last_check(profile.identity, profile.summary.captured)
+    is_new = _is_new(run.shot, profile.summary.captured, last)
+    if last and not last.calibration_holds and not is_new:
+        raise InputError(
+            "These files do not show that they were shot after the check that failed, so they "
+            "cannot lift its block: see that the camera's clock is right, and shoot the chart again."
+        )
     chart = station.chart_of(profile)
     frames = {
         lamp: read_patches(frame, chart, locate(frame, chart), lamp)
         for lamp, frame in capture.frames.items()
     }
     _conclude(station, run, profile, drift(profile, chart_responses(profile, frames, limits)))
+    if run.calibration_holds and not is_new:
+        run.calibration_holds = None
+        run.notes.append(
+            "These files are no newer than the calibration or its last check, "
+            "so they say nothing of the cabinet today."
+        )
+
+
+def _is_new(shot: datetime | None, calibrated: datetime, last: Run | None) -> bool:
+    """Whether files of this time were shot after all that is known of the calibration."""
+    if shot is None or (last and shot <= (last.shot or last.started)):
+        return False
+    # The camera's clock may be set otherwise than the station's, so it is best held to itself.
+    return shot > calibrated or bool(last and last.shot and not is_camera_time(calibrated))
 
 
 def _conclude(station: Station, run: Run, profile: Profile, moved: Drift) -> None:
@@ -87,10 +128,14 @@ def _conclude(station: Station, run: Run, profile: Profile, moved: Drift) -> Non
     if excess := moved.excess(station.settings.limits):
         run.reasons.append(f"Readings have drifted by {excess}: clean up, or calibrate again.")
     run.conclude("passed", "failed")
-    run.calibration_holds = not excess
+    run.calibration_holds = True
+    if excess:
+        note_failure(station, run, profile.identity)
 
 
-def _tile_drift(station: Station, bench: Bench, profile: Profile, tiles: Sequence[str]) -> Drift:
+def _check_tiles(
+    station: Station, bench: Bench, run: Run, profile: Profile, tiles: Sequence[str]
+) -> None:
     standards = [station.standards.get(name) for name in tiles]
     moved = []
     for standard in standards:
@@ -101,9 +146,10 @@ def _tile_drift(station: Station, bench: Bench, profile: Profile, tiles: Sequenc
         alone = len(standards) == 1
         bench.ask(Place(SAMPLE if alone else standard.name, text=text, assumed=alone))
         capture = shoot_sample(bench, profile, profile.lamps(then.lamps))
+        run.shot = capture.main.captured
         today = capture.responses(Box.central(capture.main.size)).responses
         old = responses_today(profile, station.stored_profile, [then], capture.lamps)
         estimator = profile.estimators[GENERAL, capture.lamps]
         before = estimator.reflectance(old.responses)[0] if old else then.values
         moved.append(delta_e(estimator.reflectance(today[None])[0], before))
-    return Drift(tuple(tiles), np.array(moved))
+    _conclude(station, run, profile, Drift(tuple(tiles), np.array(moved)))

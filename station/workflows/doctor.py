@@ -1,4 +1,4 @@
-"""Trying every device that the settings name, and no other."""
+"""Trying every device that the settings name, and no other, and verifying the home."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,13 +12,18 @@ from station.acquisition.requests import Progress
 from station.acquisition.shooting import FIRST_SHUTTER
 from station.errors import InputError
 from station.imaging.checks import require_light
+from station.records.disk_space import disk_space
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
+from station.workflows.verify import summary, verify
+
+HOME = "home"
+_RAW_SECONDS = 3  # of reading raw files, while a person waits
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The state of one device."""
+    """The state of one device, or of the home's files."""
 
     device: str
     ok: bool
@@ -29,7 +34,10 @@ class Finding:
 def diagnose(
     station: Station, operator: Operator, *, shoot: bool = True, traffic: TextIO | None = None
 ) -> list[Finding]:
-    """Without `shoot`, no lamp is switched and no frame taken. `traffic` gets the serial bytes."""
+    """Without `shoot`, no lamp is switched, no frame taken and the home not verified.
+
+    `traffic` gets the serial bytes.
+    """
     findings = []
     with station.bench(operator) as bench:
         for device, probe in _probes(station, bench, shoot, traffic):
@@ -38,7 +46,18 @@ def diagnose(
                 findings.append(Finding(device, True, probe()))
             except (DeviceError, InputError, StoreError) as error:
                 findings.append(Finding(device, False, str(error)))
+    if shoot:
+        operator.report(Progress("Verifying the home"))
+        findings.append(_home(station))
     return findings
+
+
+def _home(station: Station) -> Finding:
+    if found := verify(station, raw_seconds=_RAW_SECONDS):
+        return Finding(HOME, False, summary(found))
+    records = station.records
+    disk = disk_space(records.journal, records.raw_files, station.settings.keep_raw_days)
+    return Finding(HOME, True, f"Nothing is damaged. {disk.warning or f'The disk has {disk}.'}")
 
 
 def _probes(

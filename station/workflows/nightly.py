@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from io import StringIO
 
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
@@ -24,19 +24,22 @@ from station.calibration.training import Recipe
 from station.charts.layout import Chart
 from station.charts.reference_fit import ChangedChartError
 from station.charts.shots import ChartShots
-from station.errors import BusyError, CancelledError, FrameError, InputError, explain
+from station.errors import BusyError, CancelledError, FrameError, InputError, StationError, explain
 from station.files import write_whole
 from station.imaging.exposure import shutter_label
 from station.records.runs import Run
 from station.reports.alarm import raise_alarm
 from station.reports.night_report import night_report
+from station.text import storable
 from station.workflows.calibrate import keep
-from station.workflows.check import check_chart
+from station.workflows.check import check_chart, note_failure
 from station.workflows.operator import Operator
 from station.workflows.station import Station
+from station.workflows.upkeep import look_after_home
 
 KEPT_VERSIONS = 30
 _BY = "nightly run"
+_INCOMPLETE = "This run's record is incomplete."
 
 log = logging.getLogger(__name__)
 log.setLevel(logging.INFO)
@@ -64,22 +67,38 @@ class _NightWatch(Operator):
 def nightly(station: Station, watcher: Operator | None = None) -> Run:
     """Whatever goes wrong, the outcome is in the returned record. `watcher` is never asked."""
     run = Run(kind="nightly", booth=station.settings.booth)
-    report = station.runs.path(run, ".html")
-    try:
+    operator, lines, report = _NightWatch(watcher or Operator()), StringIO(), None
+    # The log is kept in memory, so that a full disk cannot stop the work.
+    with _logging_to(lines):
+        _attempt(station, operator, run)
+        with _recording(run):  # at once, so that the backup holds it and a kill cannot lose it
+            station.runs.save(run)
+        saved = run.model_copy(deep=True)
+        look_after_home(station, operator, run)
+        log.info("%s %s", run.outcome, " ".join(run.reasons + run.warnings + run.notes))
+    with _recording(run):
+        if run != saved:
+            station.runs.save(run)
         station.runs.folder.mkdir(parents=True, exist_ok=True)
-        with _logging_to(station.runs.path(run, ".log")):
-            _attempt(station, _NightWatch(watcher or Operator()), run)
-            log.info("%s %s", run.outcome, " ".join(run.reasons + run.notes))
-        station.runs.save(run)
-        write_whole(report, night_report(run, station.runs))
-    except OSError as error:  # a full disk must be heard of too
-        run.fault = run.fault if run.reasons else "input"
-        run.reasons.append(f"This run's record is incomplete. {explain(error)}")
-    if run.reasons and (failure := raise_alarm(station.settings.nightly, run, report)):
+        write_whole(station.runs.path(run, ".log"), storable(lines.getvalue()))
+        write_whole(report := station.runs.path(run, ".html"), night_report(run, station.runs))
+    needs_a_person = run.reasons or run.warnings
+    if needs_a_person and (failure := raise_alarm(station.settings.nightly, run, report)):
         run.notes.append(failure)
-        with suppress(OSError):
+        with suppress(OSError, StationError):
             station.runs.save(run)
     return run
+
+
+@contextmanager
+def _recording(run: Run) -> Iterator[None]:
+    """A full disk or damaged records must be heard of too."""
+    try:
+        yield
+    except (OSError, StationError) as error:
+        run.fault = run.fault or (None if run.reasons else "input")
+        if not any(warning.startswith(_INCOMPLETE) for warning in run.warnings):
+            run.warnings.append(f"{_INCOMPLETE} {explain(error)}")
 
 
 def _attempt(station: Station, operator: Operator, run: Run) -> None:
@@ -135,6 +154,9 @@ def _recalibrate(station: Station, operator: Operator, bench: Bench, run: Run) -
     anchor = station.load(accepted) if accepted else active
     # First, since a wrong lamp or a covered tile leaves nothing worth fitting.
     crept = _against_accepted(bench, run, anchor, chart, shots)
+    run.shot = shots.main.frame.captured
+    if run.calibration_holds is False:
+        note_failure(station, run, identity)
 
     flats = {lamp: active.lightings[lamp].flat for lamp in summary.lamps}
     recipe = Recipe(
@@ -195,8 +217,8 @@ def _prune(station: Station, identity: Identity) -> None:
 
 
 @contextmanager
-def _logging_to(path: Path) -> Iterator[None]:
-    handler = logging.FileHandler(path, encoding="utf-8")
+def _logging_to(lines: StringIO) -> Iterator[None]:
+    handler = logging.StreamHandler(lines)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     log.addHandler(handler)
     try:

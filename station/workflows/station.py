@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import (
@@ -49,6 +50,10 @@ class Station:
 
     def __init__(self, home: Home | Path | str | None = None, *, simulated: bool = False) -> None:
         self.home = home if isinstance(home, Home) else Home(home)
+        if self.home.restoring.exists():  # a restore may have been cut short
+            from station.records.swapping import finish_swap
+
+            finish_swap(self.home)
         self.simulated = simulated
         self.store = Store(self.home.profiles)
         # Told of every request once the operator has seen it. The simulator lends its hands here.
@@ -101,11 +106,9 @@ class Station:
         return self.records.runs
 
     @contextmanager
-    def bench(self, operator: Operator) -> Iterator[Bench]:
-        """The devices, under a lock that is the kernel's and so cannot be left stale."""
+    def locked(self) -> Iterator[None]:
+        """Keep other jobs out, by a lock that is the kernel's and so cannot be left stale."""
         from filelock import FileLock, Timeout
-
-        from station.acquisition.bench import Bench
 
         self.home.root.mkdir(parents=True, exist_ok=True)
         with ExitStack() as closing:
@@ -115,6 +118,14 @@ class Station:
                 raise BusyError(
                     "The station is in use by another job: wait for it to end, and try again."
                 ) from None
+            yield
+
+    @contextmanager
+    def bench(self, operator: Operator) -> Iterator[Bench]:
+        """The devices, under the station's lock."""
+        from station.acquisition.bench import Bench
+
+        with self.locked(), ExitStack() as closing:
             bench = Bench(self.settings, operator, self.hands, closing)
             try:
                 yield bench
@@ -154,6 +165,11 @@ class Station:
 
     def profile_for(self, frame: Frame) -> Profile:
         return self.require_profile(self.identity_of(frame))
+
+    def calibration_times(self, identity: Identity) -> list[datetime]:
+        """When the chart was shot, for each calibration that is stored."""
+        stated = {version.details.get("captured") for version in self.store.versions(identity)}
+        return sorted(datetime.fromisoformat(each) for each in stated if each)
 
     def booth_versions(self) -> list[Version]:
         """The active version of each camera in this booth, the last calibrated at the end."""

@@ -10,6 +10,7 @@ from station.errors import InputError
 from station.records.disk_space import DiskSpace, disk_space
 from station.records.runs import Run
 from station.text import brief
+from station.times import is_future, now
 from station.workflows.station import Station
 from station.workflows.verify import known_damage, summary
 
@@ -64,16 +65,19 @@ def _calibration(station: Station) -> Status:
 
     version = active[-1]
     captured = datetime.fromisoformat(version.details["captured"])
-    since = list(station.runs.since(settings.booth, captured))
+    since = list(station.runs.since(version.identity, captured))
     check = next((run for run in since if run.kind == "check" or run.outcome in _CHECKED), None)
-    proven = check.started if check else captured
+    proof = station.runs.last_check(version.identity, captured)
+    proven = proof.started if proof else captured
+    end = expires(station.runs, version.identity, captured, settings.limits)
     step: NextStep
     if problem := objection(station.runs, version.identity, captured, settings.limits):
-        step, advice = "calibrate", problem
+        failed = proof and not proof.calibration_holds
+        step, advice = "check" if is_future(proven) and not failed else "calibrate", problem
     elif since and since[0].reasons:
         step, advice = "check", "The last run went wrong: put that right, and run the check."
-    elif (datetime.now().astimezone() - proven).days >= 1:
+    elif (now() - proven).days >= 1:
         step, advice = "check", "Run the daily check."
     else:
         step, advice = "measure", "Ready to measure."
-    return Status(version, captured, expires(captured, settings.limits), check, night, step, advice)
+    return Status(version, captured, end, check, night, step, advice)

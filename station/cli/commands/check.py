@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from station.cli.arguments import RawFiles, labelled_files
+from station.cli.arguments import Overwrite, RawFiles, labelled_files
 from station.cli.output import AsJson, print_json, say
 from station.cli.session import attended, opened
 from station.config.home import Home
@@ -46,7 +46,8 @@ def nightly(context: typer.Context, as_json: AsJson = False) -> None:
         if session.simulation:
             session.simulation.calibrate_once(watcher)
         run = run_nightly(session.station, watcher)
-    _finish(run, session.station.runs.path(run, ".html"), as_json)
+    report = session.station.runs.path(run, ".html")
+    _finish(run, report if report.exists() else None, as_json)
 
 
 @app.command()
@@ -55,18 +56,22 @@ def systemd(
         Path | None,
         typer.Option(metavar="FOLDER", help="Write them here, such as ~/.config/systemd/user."),
     ] = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the systemd service and timer for the nightly run."""
     from station.config.settings import load_settings
     from station.config.systemd import units
-    from station.files import write_whole
+    from station.files import require_target, write_whole
 
     home = Home()
     files = units(home, load_settings(home.settings).nightly.time)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        for name in files:
+            require_target(out / name, replace=replace)
     for name, text in files.items():
         if out:
-            out.mkdir(parents=True, exist_ok=True)
             write_whole(out / name, text)
         if not as_json:
             print(f"Wrote {out / name}" if out else f"# {name}\n{text}")
@@ -80,7 +85,7 @@ def _finish(run: "Run", report: Path | None, as_json: bool) -> None:
     if as_json:
         print_json(run_json(run) | {"report": report})
     else:
-        for line in [run.summary, *run.reasons, *run.notes]:
+        for line in [run.summary, *run.reasons, *run.warnings, *run.notes]:
             say(line)
         if report:
             say(f"Report: {report}")

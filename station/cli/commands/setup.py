@@ -13,6 +13,7 @@ from station.cli.output import AsJson, print_json, print_table, say
 from station.cli.session import attended, opened, stored
 from station.config.home import Home
 from station.errors import InputError
+from station.files import require_target
 from station.text import listed
 
 app = typer.Typer()
@@ -68,11 +69,12 @@ def doctor(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Try every device, and say what to fix. Only ports that you name are opened."""
+    """Try every device, verify the home, and say what to fix. Only ports that you name are opened."""
     from drivers.ports import list_ports
     from station.config.settings import validated
-    from station.workflows.doctor import diagnose
+    from station.workflows.doctor import HOME, diagnose
 
+    require_target(traffic, replace=True)  # it is added to
     with (
         attended(context) as (station, operator),
         traffic.open("a", encoding="utf-8") if traffic else nullcontext() as saved,
@@ -83,20 +85,22 @@ def doctor(
         findings = diagnose(station, operator, traffic=saved)
     ports = [] if station.simulated else list_ports()
     healthy = all(finding.ok for finding in findings)
+    devices = [each for each in findings if each.device != HOME]
     if as_json:
-        devices = [asdict(finding) for finding in findings]
-        print_json({"ok": healthy, "devices": devices, "ports": [port._asdict() for port in ports]})
+        home = next(asdict(each) for each in findings if each.device == HOME)
+        found = {"devices": [*map(asdict, devices)], "home": home}
+        print_json({"ok": healthy, **found, "ports": [port._asdict() for port in ports]})
     else:
         rows = ([each.device, "ok" if each.ok else "FAULT", each.text] for each in findings)
         print_table(["Device", "State", ""], rows)
         for port in ports:
             say(f"Serial port {port.device}: {port.description}")
-    raise typer.Exit(0 if healthy else 3)
+    raise typer.Exit(0 if healthy else 1 if all(each.ok for each in devices) else 3)
 
 
 @app.command()
 def status(context: typer.Context, as_json: AsJson = False) -> None:
-    """The active profile, its last check, last night's outcome and what to do next."""
+    """The active profile, its last check, last night's outcome, the disk and what to do next."""
     from station.times import local_time
     from station.workflows.status import status as find_status
 
@@ -105,14 +109,20 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     if as_json:
         runs = {"last_check": now.last_check, "last_night": now.last_night}
         described = {name: run and run_json(run) for name, run in runs.items()}
-        return print_json(vars(now) | described | {"profile": now.profile and now.profile.id})
+        disk = now.disk and asdict(now.disk) | {"low": now.disk.low}
+        return print_json(
+            vars(now) | described | {"disk": disk} | {"profile": now.profile and now.profile.id}
+        )
     if now.profile and now.captured and now.expires:
         say(f"Profile {now.profile.id}, {now.profile.identity}")
         say(f"Calibrated {local_time(now.captured)}, expires {local_time(now.expires)}")
     for title, run in (("Last check", now.last_check), ("Last night", now.last_night)):
         if run:
-            say(" ".join([f"{title}: {run.outcome}, {local_time(run.started)}.", *run.reasons]))
-    return say(now.advice)
+            lead = f"{title}: {run.outcome}, {local_time(run.started)}."
+            say(" ".join([lead, *run.reasons, *run.warnings]))
+    if now.disk:
+        say(now.disk.warning or f"Disk: {now.disk}")
+    return say(now.advice + " Run station verify." * bool(now.damage))
 
 
 def _instrument(text: str) -> dict[str, Any]:

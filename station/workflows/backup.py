@@ -1,0 +1,104 @@
+"""Backing up the whole home as one file, and restoring it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from station.errors import InputError, Option
+from station.files import fingerprint, require_target
+from station.records import swapping
+from station.records.backups import unpack_backup, write_backup
+from station.records.damage import Damage
+from station.times import now
+from station.workflows.operator import Operator
+from station.workflows.station import Station, operator_optional
+from station.workflows.verify import verify
+
+
+@dataclass(frozen=True)
+class Backup:
+    """One that was written or restored."""
+
+    path: Path
+    files: int
+    damage: tuple[Damage, ...]  # what was wrong with the home that it holds
+    replaced: Path | None = None  # where a restore put the files that were there
+
+
+@operator_optional
+def backup(
+    station: Station, operator: Operator, path: Path | str, *, replace: bool = False
+) -> Backup:
+    """It takes no device, so measuring may go on. A damaged home is backed up as it is."""
+    require_target(path := Path(path), replace=replace)
+    if not swapping.in_the_way(station.home):
+        raise InputError(f"There is nothing to back up in {station.home.root}.")
+    damage = verify(station)
+    return Backup(path, write_backup(station.home, path, operator.progress), tuple(damage))
+
+
+@operator_optional
+def restore(
+    station: Station,
+    operator: Operator,
+    path: Path | str,
+    *,
+    replace: bool = False,
+    damaged: bool = False,
+) -> Backup:
+    """Nothing changes until the backup has been checked, and what it replaces is kept.
+
+    With `damaged`, it may be of a home that was damaged already. Open a new `Station` afterwards.
+    """
+    home, path = station.home, Path(path)
+    with station.locked():
+        try:
+            _require_leave(station, None, replace)
+            new = swapping.unchecked_folder(home)
+            files = unpack_backup(path, new, operator.progress)
+            _require_leave(station, new, replace)
+            if (damage := verify(Station(new))) and not damaged:
+                fault = damage[0].text.replace(f"{new}/", "")
+                raise InputError(
+                    f"{path} is of a home that was damaged already. {fault} "
+                    "Use an earlier backup or, to restore it all the same, ",
+                    Option("damaged"),
+                    ".",
+                )
+            Station(new).home.damage.unlink(missing_ok=True)
+            replaced = swapping.swap(home)
+        finally:
+            swapping.discard_unchecked(home)
+    return Backup(path, files, tuple(damage and verify(Station(home))), replaced)
+
+
+def nightly_backup(station: Station, operator: Operator) -> Backup | None:
+    """Into the settings' folder. Older ones go only once a sound one has been written."""
+    settings = station.settings.nightly
+    if not settings.backup_folder:
+        return None
+    folder = station.home.root / settings.backup_folder.expanduser()
+    folder.mkdir(exist_ok=True)  # not its parents, which may be a disk that is not mounted
+    # Several stations may share the folder, and each must count only its own.
+    whose = f"{os.uname().nodename} {station.home.records(station.simulated)}"
+    prefix = f"station-{fingerprint(os.fsencode(whose))[:6]}-"
+    earlier = sorted(folder.glob(f"{prefix}{'[0-9]' * 6}-*.zip"))
+    # Numbered, since the clock may have been wrong.
+    number = int(earlier[-1].name.split("-")[2]) + 1 if earlier else 1
+    made = backup(
+        station, operator, folder / f"{prefix}{number:06}-{now().astimezone():%Y%m%d}.zip"
+    )
+    if not made.damage:
+        for old in [*earlier, made.path][: -settings.backups_kept]:
+            old.unlink()
+    return made
+
+
+def _require_leave(station: Station, new: Path | None, replace: bool) -> None:
+    if not replace and swapping.in_the_way(station.home, new):
+        raise InputError(
+            f"{station.home.root} holds a station's files already. To put the backup in their "
+            "place, and keep them in a folder beside it, ",
+            Option("replace"),
+            ".",
+        )
