@@ -1,16 +1,29 @@
 """Options that settle what a spectral file leaves open, for every command that uses one."""
 
-from collections.abc import Callable
-from typing import Annotated, Literal, TypedDict
+import shlex
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Literal, TypedDict, cast, get_args
 
 import typer
 
 from station.cli.output import warn
 from station.config.home import Home
+from station.errors import InputError
 
+ScaleName = Literal["percent", "fraction"]
 Scale = Annotated[
-    Literal["percent", "fraction"] | None,
+    ScaleName | None,
     typer.Option("--scale", help="How the file gives reflectance, where it does not show."),
+]
+Scales = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--scale",
+        metavar="[FILE=]percent|fraction",
+        help="How a file gives reflectance, where it does not show. "
+        "Name a pairs table, or one of several files. Repeatable.",
+    ),
 ]
 Condition = Annotated[
     str | None,
@@ -52,4 +65,32 @@ def file_keywords(encoding: str | None) -> FileKeywords:
         from station.config.settings import load_settings
 
         encoding = load_settings(path, only="encoding").encoding
-    return {"encoding": encoding, "notify": warn}
+    said = set()
+
+    def notify(notice: Exception) -> None:
+        if str(notice) not in said:  # a table may be read more than once
+            said.add(str(notice))
+            warn(notice)
+
+    return {"encoding": encoding, "notify": notify}
+
+
+def scales_by_file(
+    typed: Sequence[str] | None, files: Sequence[Path | None], pairs: Sequence[Path | None] = ()
+) -> dict[Path, ScaleName]:
+    """A scale without a name is for the one file among `files`, and never for a table of `pairs`.
+
+    Meant for another file, it would shrink a spectrum a hundredfold unseen.
+    """
+    unnamed, scales = [*dict.fromkeys(filter(None, files))], dict[Path, ScaleName]()
+    known = [*unnamed, *filter(None, pairs)]
+    for each in typed or ():
+        name, _, scale = each.rpartition("=")
+        if (scale := scale.strip().lower()) not in get_args(ScaleName):
+            raise InputError(f"Give --scale as percent or fraction, or FILE=percent, not '{each}'.")
+        meant = [path for path in known if path.resolve() == Path(name).expanduser().resolve()]
+        if not (meant if name else len(unnamed) == 1):
+            choices = " or ".join(f"--scale {shlex.quote(f'{path}={scale}')}" for path in known)
+            raise InputError(f"Say which file the scale is for: {choices or 'none is read'}.")
+        scales |= dict.fromkeys(meant if name else unnamed, cast(ScaleName, scale))
+    return scales

@@ -1,10 +1,11 @@
 """What the commands that run a study have in common."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from station.cli.options import FileKeywords, ScaleName
 from station.cli.output import print_table, say
 from station.text import listed
 from station.workflows.station import Station
@@ -26,16 +27,17 @@ Report = Annotated[
 def load_pairs(
     source: str,
     lamps: list[str] | None,
-    scale: Literal["percent", "fraction"] | None,
+    scale: ScaleName | None,
     condition: str | None,
     extend: bool,
+    keywords: FileKeywords,
 ) -> "Pairs":
     """The pairs in a table, or the chart's patches in a stored profile."""
     from profiles.version import ID_PATTERN
     from station.spectra.formats import read_pairs
 
     if Path(source).exists() or not ID_PATTERN.fullmatch(source.lower()):
-        pairs = read_pairs(source, scale=scale, condition=condition, extend=extend)
+        pairs = read_pairs(source, scale=scale, condition=condition, extend=extend, **keywords)
     else:
         station = Station()
         pairs = station.load(station.store.get(source)).pairs

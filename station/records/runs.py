@@ -14,7 +14,7 @@ from station.config.home import FAILED_CHECK
 from station.errors import StationError
 from station.quality.record import Record, Typed
 from station.records.journal import Journal
-from station.times import is_camera_time, now
+from station.times import is_camera_time, is_future, now
 
 KEPT_REPORTS = 60
 _SELECT = "SELECT sequence AS number, record FROM entries WHERE kind = 'run'"
@@ -68,6 +68,12 @@ class Run(Record, frozen=False):
     def about(self, profile: str, identity: Identity, calibrated: datetime) -> None:
         self.profile, self.identity, self.calibrated = profile, identity, calibrated
 
+    def is_after(self, shot: datetime) -> bool:
+        """Whether it was made no earlier than a raw file with this time."""
+        if self.shot is None or (is_future(self.shot) and not is_future(shot)):
+            return shot <= self.started  # the camera's clock was ahead, and has been set right
+        return shot <= self.shot
+
     def blocks(self, captured: datetime) -> bool:
         """A failure speaks against older calibrations too, so a rollback does not undo it."""
         if self.calibration_holds is not False:
@@ -75,7 +81,7 @@ class Run(Record, frozen=False):
         if captured == self.calibrated or captured in self.speaks_against:
             return True
         if self.shot and is_camera_time(captured):  # made afterwards, but from an earlier file
-            return captured <= self.shot
+            return self.is_after(captured)
         return not self.speaks_against and captured < self.started
 
     def conclude(self, good: RunOutcome, bad: RunOutcome) -> None:

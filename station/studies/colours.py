@@ -57,13 +57,16 @@ def read_colours(
     condition: str | None,
     extend: bool,
     notify: Notify,
+    encoding: str | None = None,
 ) -> Colours:
     """The file's spectra if it has any, and otherwise its Lab or XYZ."""
     with source.naming(path):
-        table = reading.read_table(path, _is_colorimetric)
+        table = reading.read_table(path, _is_colorimetric, encoding=encoding, notify=notify)
         if table and (found := _colour_columns(table)):
             return Colours(table.names, found[0], table.numbers(found[1]))
-    spectra = reading.read_set(path, scale=scale, condition=condition, extend=extend, notify=notify)
+    spectra = reading.read_set(
+        path, scale=scale, condition=condition, extend=extend, encoding=encoding, notify=notify
+    )
     return Colours([s.name for s in spectra], "spectra", np.array([s.on_grid() for s in spectra]))
 
 

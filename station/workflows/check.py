@@ -98,7 +98,7 @@ def _check_files(station: Station, run: Run, files: LampFiles) -> None:
     if last and not last.calibration_holds and not is_new:
         raise InputError(
             "These files do not show that they were shot after the check that failed, so they "
-            "cannot lift its block: see that the camera's clock is right, and shoot the chart again."
+            "cannot lift its block: check the camera's clock, and shoot the chart again."
         )
     chart = station.chart_of(profile)
     frames = {
@@ -116,7 +116,7 @@ def _check_files(station: Station, run: Run, files: LampFiles) -> None:
 
 def _is_new(shot: datetime | None, calibrated: datetime, last: Run | None) -> bool:
     """Whether files of this time were shot after all that is known of the calibration."""
-    if shot is None or (last and shot <= (last.shot or last.started)):
+    if shot is None or (last and last.is_after(shot)):
         return False
     # The camera's clock may be set otherwise than the station's, so it is best held to itself.
     return shot > calibrated or bool(last and last.shot and not is_camera_time(calibrated))

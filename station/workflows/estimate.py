@@ -10,6 +10,13 @@ from station.estimation.difference import difference
 from station.estimation.disagreement import counts_gloss_differently
 from station.estimation.estimator import SCENE_NOISE, Estimate, Estimator, fit
 from station.estimation.lamps import under_lamps_of
+from station.estimation.table_files import (
+    StandardsTable,
+    Tables,
+    geometry_of,
+    read_standards,
+    standard_of_each,
+)
 from station.estimation.teaching import Lesson, lesson
 from station.quality.conformity import Conformity, conformity
 from station.quality.tolerance import Tolerance
@@ -17,13 +24,6 @@ from station.spectra.formats import Notice, Notify, read_pairs, read_set, source
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import WAVELENGTHS, Array, Geometry, Indices
 from station.text import first_few
-from station.workflows.tables import (
-    StandardsTable,
-    Tables,
-    geometry_of,
-    read_standards,
-    standard_of_each,
-)
 
 Columns = dict[str, list[Any]]
 _FLAGS = "unfamiliar", "fluorescent"
@@ -48,16 +48,17 @@ def estimate_tables(
     """By the default method. `notify` is told of anything that makes the result less sure."""
     pairs, samples = tables.training_and_samples()
     sets = [
-        read_set(path, mixed=True, notify=notify, **tables.reading) for path in tables.libraries
+        read_set(path, mixed=True, **tables.options(path) | {"notify": notify})
+        for path in tables.libraries
     ]
     library = np.array([each.on_grid() for known in sets for each in known])
-    trained = wanted = geometry_of(tables.train, tables.pairs_reading)
+    trained = wanted = geometry_of(tables.train, tables.options(tables.train))
     swatches = None
     if tables.swatches:
-        swatches = read_pairs(tables.swatches, **tables.pairs_reading)
+        swatches = read_pairs(tables.swatches, **tables.options(tables.swatches))
         with source.naming(tables.swatches):
             swatches = under_lamps_of(pairs, swatches)
-        wanted = geometry_of(tables.swatches, tables.pairs_reading)
+        wanted = geometry_of(tables.swatches, tables.options(tables.swatches))
     if tables.standards:
         standards = read_standards(tables, pairs, notify)
         named = standard_of_each(tables, standards.names)

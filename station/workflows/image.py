@@ -1,15 +1,13 @@
 """Writing captures as pictures: a spectral cube, Lab, RGB, or a map of ΔE."""
 
-import errno
-import os
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from station.errors import InputError
-from station.files import require_target
+from station.files import require_room, require_target
 from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.pixels import icc, renderings, writers
@@ -47,6 +45,8 @@ class ImageOutput:
     observer: int | None = None  # 10, but for RGB 2, as screens are defined
     crop: tuple[int, int, int, int] | None = None
     binning: int = 1
+    lab_bits: int | None = None  # 8, 16 by default, or 32 for floating point
+    replace: bool = False  # whether it may take the place of a file that exists
 
     @property
     def suffix(self) -> str:
@@ -93,11 +93,8 @@ def image(station: Station, operator: Operator, job: Job, output: ImageOutput) -
         **({"override": override} if override else {}),
     }
     height, width = picture.shape
-    if (
-        kind == "cube"
-        and shutil.disk_usage(path.parent).free < 4 * len(WAVELENGTHS) * height * width
-    ):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
+    if kind == "cube":
+        require_room(path, 4 * len(WAVELENGTHS) * height * width)
 
     def strips() -> writers.Strips:
         done = 0
@@ -105,7 +102,8 @@ def image(station: Station, operator: Operator, job: Job, output: ImageOutput) -
             operator.progress(f"Writing {path.name}", done := done + len(strip), height)
             yield strip
 
-    _WRITERS.get(path.suffix.lower(), writers.write_tiff)(path, picture.shape, strips(), facts)
+    tiff = partial(writers.write_tiff, lab_bits=cast(writers.LabBits, output.lab_bits or 16))
+    _WRITERS.get(path.suffix.lower(), tiff)(path, picture.shape, strips(), facts)
     return WrittenImage(
         path=path,
         width=width,
@@ -145,7 +143,7 @@ def require_possible(jobs: Sequence[Job], output: ImageOutput) -> ImageKind:
     for target in targets:
         data = writers.cube_data(target) if kind == "cube" else target
         for each in (target, data):
-            require_target(each, (), *sources)
+            require_target(each, (), *sources, replace=output.replace)
         if data.exists() and not target.exists():
             raise InputError(f"The cube's data would replace {data}: choose another name.")
     return kind
@@ -171,6 +169,10 @@ def _kind(output: ImageOutput, has_standard: bool) -> ImageKind:
         raise InputError(f"A {suffix} file cannot hold a {kind} picture: name a {fitting} file.")
     if (kind == "delta-e") != has_standard:
         raise InputError("A map of ΔE needs a standard, and no other kind of picture takes one.")
+    if output.lab_bits is not None and (
+        kind != "lab" or output.lab_bits not in get_args(writers.LabBits)
+    ):
+        raise InputError("Bits are for a Lab picture, which may have 8, 16 or 32.")
     if output.illuminant is not None or output.observer is not None:
         if kind in ("cube", "delta-e"):
             raise InputError(

@@ -1,13 +1,21 @@
 """`station calibrate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from station.cli.arguments import ChartName, RawFiles, Serial, labelled_files, split_label
-from station.cli.options import Condition, Extend, Repeats, Scale
-from station.cli.output import AsJson, print_json, print_table, say, warn
+from station.cli.options import (
+    Condition,
+    Encoding,
+    Extend,
+    Repeats,
+    Scales,
+    file_keywords,
+    scales_by_file,
+)
+from station.cli.output import AsJson, print_json, print_table, say
 from station.cli.session import attended
 from station.errors import InputError
 from station.text import listed
@@ -53,10 +61,11 @@ def calibrate(
     k: Annotated[
         float | None, typer.Option("--k", help="ALWLR's k. Default: by validation.")
     ] = None,
-    scale: Scale = None,
+    scale: Scales = None,
     condition: Condition = None,
     extend: Extend = False,
     repeats: Repeats = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Photograph the chart under every lamp, and make a profile. It goes live if it passes."""
@@ -68,17 +77,21 @@ def calibrate(
     from station.workflows.materials import read_library
     from station.workflows.read_reference import reference_from_spectra
 
-    libraries = {}
-    for material, path in map(split_label, library or ()):
+    libraries, labelled = {}, [split_label(each) for each in library or ()]
+    scales = scales_by_file(scale, [reference, *(path for _, path in labelled)])
+    options: dict[str, Any] = {"extend": extend, **file_keywords(encoding)}
+    for material, path in labelled:
         if (name := require_material_name(material or path.stem)) in libraries:
             raise InputError(f"Two libraries are for {name}: give each as MATERIAL=FILE.")
-        # With a reference file on the command line, those options are about that file.
-        own = {} if reference else {"scale": scale, "condition": condition}
-        libraries[name] = read_library(path, **own, extend=extend, notify=warn)
+        # With a reference file on the command line, the condition is about that file.
+        own = None if reference else condition
+        libraries[name] = read_library(path, scale=scales.get(path), condition=own, **options)
     with attended(context) as (station, operator):
         from_file = None
         if reference:
-            spectra = read_set(reference, scale=scale, condition=condition, extend=extend)
+            spectra = read_set(
+                reference, scale=scales.get(reference), condition=condition, **options
+            )
             layout = station.chart(chart)
             from_file = reference_from_spectra(spectra, layout, serial or reference.name, repeats)
         plan = Plan(

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from station.cli.options import Scale
-from station.cli.output import AsJson, print_json, say, warn
+from station.cli.arguments import Overwrite
+from station.cli.options import Encoding, Scale, file_keywords
+from station.cli.output import AsJson, print_json, say
 from station.files import require_target
 
 app = typer.Typer()
@@ -21,14 +22,17 @@ def convert(
         Path, typer.Argument(metavar="OUT", help="Ends in .csv .txt .cie .ti3 .cxf .mxf or .qtx.")
     ],
     scale: Scale = None,
+    encoding: Encoding = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Convert a spectral file, keeping every spectrum and its condition."""
     from station.spectra.formats import read_spectra, write_spectra
 
-    require_target(target, (), source)
-    spectra = read_spectra(source, scale=scale, notify=warn)
-    write_spectra(target, spectra)
+    require_target(target, (), source, replace=replace)
+    keywords = file_keywords(encoding)
+    spectra = read_spectra(source, scale=scale, **keywords)
+    write_spectra(target, spectra, **keywords)
     if as_json:
         print_json({"file": target, "spectra": len(spectra)})
     else:

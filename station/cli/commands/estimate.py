@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from station.cli.options import Condition, Extend, Scale
+from station.cli.arguments import Overwrite
+from station.cli.options import Condition, Encoding, Extend, Scales, file_keywords, scales_by_file
 from station.cli.output import AsJson, print_json, say, warn
 from station.errors import InputError
 from station.files import require_target, write_whole
 from station.text import first_few
 
 if TYPE_CHECKING:
+    from station.estimation.table_files import Tables
     from station.workflows.estimate import TableResult
-    from station.workflows.tables import Tables
 
 app = typer.Typer()
 _FLAGS = {
@@ -60,20 +61,24 @@ def estimate(
     same_recipe: Annotated[
         bool, typer.Option("--same-recipe", help="Every batch has its standard's dyes.")
     ] = False,
-    scale: Scale = None,
+    scale: Scales = None,
     condition: Condition = None,
     extend: Extend = False,
+    encoding: Encoding = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Estimate spectra from camera responses, each with its uncertainty, flags and verdict."""
+    from station.estimation.table_files import Tables
     from station.quality.tolerance import Tolerance
     from station.spectra.formats import csv_text
     from station.workflows.estimate import estimate_tables
-    from station.workflows.tables import Tables
 
-    reading = {"scale": scale, "condition": condition, "extend": extend}
-    tables = Tables(train, source, library or [], swatches, standards, reading)
-    require_target(out, (".csv", ""), *tables.paths)
+    keywords = file_keywords(encoding)
+    scales = scales_by_file(scale, [*(library or ()), standards], [train, swatches])
+    reading = {"condition": condition, "extend": extend, **keywords}
+    tables = Tables(train, source, library or [], swatches, standards, reading, scales)
+    require_target(out, (".csv", ""), *tables.paths, replace=replace)
     if not 0 < limit < math.inf:
         raise InputError(f"--limit is a colour difference above 0, not {limit:g}.")
     if (method := method.strip().lower()) == "default":

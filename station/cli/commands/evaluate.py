@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from station.cli.options import Condition, Extend, Scale
+from station.cli.arguments import Overwrite
+from station.cli.options import Condition, Encoding, Extend, Scale, file_keywords
 from station.cli.output import AsJson, print_json, say
 from station.cli.progress import showing_progress
 from station.cli.studying import Lamps, Report, describe, load_pairs, show
@@ -38,6 +39,8 @@ def evaluate(
     scale: Scale = None,
     condition: Condition = None,
     extend: Extend = False,
+    encoding: Encoding = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure a method's error by ten times ten-fold cross-validation."""
@@ -51,8 +54,8 @@ def evaluate(
     if name == "all" and k is not None:
         raise InputError("The whole study sweeps k itself: leave out --k, or use --method alwlr.")
     fit = None if name == "all" else fit_function(name, k)
-    require_target(report, HTML, source)
-    pairs = load_pairs(source, lamps, scale, condition, extend)
+    require_target(report, HTML, source, replace=replace)
+    pairs = load_pairs(source, lamps, scale, condition, extend, file_keywords(encoding))
     repeats = partition(pairs, leave_one_out=leave_one_out)
     scheme = "leave-one-out" if leave_one_out else "ten times ten-fold"
     subject = (

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from station.cli.arguments import Overwrite
 from station.cli.output import AsJson, print_json, print_table, say
 from station.files import require_target
 
@@ -20,6 +21,7 @@ def find(
     overlay: Annotated[
         Path | None, typer.Option(help="Save the picture with the patches drawn on it.")
     ] = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Find a chart in a picture, and print the centres of its corner patches."""
@@ -29,7 +31,7 @@ def find(
     from station.charts.photo import load_photo
     from station.config.home import Home
 
-    require_target(overlay, (".png", ".jpg", ".jpeg"), image)
+    require_target(overlay, (".png", ".jpg", ".jpeg"), image, replace=replace)
     layout = load_chart(chart, Home().charts)
     picture = load_photo(image)
     found = find_chart(picture.pixels, layout)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from station.cli.arguments import Lamps, MaterialName, Override, RawFiles, split_label
+from station.cli.arguments import Lamps, MaterialName, Override, Overwrite, RawFiles, split_label
 from station.cli.output import AsJson, print_json, say, warn, worded
 from station.cli.session import attended
 from station.errors import InputError
@@ -44,9 +44,14 @@ def image(
     binning: Annotated[
         int, typer.Option("--bin", metavar="N", min=1, max=64, help="Average N × N pixels.")
     ] = 1,
+    lab_bits: Annotated[
+        int | None,
+        typer.Option(metavar="8|16|32", help="Of Lab. Default: 16. 32 is floating point."),
+    ] = None,
     lamps: Lamps = None,
     material: MaterialName = None,
     override: Override = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Estimate every pixel's spectrum, and write a cube, a Lab or RGB picture, or a map of ΔE."""
@@ -62,6 +67,8 @@ def image(
         observer=observer,
         crop=None if crop is None else Box.parse(crop),
         binning=binning,
+        lab_bits=lab_bits,
+        replace=replace,
     )
     jobs = [
         Job(

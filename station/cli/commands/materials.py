@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from station.cli.arguments import InstrumentGeometry
-from station.cli.options import Condition, Extend, Scale
-from station.cli.output import AsJson, print_json, print_table, say, warn
+from station.cli.options import Condition, Encoding, Extend, Scales, file_keywords, scales_by_file
+from station.cli.output import AsJson, print_json, print_table, say
 from station.cli.session import attended, stored
 from station.errors import InputError
 from station.text import first_few
@@ -30,9 +30,10 @@ def add(
     swatches: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Spectra of swatches to photograph now.")
     ] = None,
-    scale: Scale = None,
+    scale: Scales = None,
     condition: Condition = None,
     extend: Extend = False,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Add a material, or more spectra to one, as a new version. Later calibrations keep it."""
@@ -41,9 +42,10 @@ def add(
 
     if not (library or swatches):
         raise InputError("Give the material's spectra with --library or --swatches.")
-    options: dict[str, Any] = {"scale": scale, "condition": condition, "extend": extend}
-    spectra = read_library(library, **options, notify=warn) if library else None
-    loose = read_set(swatches, **options) if swatches else []
+    options: dict[str, Any] = {"condition": condition, "extend": extend, **file_keywords(encoding)}
+    scales = scales_by_file(scale, [library, swatches])
+    spectra = read_library(library, scale=scales.get(library), **options) if library else None
+    loose = read_set(swatches, scale=scales.get(swatches), **options) if swatches else []
     with attended(context) as (station, operator):
         version = add_material(station, operator, name, spectra, loose)
     _report(version, as_json)

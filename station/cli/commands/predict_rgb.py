@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from station.cli.options import Condition, Extend, Scale
+from station.cli.arguments import Overwrite
+from station.cli.options import Condition, Encoding, Extend, Scales, file_keywords, scales_by_file
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.progress import showing_progress
 from station.cli.studying import Lamps, Report, describe, load_pairs, show
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from station.studies.forward import Prediction
 
 app = typer.Typer()
+_TYPED = Path("xyz")  # values of --xyz have a scale too, as if they were a file
 
 
 @app.command("predict-rgb")
@@ -50,9 +52,11 @@ def predict_rgb(
     repeats: Annotated[int, typer.Option(min=1, max=1000, help="The sweep's repeats.")] = 21,
     report: Report = None,
     lamps: Lamps = None,
-    scale: Scale = None,
+    scale: Scales = None,
     condition: Condition = None,
     extend: Extend = False,
+    encoding: Encoding = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Predict camera responses from spectra, XYZ or Lab."""
@@ -63,16 +67,18 @@ def predict_rgb(
         raise InputError("Give one of --input FILE, --lab L,a,b, --xyz X,Y,Z and --sweep.")
     if (out or model or illuminant) if sweep else report:
         raise InputError("--report goes with --sweep; --out, --model and --illuminant do not.")
-    require_target(report, HTML, train)
-    require_target(out, (".csv",), train, file or train)
+    require_target(report, HTML, train, replace=replace)
+    require_target(out, (".csv",), train, file or train, replace=replace)
+    keywords, source = file_keywords(encoding), _TYPED if xyz else file
+    scales = scales_by_file(scale, [source], [Path(train)])
+    pairs = load_pairs(train, lamps, scales.get(Path(train)), condition, extend, keywords)
     if sweep:
-        pairs = load_pairs(train, lamps, scale, condition, extend)
         _sweep(describe(train, pairs), pairs, neurons, repeats, report, as_json)
         return
 
-    pairs = load_pairs(train, lamps, None, condition, extend)  # --scale is the input's
+    own = scales.get(source) if source else None
     if file:
-        colours = read_colours(file, scale, condition, extend, warn)
+        colours = read_colours(file, own, condition, extend, **keywords)
     else:
         colours = typed_colours("Lab" if lab else "XYZ", lab or xyz or [])
     given = Given(colours.space == "spectra", illuminant or "D65", observer)
@@ -81,7 +87,7 @@ def predict_rgb(
             f"{colours.space} values depend on the illuminant: give it, as in --illuminant D65, "
             "and --observer 10 unless they are for the 2° observer."
         )
-    values = colours.values if given.spectral else colours.xyz(given.illuminant, observer, scale)
+    values = colours.values if given.spectral else colours.xyz(given.illuminant, observer, own)
     _deliver(colours.names, pairs, predict_responses(pairs, values, given, model), out, as_json)
 
 

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from station.cli.arguments import Overwrite
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.errors import InputError
+from station.files import require_target, write_whole
 from station.times import local_time
 from station.workflows.station import Station
 
@@ -148,6 +150,7 @@ def export(
     id: OptionalId = None,
     file: Annotated[Path | None, typer.Argument(help="Default: ID.profile.")] = None,
     out: Annotated[Path | None, typer.Option(help="The same as FILE.")] = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a version as one file, for another machine or a backup."""
@@ -156,7 +159,8 @@ def export(
         file, id = Path(id), None
     version = _chosen(store, id)
     target = out or file or Path(f"{version.id}.profile")
-    store.export(version.id, target)
+    require_target(target, replace=replace)
+    write_whole(target, store.exported(version.id))
     if as_json:
         print_json({"id": version.id, "file": target})
     else:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from station.cli.arguments import ChartName, Overwrite, Serial
-from station.cli.options import Condition, Extend, Repeats, Scale
+from station.cli.options import Condition, Encoding, Extend, Repeats, Scale, file_keywords
 from station.cli.output import AsJson, print_json, print_table, say
 from station.cli.session import attended, opened, stored
 from station.errors import InputError
@@ -43,13 +43,16 @@ def import_file(
     condition: Condition = None,
     extend: Extend = False,
     repeats: Repeats = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Take a chart's spectra from a file."""
     from station.spectra.formats import read_set
     from station.workflows.read_reference import reference_from_spectra
 
-    spectra = read_set(file, scale=scale, condition=condition, extend=extend)
+    spectra = read_set(
+        file, scale=scale, condition=condition, extend=extend, **file_keywords(encoding)
+    )
     with opened(context) as session:
         station = session.station
         layout = station.chart(chart)
@@ -90,7 +93,7 @@ def export(
     if not (reference := stored(context).references.get(serial)):
         raise InputError(f"There is no finished reference '{serial}': see station reference list.")
     require_target(out, replace=replace)
-    write_spectra(out, reference.as_spectra())
+    write_spectra(out, reference.as_spectra(), **file_keywords(None))
     _report(reference, as_json)
 
 

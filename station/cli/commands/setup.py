@@ -69,7 +69,7 @@ def doctor(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Try every device, verify the home, and say what to fix. Only ports that you name are opened."""
+    """Try every device and the home, and say what to fix. Only ports that you name are opened."""
     from drivers.ports import list_ports
     from station.config.settings import validated
     from station.workflows.doctor import HOME, diagnose

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from station.errors import InputError
-from station.files import write_whole
+from station.files import require_target, write_whole
 from station.spectra.formats import cgats_writing, cxf_writing, delimited, qtx_writing, source
 from station.spectra.formats.notices import Notice, Notify
 from station.spectra.formats.stated_colours import StatedColour
@@ -30,12 +30,15 @@ def write_spectra(
     colours: Sequence[StatedColour] = (),
     encoding: str | None = None,
     notify: Notify | None = None,
+    replace: bool = True,
 ) -> None:
     """Write the file whole or not at all. `notify` is told what the format could not hold.
 
     Only QTX takes `colours`, which have no spectrum, and `encoding`, the lab's code page.
+    A home's own file is never written over.
     """
-    with source.naming(path := Path(path)):
+    require_target(path := Path(path), replace=replace)
+    with source.naming(path):
         if (suffix := path.suffix.lower()) not in SUFFIXES:
             raise InputError(f"end the name with one of {', '.join(SUFFIXES)} to choose a format.")
         if suffix == ".qtx" and (spectra or colours):

@@ -1,6 +1,6 @@
 """The tables that `estimate` works on, and reading its standards."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from station.errors import InputError
 from station.estimation.lamps import under_lamps_of, under_shared_lamps
-from station.spectra.formats import Notify, read_pairs, read_samples, read_set, source
+from station.spectra.formats import Notify, Scale, read_pairs, read_samples, read_set, source
 from station.spectra.formats.layout import has_wavelengths
 from station.spectra.formats.reading import read_table
 from station.spectra.formats.responses import has_responses
@@ -28,21 +28,26 @@ class Tables:
     swatches: Path | None = None
     standards: Path | None = None
     reading: dict[str, Any] = field(default_factory=dict)
+    scales: Mapping[Path, Scale] = field(default_factory=dict)
 
     @property
     def paths(self) -> list[Path]:
         given = self.train, self.responses, *self.libraries, self.swatches, self.standards
         return [path for path in given if path]
 
+    def options(self, path: Path) -> dict[str, Any]:
+        """For reading this file's spectra."""
+        return self.reading | {"scale": self.scales.get(path)}
+
     @property
-    def pairs_reading(self) -> dict[str, Any]:
-        """A library's scale is not a pairs table's, which it could shrink a hundredfold unseen."""
-        return self.reading | {"scale": None} if self.libraries or self.standards else self.reading
+    def text_options(self) -> dict[str, Any]:
+        """For reading any file's names and responses."""
+        return {key: self.reading.get(key) for key in ("encoding", "notify")}
 
     def training_and_samples(self) -> tuple[Pairs, Samples]:
         """Under the lamps that both have."""
-        pairs = read_pairs(self.train, **self.pairs_reading)
-        return under_shared_lamps(pairs, read_samples(self.responses))
+        pairs = read_pairs(self.train, **self.options(self.train))
+        return under_shared_lamps(pairs, read_samples(self.responses, **self.text_options))
 
 
 class StandardsTable(NamedTuple):
@@ -64,16 +69,20 @@ def read_standards(tables: Tables, pairs: Pairs, notify: Notify) -> StandardsTab
     path = tables.standards
     assert path
     with source.naming(path):
-        table = read_table(path, has_responses)
+        table = read_table(path, has_responses, **tables.text_options)
     if table is None or not has_responses(table.header):
-        spectra = read_set(path, mixed=True, notify=notify, **tables.reading)
+        spectra = read_set(path, mixed=True, **tables.options(path) | {"notify": notify})
         spectra = [each for each in spectra if each.batch_of in (None, each.name)] or spectra
         names, values = tuple(each.name for each in spectra), [each.on_grid() for each in spectra]
         return StandardsTable(names, None, np.array(values), [each.geometry for each in spectra])
-    samples, reflectance, geometry = read_samples(path), None, Geometry.UNKNOWN
+    samples, reflectance, geometry = (
+        read_samples(path, **tables.text_options),
+        None,
+        Geometry.UNKNOWN,
+    )
     if has_wavelengths(table.header):
-        samples = both = read_pairs(path, **tables.pairs_reading)
-        reflectance, geometry = both.reflectance, geometry_of(path, tables.pairs_reading)
+        samples = both = read_pairs(path, **tables.options(path))
+        reflectance, geometry = both.reflectance, geometry_of(path, tables.options(path))
     with source.naming(path):
         samples = under_lamps_of(pairs, samples)
     return StandardsTable(samples.names, samples, reflectance, [geometry] * len(samples))
@@ -82,7 +91,7 @@ def read_standards(tables: Tables, pairs: Pairs, notify: Notify) -> StandardsTab
 def standard_of_each(tables: Tables, names: Sequence[str]) -> Indices:
     """For each row of the responses, its standard's row, or -1 where it names none."""
     with source.naming(tables.responses):
-        table = read_table(tables.responses, has_responses)
+        table = read_table(tables.responses, has_responses, **tables.text_options)
         if table is None or len(columns := table.find("standard")) != 1:
             raise InputError("it needs one column headed standard, to name each row's standard.")
         typed, rows = table.texts(columns[0]), {"": -1}
