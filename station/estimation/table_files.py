@@ -35,9 +35,9 @@ class Tables:
         given = self.train, self.responses, *self.libraries, self.swatches, self.standards
         return [path for path in given if path]
 
-    def options(self, path: Path) -> dict[str, Any]:
+    def options(self, path: Path, notify: Notify | None = None) -> dict[str, Any]:
         """For reading this file's spectra."""
-        return self.reading | {"scale": self.scales.get(path)}
+        return {"notify": notify, **self.reading, "scale": self.scales.get(path)}
 
     @property
     def text_options(self) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def read_standards(tables: Tables, pairs: Pairs, notify: Notify) -> StandardsTab
     with source.naming(path):
         table = read_table(path, has_responses, **tables.text_options)
     if table is None or not has_responses(table.header):
-        spectra = read_set(path, mixed=True, **tables.options(path) | {"notify": notify})
+        spectra = read_set(path, mixed=True, **tables.options(path, notify))
         spectra = [each for each in spectra if each.batch_of in (None, each.name)] or spectra
         names, values = tuple(each.name for each in spectra), [each.on_grid() for each in spectra]
         return StandardsTable(names, None, np.array(values), [each.geometry for each in spectra])

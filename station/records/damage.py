@@ -42,7 +42,7 @@ def records_damage(
     """
     if not journal.path.exists() and archive.holds_any():
         return [Damage("records", f"{journal.path} is missing, though its raw files are there.")]
-    found, raw_files = [], dict[str, str]()
+    found, raw_files = list[Damage](), dict[str, str]()
     try:
         with journal.transaction() as entries:
             accepted = entries.accepted()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import chain, takewhile
 from pathlib import Path
 from typing import Literal
@@ -70,9 +70,9 @@ class Run(Record, frozen=False):
 
     def is_after(self, shot: datetime) -> bool:
         """Whether it was made no earlier than a raw file with this time."""
-        if self.shot is None or (is_future(self.shot) and not is_future(shot)):
-            return shot <= self.started  # the camera's clock was ahead, and has been set right
-        return shot <= self.shot
+        # By more than any time zone: a camera's clock that was far ahead has been set right.
+        set_right = self.shot and is_future(self.shot - timedelta(days=1)) and not is_future(shot)
+        return shot <= (self.started if set_right or self.shot is None else self.shot)
 
     def blocks(self, captured: datetime) -> bool:
         """A failure speaks against older calibrations too, so a rollback does not undo it."""

@@ -92,9 +92,10 @@ def _check_files(station: Station, run: Run, files: LampFiles) -> None:
     limits = station.settings.limits
     profile, capture = read_capture(files, station.profile_for, limits)
     times = [frame.captured for frame in capture.frames.values()]
-    run.shot = None if None in times else min(filter(None, times))
+    shot = None if None in times else min(filter(None, times))
     last = station.runs.last_check(profile.identity, profile.summary.captured)
-    is_new = _is_new(run.shot, profile.summary.captured, last)
+    is_new = _is_new(shot, profile.summary.captured, last)
+    run.shot = shot if is_new else None  # an old file must not make its failure seem old
     if last and not last.calibration_holds and not is_new:
         raise InputError(
             "These files do not show that they were shot after the check that failed, so they "

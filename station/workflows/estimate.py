@@ -47,10 +47,7 @@ def estimate_tables(
 ) -> TableResult:
     """By the default method. `notify` is told of anything that makes the result less sure."""
     pairs, samples = tables.training_and_samples()
-    sets = [
-        read_set(path, mixed=True, **tables.options(path) | {"notify": notify})
-        for path in tables.libraries
-    ]
+    sets = [read_set(path, mixed=True, **tables.options(path, notify)) for path in tables.libraries]
     library = np.array([each.on_grid() for known in sets for each in known])
     trained = wanted = geometry_of(tables.train, tables.options(tables.train))
     swatches = None
