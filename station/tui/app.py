@@ -30,7 +30,9 @@ from station.tui.panels.profiles import ProfilesPanel
 from station.tui.panels.reference import ReferencePanel
 from station.tui.panels.standards import StandardsPanel
 from station.tui.widgets.activity import Activity
+from station.tui.widgets.graphics import image_widget
 from station.tui.widgets.navigation import Navigation
+from station.tui.widgets.picture import PictureView
 from station.workflows.simulation import Simulation
 from station.workflows.station import Station
 
@@ -57,7 +59,7 @@ class StationApp(App[None]):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
-            Binding(f"f{number}", f"go('{name}')", name.title(), show=False, id=f"go.{name}")
+            Binding(f"f{number}", f"go('{name}')", show=False, priority=True, id=f"go.{name}")
             for number, name in enumerate(PANELS, 1)
         ),
         Binding("escape", "stop", "Stop", id="stop"),
@@ -66,8 +68,11 @@ class StationApp(App[None]):
         Binding("ctrl+q", "quit", "Quit", priority=True, id="quit"),
     ]
 
-    def __init__(self, station: Station, simulation: Simulation | None) -> None:
+    def __init__(
+        self, station: Station, simulation: Simulation | None, first: str = "home"
+    ) -> None:
         super().__init__()
+        self._first = first
         self.register_theme(THEME)
         self.theme = THEME.name
         self.activity = Activity()
@@ -90,35 +95,30 @@ class StationApp(App[None]):
             if not desk.simulation and not desk.station.home.settings.exists():
                 await first_run(self, desk, self.closing)
         finally:
-            self.post_message(Go("home"))
+            self.post_message(Go(self._first))
 
     async def on_unmount(self) -> None:
         await self.desk.jobs.finish()
         self.closing.close()
 
     async def on_event(self, event: events.Event) -> None:
-        """Typing is routed here, since a scanner outruns any message."""
+        """Typing is routed here, key by key, since a scanner outruns any message."""
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            key = event.key if isinstance(event, events.Key) else None
-            if key in ("enter", "space", "tab"):
-                if event.time - self._stray_key_time < _SCAN_SECONDS:
-                    return
-            elif isinstance(event, events.Paste) or event.is_printable:
-                self._make_way_for_typing(event.time)
-            else:
-                self._stray_key_time = -inf
+            if (self.panel and self.panel.take_key(event)) or self._ends_stray_scan(event):
+                return
         await super().on_event(event)
 
-    def _make_way_for_typing(self, time: float) -> None:
-        if isinstance(self.focused, Input):
-            return
-        if self.panel and len(self.screen_stack) == 1 and (field := self.panel.typing_field()):
-            field.clear()
-            self.screen.set_focus(field)
-        else:
-            self._stray_key_time = time
+    def _ends_stray_scan(self, event: events.Key | events.Paste) -> bool:
+        """A scan that has no field to go to must not press a button with its Enter."""
+        if isinstance(event, events.Key) and event.key in ("enter", "space", "tab"):
+            return event.time - self._stray_key_time < _SCAN_SECONDS
+        typed = isinstance(event, events.Paste) or event.is_printable
+        self._stray_key_time = event.time if typed and not isinstance(self.focused, Input) else -inf
+        return False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "go":
+            return len(self.screen_stack) == 1
         if action == "simulator":
             return bool(self.desk.simulation) and not isinstance(self.screen, SimulatorControls)
         return self.desk.jobs.busy if action == "stop" else True
@@ -129,7 +129,7 @@ class StationApp(App[None]):
             yield SystemCommand(name.title(), panel.PURPOSE, partial(self.action_go, name))
         if self.desk.simulation:
             yield SystemCommand(
-                "Simulator", "Change the sample or the faults", self.action_simulator
+                "Simulator", "Change the sample or the faults (F12)", self.action_simulator
             )
         yield SystemCommand("Help", "This panel and its keys", self.action_keys)
         yield SystemCommand("Quit", "Leave the station", self._leave)
@@ -157,7 +157,10 @@ class StationApp(App[None]):
 
     def action_keys(self) -> None:
         if panel := self.panel:
-            self.push_screen(Help(str(panel.id).title(), panel.HELP or "", panel.keys()))
+            keys = panel.keys() | (
+                {"F12": "The simulator's sample and faults"} if self.desk.simulation else {}
+            )
+            self.push_screen(Help(str(panel.id).title(), panel.HELP or "", keys))
 
     @latest
     async def action_simulator(self) -> None:
@@ -185,6 +188,7 @@ class StationApp(App[None]):
 
 
 def run(station: Station, simulation: Simulation | None) -> None:
+    PictureView.image_widget = image_widget()
     app = StationApp(station, simulation)
     with app.closing:
         app.run()

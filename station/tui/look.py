@@ -1,8 +1,10 @@
 """Colours, and text that stays text."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+import numpy as np
 from rich.table import Table
 from rich.text import Text
 from textual.theme import Theme
@@ -10,9 +12,10 @@ from textual.theme import Theme
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from station.errors import Remedy, StationError, Step, explain
+from station.spectra.colorimetry import lab_to_xyz, screen_colour, white_point
 from station.text import printable
 
-ACCENT, MUTED, FAINT = "#6cb6ff", "#9a9a9a", "#505050"
+ACCENT, INK, MUTED, FAINT = "#6cb6ff", "#e4e4e4", "#9a9a9a", "#505050"
 GOOD, DOUBT, BAD = "#57c785", "#f0b849", "#ff7066"
 # Pure greys, so that nothing around a swatch tints it.
 THEME = Theme(
@@ -23,7 +26,7 @@ THEME = Theme(
     success=GOOD,
     warning=DOUBT,
     error=BAD,
-    foreground="#e4e4e4",
+    foreground=INK,
     background="#161616",
     surface="#222222",
     panel="#303030",
@@ -36,6 +39,7 @@ _MARKS = {
     **dict.fromkeys(("fail", "failed", "rejected", "error", "fault"), _BAD),
     "withheld": ("?", MUTED),
 }
+_LAB = re.compile(r"L\* (\d+), a\* (-?\d+), b\* (-?\d+)")
 _KEYS = {
     Step.SET_UP: "name one in Set-up (Ctrl+O on Home)",
     Step.CALIBRATE: "calibrate (F5)",
@@ -49,8 +53,8 @@ _KEYS = {
     Step.COMMISSION: "commission the cabinet (Ctrl+G on Home)",
     Step.FOCUS: "focus the lens by the live view (Ctrl+L on Home)",
     Step.LIST_TOLERANCES: "Standards (F3) shows the tolerances",
-    Step.VERIFY: "run station verify in a terminal",
-    Step.RESTORE: "run station restore in a terminal, with a backup",
+    Step.VERIFY: "verify the home from a terminal (Ctrl+Q leaves the station)",
+    Step.RESTORE: "restore a backup from a terminal (Ctrl+Q leaves the station)",
 }
 
 
@@ -84,6 +88,14 @@ def figures(*headings: str) -> Table:
     for index, heading in enumerate(headings):
         table.add_column(plain(heading), justify="right" if index else "left", no_wrap=True)
     return table
+
+
+def with_chips(text: str) -> Text:
+    """A text that names a colour by its L*, a* and b* gets a chip of it in front."""
+    if not (found := _LAB.search(text)):
+        return plain(text)
+    colour = screen_colour(lab_to_xyz(np.array(found.groups(), float), white_point(observer=2)))
+    return Text.assemble(("██████ ", colour), plain(text))
 
 
 def ink_on(red: int, green: int, blue: int) -> str:

@@ -10,14 +10,23 @@ from typing import Any, Generic, TypeVar
 
 from textual.screen import ModalScreen
 
-from station.acquisition.requests import SAMPLE, Event, NextPatch, Place, Request, Steer, SwitchLamp
+from station.acquisition.requests import (
+    SAMPLE,
+    SWATCH,
+    Event,
+    NextPatch,
+    Place,
+    Request,
+    Steer,
+    SwitchLamp,
+)
 from station.charts.layout import Chart
 from station.errors import CancelledError
 from station.imaging.preview import preview
 from station.imaging.raw import Frame
 from station.spectra.types import Array
 from station.tui.dialogs.corners import CornerReview
-from station.tui.dialogs.question import confirmation, instruction, retry_offer
+from station.tui.dialogs.question import confirmation, instruction, retry_offer, swatch_request
 from station.workflows.operator import Operator
 
 T = TypeVar("T")
@@ -58,6 +67,8 @@ class ScreenOperator(Operator):
             self.lamp = None  # should they stop instead
             self._require(partial(instruction, request.text))
             self.lamp = request.lamp
+        elif isinstance(request, Place) and request.item == SWATCH:
+            self._require(partial(swatch_request, request.text))
         elif in_doubt or not request.assumed:
             self._require(partial(instruction, request.text))
 

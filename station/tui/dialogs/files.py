@@ -5,13 +5,16 @@ from typing import Any
 
 from textual.app import App
 
+from station.config.home import Home
+from station.config.settings import load_settings
 from station.errors import CancelledError, InputError
 from station.files import require_target
+from station.tui.dialogs.browser import typed_path
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.question import confirmation
 from station.tui.look import sentence
 
-SOURCE_FIELD = Field("file", "File", hint="CGATS, CxF, QTX, CSV or xlsx")
+SOURCE_FIELD = Field("file", "File", hint="CGATS, CxF, QTX, CSV or xlsx", browse="read")
 # They settle what a file leaves open, and a refusal names the one that is needed.
 READING_FIELDS = [
     Field(
@@ -21,6 +24,7 @@ READING_FIELDS = [
     ),
     Field("condition", "Condition", hint="if it holds several: SCI, SCE, M0..."),
     Field("extend", "Extend", False, "repeat the ends out to 400 and 700 nm"),
+    Field("encoding", "Encoding", hint="if not Unicode or the settings': cp1252, gbk..."),
 ]
 
 
@@ -31,20 +35,23 @@ def source(values: Values, notes: list[str]) -> dict[str, Any]:
         "scale": values["scale"] or None,
         "condition": values["condition"] or None,
         "extend": values["extend"],
+        "encoding": values.get("encoding") or _usual_encoding(),
         "notify": lambda notice: notes.append(sentence(notice)),
     }
 
 
 async def ask_target(
-    app: App[Any], title: str, name: str, intro: str, suffixes: tuple[str, ...] = ()
+    app: App[Any], title: str, name: str, intro: str, suffixes: tuple[str, ...] = (), *sources: Path
 ) -> Path:
+    """A file that may be written: a new one, or one that the operator agrees to write over."""
+
     def accept(values: Values) -> Path:
         path = _path(values["file"]).absolute()
-        require_target(path, suffixes)
+        require_target(path, suffixes, *sources, replace=True)  # writing over it is asked below
         return path
 
     path = await app.push_screen_wait(
-        Form(title, [Field("file", "File", name)], accept, "Write", intro)
+        Form(title, [Field("file", "File", name, browse="write")], accept, "Write", intro)
     )
     if path and path.exists():
         question = confirmation(f"{path} exists. Write over it?", "Write over", "Keep it")
@@ -54,8 +61,11 @@ async def ask_target(
     return path
 
 
+def _usual_encoding() -> str | None:
+    return load_settings(Home().settings).encoding
+
+
 def _path(typed: str) -> Path:
-    # A file dragged into a terminal arrives in quotes.
-    if not (name := typed.strip("'\"")):
-        raise InputError("Type the file's name.")
-    return Path(name).expanduser()
+    if not typed.strip("'\""):
+        raise InputError("Type the file's name, or browse for it with Ctrl+O.")
+    return typed_path(typed)

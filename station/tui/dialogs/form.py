@@ -3,7 +3,7 @@
 from asyncio import to_thread
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -13,6 +13,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input, Label, Select, Static
 
+from station.tui.dialogs.browser import browser
 from station.tui.jobs import Failed, acting, flow
 from station.tui.look import marked, plain
 from station.tui.widgets.basics import Line
@@ -30,6 +31,7 @@ class Field:
     value: Any = ""
     hint: str = ""
     choices: Mapping[Any, str] | None = None
+    browse: Literal["read", "write"] | None = None  # for the name of a file
 
     def widget(self) -> "Select[Any] | Checkbox | Input":
         if self.choices:
@@ -75,6 +77,7 @@ class Form(ModalScreen[T | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit"),
         Binding("escape", "cancel"),
+        Binding("ctrl+o", "browse"),
         Binding("up", "app.focus_previous"),
         Binding("down", "app.focus_next"),
     ]
@@ -107,6 +110,8 @@ class Form(ModalScreen[T | None]):
             with _Fields():
                 for field in self._fields:
                     row: list[Widget] = [Label(plain(field.label)), self.inputs[field.key]]
+                    if field.browse:
+                        row.append(Label("[@click=screen.browse]^o[/] Browse", classes="browse"))
                     yield HorizontalGroup(*row, classes="field")
             yield self.problem
             with HorizontalGroup(classes="buttons"):
@@ -119,6 +124,20 @@ class Form(ModalScreen[T | None]):
     @on(Input.Submitted)
     def _submitted(self) -> None:
         self.action_submit()
+
+    @flow
+    async def action_browse(self) -> None:
+        """For the file that has the focus, or else the first."""
+        files = [field for field in self._fields if field.browse]
+        for field in sorted(files, key=lambda field: not self.inputs[field.key].has_focus)[:1]:
+            await self._browse(field)
+
+    async def _browse(self, field: Field) -> None:
+        line = self.inputs[field.key]
+        assert isinstance(line, Input)
+        dialog = browser(line.value, to_write=field.browse == "write")
+        if path := await self.app.push_screen_wait(dialog):
+            line.value, line.cursor_position = str(path), len(str(path))
 
     @flow
     async def action_submit(self) -> None:

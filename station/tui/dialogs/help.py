@@ -12,7 +12,7 @@ from textual.widgets import Static
 from station.tui.look import facts
 
 _EVERYWHERE = {
-    "F1 to F7": "The panels; ^p lists them too",
+    "F1 to F8": "The panels; ^p lists them too",
     "Esc": "Stop the job, or close a dialog",
     "^q": "Quit (^ stands for Ctrl)",
 }

@@ -9,7 +9,7 @@ from station.tui.dialogs.form import Field, Form, Values
 from station.workflows.job import Job
 
 
-def options_form(job: Job, details: ProfileSummary) -> Form[Job]:
+def options_form(job: Job, details: ProfileSummary, standard: str | None) -> Form[Job]:
     def accept(values: Values) -> Job:
         colours = parse_colours(values["colours"]) if values["colours"] else None
         values |= {"colours": colours, "material": values["material"] or None}
@@ -31,11 +31,15 @@ def options_form(job: Job, details: ProfileSummary) -> Form[Job]:
         Field("grades", "Grey-scale grades", job.grades, "region 2 against region 1"),
         Field("sample", "Sample name", job.sample),
     ]
+    if standard:
+        stated = f"lots have the dyes of {standard}"
+        fields.insert(0, Field("same_recipe", "Same recipe", job.same_recipe, stated))
     return Form("Measuring options", fields, accept)
 
 
 def summary(job: Job) -> str:
     parts = [
+        job.same_recipe and "same recipe",
         job.placements > 1 and f"{job.placements} placements",
         "+".join(job.lamps),
         job.material,

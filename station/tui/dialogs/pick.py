@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, OptionList, Static
 
 from station.text import folded
 from station.tui.look import plain
@@ -27,8 +27,11 @@ class Pick(ModalScreen[str | None]):
         Binding("down", "step('cursor_down')"),
     ]
 
-    def __init__(self, title: str, labels: Mapping[str, str], first: str | None = None) -> None:
+    def __init__(
+        self, title: str, labels: Mapping[str, str], first: str | None = None, intro: str = ""
+    ) -> None:
         super().__init__()
+        self._intro = intro
         self._heading, self._labels, self._first = title, labels, first
         self._shown: list[str] = []
         self._list = OptionList(compact=True)
@@ -38,6 +41,8 @@ class Pick(ModalScreen[str | None]):
         with VerticalGroup(classes="dialog") as box:
             box.border_title = plain(self._heading)
             box.border_subtitle = "↑↓ choose, Enter OK, Esc cancel"
+            if self._intro:
+                yield Static(plain(self._intro), classes="intro")
             yield Line(placeholder="Type to narrow the list")
             yield self._list
 

@@ -2,23 +2,28 @@
 
 from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
-from station.tui.look import plain, sentence
+from station.tui.look import lines, sentence, with_chips
 
 
 class Question(ModalScreen[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "escape"),
+        # Taken at once, so that the key after it goes to whatever comes next.
+        Binding("enter", "answer", priority=True),
         Binding("left,up", "app.focus_previous", show=False),
         Binding("right,down", "app.focus_next", show=False),
     ]
 
-    def __init__(self, title: str, text: str, yes: str, no: str, *, enter_agrees: bool) -> None:
+    def __init__(
+        self, title: str, text: str | Text, yes: str, no: str, *, enter_agrees: bool
+    ) -> None:
         super().__init__()
         self.heading, self.text, self._labels = title, text, {"yes": yes, "no": no}
         self._first = "yes" if enter_agrees else "no"
@@ -27,13 +32,16 @@ class Question(ModalScreen[bool]):
     def compose(self) -> ComposeResult:
         with VerticalGroup(classes="dialog") as box:
             box.border_title = self.heading
-            yield Static(plain(self.text))
+            yield Static(lines(self.text))
             with HorizontalGroup(classes="buttons"):
                 for id, label in self._labels.items():
                     yield Button(label, id=id, compact=True)
 
     def on_mount(self) -> None:
         self.set_focus(self.query_one(f"#{self._first}"))
+
+    def action_answer(self) -> None:
+        self.dismiss((self.focused.id if self.focused else self._first) == "yes")
 
     def action_escape(self) -> None:
         self.escaped = True
@@ -46,6 +54,12 @@ class Question(ModalScreen[bool]):
 
 def instruction(text: str) -> Question:
     return Question("At the cabinet", text, "Done", "Stop", enter_agrees=True)
+
+
+def swatch_request(text: str) -> Question:
+    """With the suggested colour on show."""
+    said = lines(*(with_chips(part) for part in text.replace(". ", ".\n\n", 1).split("\n")))
+    return Question("Teaching", said, "Done", "Stop here", enter_agrees=True)
 
 
 def confirmation(text: str, yes: str = "Yes", no: str = "No") -> Question:

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -67,12 +68,37 @@ class Panel(Vertical):
         """Where typed or scanned text goes, wherever the focus is."""
         return None
 
+    def take_key(self, event: events.Key | events.Paste) -> bool:
+        """Whether the panel has dealt with it, before any widget sees it."""
+        if not self.screen.is_active or (field := self.typing_field()) is None:
+            return False
+        focused = self.screen.focused
+        if isinstance(event, events.Key) and event.key == "enter" and focused is field:
+            field.post_message(Input.Submitted(field, field.value))
+            self.take_focus()
+            return True
+        if isinstance(focused, Input) and focused is not field:
+            return False
+        if isinstance(event, events.Paste):
+            text = "".join(event.text.splitlines()[:1])
+        elif event.is_printable and (focused is field or event.key != "space"):
+            text = str(event.character)
+        else:
+            return False
+        if focused is not field:
+            field.select_on_focus = False
+            field.clear()
+            self.screen.set_focus(field)
+        field.replace(text, *field.selection)
+        return True
+
     def keys(self) -> dict[str, str]:
         """What each of its named keys does, whether or not it does so just now."""
         return {
             self.app.get_key_display(binding): binding.description
             for widget in self.walk_children(with_self=True)
-            for binding in widget.BINDINGS
+            for kind in type(widget).__mro__
+            for binding in vars(kind).get("BINDINGS", ())
             if isinstance(binding, Binding) and binding.id
         }
 

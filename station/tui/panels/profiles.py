@@ -18,12 +18,14 @@ from station.tui.desk import Desk
 from station.tui.dialogs.comparison import ComparisonScreen
 from station.tui.dialogs.material import material_form
 from station.tui.dialogs.pick import Pick
+from station.tui.dialogs.teaching import MaterialsScreen, lesson_form
 from station.tui.jobs import Failed, flow, latest
 from station.tui.look import MUTED, facts, marked, plain
 from station.tui.panels.listing import Listing
 from station.tui.widgets.basics import Card
 from station.tui.widgets.drift import DriftPlot
 from station.workflows.materials import add_material
+from station.workflows.teach import material_reports, teach
 
 _MOST_SHOWN = 300
 
@@ -33,13 +35,21 @@ class ProfilesPanel(Listing):
     HELP = """\
 Each calibration is a version, and each camera and booth has one that is active. Roll back
 returns to the one that was active before. The plot shows the drift that the checks and nightly
-runs found in that booth; day 0 is today. Add material tunes the active profile to a file
-of spectra, as a new version."""
+runs found in that booth; day 0 is today. Teach learns a material from swatches that camera and
+instrument both read, and Library from a file of spectra. Each makes a new version."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+d", "compare", "Compare", priority=True, id="profiles.compare"),
         Binding("ctrl+a", "activate", "Activate", priority=True, id="profiles.activate"),
         Binding("ctrl+r", "roll_back", "Roll back", id="profiles.rollback"),
-        Binding("ctrl+n", "material", "Add material", id="profiles.material"),
+        Binding("ctrl+n", "material", "Library", id="profiles.material"),
+        Binding("ctrl+t", "teach", "Teach", id="profiles.teach"),
+        Binding(
+            "ctrl+l",
+            "materials",
+            "How well each material is known",
+            show=False,
+            id="profiles.materials",
+        ),
     ]
 
     def __init__(self, desk: Desk) -> None:
@@ -48,6 +58,7 @@ of spectra, as a new version."""
         self.shown: list[Version] = []
         self._all: list[Version] | None = None
         self.details, self.drift = Card("Version"), DriftPlot()
+        self.details.border_subtitle = "^l materials"
         self._plotted: str | None = None
 
     def content(self) -> ComposeResult:
@@ -61,7 +72,7 @@ of spectra, as a new version."""
         return self.shown[self.rows.cursor_row]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("compare", "activate", "roll_back", "material"):
+        if action in ("compare", "activate", "roll_back", "material", "teach", "materials"):
             return bool(self.shown)
         return super().check_action(action, parameters)
 
@@ -134,6 +145,25 @@ of spectra, as a new version."""
         name, library, notes = await self.ask(material_form())
         work = partial(add_material, self.station, name=name, library=library)
         self._announce(await self.job(f"Tuning to {name}", work), *notes)
+
+    @flow
+    async def action_teach(self) -> None:
+        profile = await to_thread(self.station.booth_profile)
+        name, count, geometry = await self.ask(lesson_form(profile.summary.materials))
+        work = partial(teach, self.station, name=name, count=count, geometry=geometry)
+        try:
+            report = await self.job(f"Teaching {name}", work)
+        finally:  # the swatches before a fault are kept too
+            self.enter()
+        await self.app.push_screen_wait(MaterialsScreen("What was learnt", [report]))
+
+    @flow
+    async def action_materials(self) -> None:
+        reports = await to_thread(lambda: material_reports(self.station.booth_profile()))
+        if not reports:
+            self.tell("The active profile knows no material yet: Ctrl+T teaches one.")
+            return
+        await self.app.push_screen_wait(MaterialsScreen("The active profile's materials", reports))
 
     def _announce(self, version: Version, *notes: str) -> None:
         self.tell(" ".join([f"Profile {version.id} is now active.", *notes]))

@@ -1,15 +1,20 @@
 """The answer, readable from across the room."""
 
+from collections.abc import Iterator
+
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.widget import Widget
 from textual.widgets import Static
 
 from station.quality.verdict import Verdict
 from station.records.measurement import Measurement, Region
+from station.reports.result_rows import breaches, probability
 from station.spectra.colorimetry import lab_to_lch, swatch
 from station.times import local_time
-from station.tui.look import FAINT, MUTED, lines, plain
+from station.tui.look import BAD, DOUBT, FAINT, MUTED, lines, plain
+from station.tui.result.region_rows import has_several_lots
 
 _LETTERS = {
     "A": ("▄▀▀▄", "█▄▄█", "█  █"),
@@ -28,7 +33,8 @@ _LETTERS = {
     "T": ("▀█▀", " █ ", " █ "),
     "W": ("█   █", "█ ▄ █", "█▀ ▀█"),
 }
-_SWATCH_WIDTH = 12
+_SHORT = {"standard": "std", "batch": "lot"}
+_MOST_BREACHES = 2  # the table marks them all
 _TO_LIMIT = 12  # cells of the gauge, which ends at twice the limit
 
 
@@ -53,22 +59,38 @@ def _gauge(verdict: Verdict, limit: float) -> Text:
     return lines(plain(sides, MUTED), Text().join(bar), plain(scale, MUTED))
 
 
-def _swatches(rows: int, *colours: str) -> Text:
-    """Edge to edge, as samples are compared."""
-    row = Text.assemble(*((" " * _SWATCH_WIDTH, f"on {each}") for each in colours))
-    return lines(*[row] * rows)
+class _Swatches(Widget):
+    """Edge to edge, as samples are compared. They take the width that they are given."""
+
+    def __init__(self) -> None:
+        super().__init__(classes="swatches")
+        self._colours: dict[str, str] = {}
+
+    def show(self, **colours: str) -> None:
+        self._colours = colours
+        self.refresh()
+
+    def render(self) -> Text:
+        width = self.size.width // max(len(self._colours), 1)
+        row = Text.assemble(*((" " * width, f"on {each}") for each in self._colours.values()))
+        if len(self._colours) < 2:
+            return lines(row, row, row)
+        names = (name if width > len("standard") else _SHORT[name] for name in self._colours)
+        return lines(row, row, plain("".join(name.center(width) for name in names), MUTED))
 
 
-class Banner(HorizontalGroup):
-    """The whole measurement's outcome or, without a standard, the chosen region's colour."""
+class Banner(VerticalGroup):
+    """The outcome of the whole, or of the chosen lot of several. With no standard, the colour."""
 
     def __init__(self) -> None:
         super().__init__()
         self.word, self.detail = Static(classes="word"), Static(classes="detail")
-        self.gauge, self.swatches = Static(classes="gauge"), Static(classes="swatches")
+        self.gauge, self.swatches = Static(classes="gauge"), _Swatches()
+        self.reasons = Static(classes="reasons")
 
     def compose(self) -> ComposeResult:
-        yield from (self.word, self.detail, self.gauge, self.swatches)
+        yield HorizontalGroup(self.word, self.detail, self.gauge, self.swatches)
+        yield self.reasons
 
     def say(self, text: Text, *, problem: bool = False) -> None:
         self.set_classes("-problem" if problem else "-waiting")
@@ -76,45 +98,72 @@ class Banner(HorizontalGroup):
         self.detail.update(text)
 
     def show(self, measurement: Measurement, region: Region, observer: int) -> None:
-        self.set_classes(f"-judged -{measurement.outcome}" if measurement.outcome else "")
-        standard, worst = measurement.standard, measurement.worst
-        names = [measurement.outcome and measurement.outcome.upper(), measurement.sample]
+        if has_several_lots(measurement):
+            measurement = measurement.changed(regions=[region])
+        outcome, deciding = measurement.outcome, measurement.deciding_region
+        standard, verdict = deciding.standard, deciding.verdict
+        self.set_classes(f"-judged -{outcome}" if outcome else "-measured")
+        names = [outcome and outcome.upper(), measurement.sample]
         names += [measurement.lot and f"lot {measurement.lot}"]
         names += [f"against {standard.name}" if standard else ""]
-        names += [measurement.override and "OVERRIDE"]
+        names += ["same recipe" * measurement.same_recipe, measurement.override and "OVERRIDE"]
+        names += ["VOID" * measurement.void]
         self.border_title = plain(" · ".join(filter(None, names)))
-        logged = f"logged as no. {measurement.id}" if measurement.id else "NOT LOGGED: ^s logs it"
+        logged = f"logged as no. {measurement.id}" if measurement.id else "NOT LOGGED"
         self.border_subtitle = f"{local_time(measurement.time)} · {logged}"
-        if standard and worst:
-            tolerance = standard.tolerance
-            deciding = measurement.deciding_region
-            which = f"Region {deciding.label}: " if len(measurement.regions) > 1 else ""
-            self.word.update(_large(worst.outcome))
-            self.gauge.update("" if worst.outcome == "withheld" else _gauge(worst, tolerance.limit))
-            labels = plain(f"{'standard':^{_SWATCH_WIDTH}}{'batch':^{_SWATCH_WIDTH}}", MUTED)
-            self.swatches.update(
-                lines(_swatches(2, standard.swatch, swatch(deciding.reading.values)), labels)
+        if not (outcome and standard and verdict):
+            self._show_colour(measurement, region, observer)
+            return
+        tolerance = standard.tolerance.applied_to(standard.target)[0]
+        self.word.update(_large(outcome))
+        self.gauge.update("" if outcome == "withheld" else _gauge(verdict, tolerance.limit))
+        self.swatches.show(standard=standard.swatch, batch=swatch(deciding.reading.values))
+        chance = probability(verdict) if outcome != "withheld" else ""
+        figures = f"ΔE {verdict.delta_e:.2f} ± {verdict.margin:.2f}"
+        self.detail.update(
+            lines(
+                plain(figures, "bold").append(f", limit {tolerance.limit:g}", "not bold"),
+                "by the instrument"
+                if deciding.instrument_verdict
+                else chance and f"chance within: {chance}",
+                plain(f"{tolerance.formula_name}, {tolerance.illuminant}", MUTED),
             )
-            detail = [
-                plain(
-                    f"ΔE {worst.delta_e:.2f} ± {worst.margin:.2f}, limit {tolerance.limit:g} "
-                    f"{tolerance.formula_name}",
-                    "bold",
-                ),
-                plain(which + worst.words, "bold"),
-                plain(f"dL* {worst.dL:+z.2f}  dC* {worst.dC:+z.2f}  dH* {worst.dH:+z.2f}"),
-            ]
-        else:
-            reading = region.reading
-            lab = reading.lab("D65", observer)
-            _, chroma, hue = lab_to_lch(lab)
-            self.word.update(_swatches(3, swatch(reading.values)))
-            grades = [f"{kind} {grade.label}" for kind, grade in measurement.grades.items()]
-            detail = [
+        )
+        self.reasons.update(lines(*_reasons(measurement, deciding, verdict)))
+
+    def _show_colour(self, measurement: Measurement, region: Region, observer: int) -> None:
+        reading = region.reading
+        lab = reading.lab("D65", observer)
+        _, chroma, hue = lab_to_lch(lab)
+        self.swatches.show(sample=swatch(reading.values))
+        grades = [f"{kind} {grade.label}" for kind, grade in measurement.grades.items()]
+        self.detail.update(
+            lines(
                 plain("L* {:z.2f}  a* {:z.2f}  b* {:z.2f}".format(*lab), "bold"),
                 plain(f"C* {chroma:.2f}  h {hue:.1f}°  for D65/{observer}°"),
                 plain(f"Grades: {', '.join(grades)}", "bold")
                 if grades
-                else plain(reading.provenance),
-            ]
-        self.detail.update(lines(*detail))
+                else plain(reading.provenance, MUTED),
+            )
+        )
+
+
+def _reasons(measurement: Measurement, region: Region, verdict: Verdict) -> Iterator[Text]:
+    """How it differs, which limit it breaks, what the camera said, and what was decided."""
+    which = f"Region {region.label}: " * (len(measurement.regions) > 1)
+    words = plain(which + verdict.words[:1].upper() + verdict.words[1:], "bold")
+    words.highlight_regex("A metamer[^;]*", DOUBT)
+    yield words.append(f" · {verdict.strength}" * bool(verdict.strength), "not bold")
+    broken = verdict.comparison.breaches if verdict.comparison else ()
+    # The main ΔE stands beside its limit already.
+    if verdict.outcome != "withheld" and any(each.value != verdict.delta_e for each in broken):
+        colour = BAD if verdict.outcome == "fail" else ""
+        yield plain(f"Over: {breaches(verdict, _MOST_BREACHES)}", colour)
+    if region.instrument_verdict and (camera := region.camera_verdict):
+        said = f"{camera.outcome.upper()}, ΔE {camera.delta_e:.2f} ± {camera.margin:.2f}"
+        yield plain(f"The camera said {said}", MUTED)
+    if region.decision:
+        decided = (a for a in reversed(measurement.amendments) if a.what.startswith("Decided"))
+        own = (a for a in decided if a.what.endswith((region.decision, f" {region.label}")))
+        why = next((f", by {each.by}: {each.reason}" for each in own), "")
+        yield plain(f"Decision: {region.decision}", "bold").append(plain(why, "not bold"))

@@ -1,30 +1,35 @@
-"""One region in detail: side by side in a large window, and page by page in a small one."""
+"""One region in detail: as many pages side by side as there is room for."""
 
 import numpy as np
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Container, VerticalScroll
+from textual.containers import Container, Vertical, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
+from station.quality.verdict import Verdict
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
+from station.reports.result_rows import (
+    ILLUMINANT_HEADINGS,
+    amendment_lines,
+    illuminant_rows,
+    result_notes,
+    verdict_facts,
+    white_facts,
+)
 from station.reports.rows import measurement_facts
-from station.spectra.colorimetry import REPORTED_ILLUMINANTS, lab_to_lch, swatch
+from station.spectra.colorimetry import E308_TABLE, REPORTED_ILLUMINANTS, lab_to_lch, swatch
 from station.times import local_time
-from station.tui.look import MUTED, facts, figures, marked, plain, sentence
+from station.tui.look import ACCENT, BAD, MUTED, facts, figures, marked, plain
 from station.tui.result.ab_plot import AbPlot
-from station.tui.widgets.basics import Card
-from station.tui.widgets.spectrum import SpectrumPlot
+from station.tui.widgets.spectrum import AbsorptionPlot, DifferencePlot, SpectrumPlot
 
-
-def warnings(measurement: Measurement) -> list[str]:
-    flags = dict.fromkeys(flag for region in measurement.regions for flag in region.reading.flags)
-    flagged = [f"Flagged as {' and '.join(flags)}."] if flags else []
-    return [*flagged, *map(sentence, measurement.all_notes)]
+_TWO_COLUMNS = 84  # cells
+_ROWS_OF_A_PAGE = 11
 
 
 def chip(shown: Reading | Standard, width: int = 3) -> Text:
@@ -41,68 +46,137 @@ def colour_table(reading: Reading, observer: int) -> Table:
     return table
 
 
-class Pages(Container):
+def illuminant_table(verdict: Verdict) -> Table:
+    """A figure that breaks its limit has a cross. A column that no row fills is left out."""
+    rows = illuminant_rows(verdict)
+    filled = [n for n in range(len(ILLUMINANT_HEADINGS)) if any(row[n].text for row in rows)]
+    table = figures(*(ILLUMINANT_HEADINGS[n] for n in filled))
+    for row in rows:
+        cells = (row[n] for n in filled)
+        table.add_row(
+            *(plain(f"✗{c.text}", f"bold {BAD}") if c.over else plain(c.text) for c in cells)
+        )
+    return table
+
+
+class _TextPage(VerticalScroll, can_focus=False, inherit_bindings=False):
+    def __init__(self, title: str, id: str) -> None:
+        self._text = Static()
+        super().__init__(self._text, id=id, classes="card text")
+        self.border_title = title
+
+    def show(self, *parts: RenderableType) -> None:
+        self._text.update(Group(*parts))
+        self.scroll_home(animate=False)
+
+
+class Pages(Vertical):
+    """Those that do not fit take turns in one place."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.spectrum, self.ab = SpectrumPlot("spectrum"), AbPlot()
-        self.colour, self.details = Card("Colour", "colour"), Static()
-        self._scroller = VerticalScroll(self.details, id="details", classes="card")
-        self._scroller.border_title = "Details"
-        self._current: Widget = self.spectrum.add_class("-current")
+        self.limits, self.ab = _TextPage("Differences", "limits"), AbPlot()
+        self.difference, self.spectrum = DifferencePlot(), SpectrumPlot("spectrum")
+        self.absorption, self.colour = AbsorptionPlot(), _TextPage("Colour", "colour")
+        self.details, self._index = _TextPage("Details", "details"), Static(classes="index")
+        self._names: dict[Widget, str] = {
+            self.limits: "ΔE",
+            self.ab: "a*b*",
+            self.difference: "ΔR",
+            self.spectrum: "R",
+            self.absorption: "K/S",
+            self.colour: "Lab",
+            self.details: "Details",
+        }
+        self._grid = Container(*self._names, classes="grid")
+        self._offered: list[Widget] = []
+        self.turning: list[Widget] = []
+        self._current: Widget | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.spectrum, self.ab, self.colour, self._scroller)
+        yield from (self._grid, self._index)
+
+    def on_resize(self) -> None:
+        self._arrange()
 
     def turn(self, by: int) -> None:
-        pages = [p for p in self.children if p is not self.ab or self.has_class("-judged")]
-        at = pages.index(self._current) if self._current in pages else 0
-        self._current = pages[(at + by) % len(pages)]
-        for page in self.children:
-            page.set_class(page is self._current, "-current")
+        """A page that is longer than its place is scrolled through first."""
+        if not (page := self._current):
+            return
+        if page.scroll_y < page.max_scroll_y if by > 0 else page.scroll_y > 0:
+            page.scroll_relative(y=by * (page.size.height - 1), animate=False, immediate=True)
+            return
+        page.scroll_home(animate=False)
+        self._current = self.turning[(self.turning.index(page) + by) % len(self.turning)]
+        self._arrange()
 
     def clear(self) -> None:
-        for plot in (self.spectrum, self.ab):
-            plot.clear()
-        for text in (self.colour, self.details):
-            text.update("")
+        self._offered = []
+        self._arrange()
 
     def show(self, measurement: Measurement, chosen: int, observer: int) -> None:
-        region, standard = (
-            measurement.regions[chosen],
-            measurement.regions[chosen].standard or measurement.standard,
-        )
-        reading = region.reading
-        self.set_class(standard is not None, "-judged")
-        self.turn(0)
-        sigma = np.array(reading.sigma) if reading.sigma else None
+        region = measurement.regions[chosen]
+        reading, standard, verdict = region.reading, region.standard, region.verdict
         target = ("standard", standard.reading.values) if standard and standard.reading else None
-        self.spectrum.show("sample", reading.values, sigma, target)
-        chips = Text.assemble(chip(reading, 8), (" sample  ", MUTED))
-        if standard:
-            self.ab.show(standard, measurement.regions, chosen)
-            chips = Text.assemble(
-                ("standard ", MUTED),
-                chip(standard, 8),
-                chip(reading, 8),
-                (" sample", MUTED),
-            )
-        self.colour.update(
-            Group(colour_table(reading, observer), "", chips, plain(reading.provenance, MUTED))
+        name, whites = "batch" if standard else "sample", white_facts(region)
+        self.spectrum.show(
+            name, reading.values, np.array(reading.sigma) if reading.sigma else None, target
+        )
+        self.absorption.show(name, reading.values, target)
+        indices = [facts(whites)] if whites else []
+        self.colour.show(
+            *indices, colour_table(reading, observer), plain(reading.provenance, MUTED)
         )
         self.colour.border_subtitle = f"^g {2 if observer == 10 else 10}° observer"
-        notes = (marked("note", note) for note in warnings(measurement))
-        self.details.update(Group(*notes, facts(_details(measurement, region))))
+        self.details.show(*_details(measurement, region))
+        offered: list[Widget] = [self.spectrum, self.absorption, self.colour, self.details]
+        if target:
+            self.difference.show(reading.values, target[1])
+            offered.insert(0, self.difference)
+        if standard and verdict:
+            self.ab.show(standard, measurement.regions, chosen)
+            self.limits.show(illuminant_table(verdict), "", facts(verdict_facts(verdict) | whites))
+            applied = standard.tolerance.applied_to(standard.target)[0]
+            lab_only = ", standard given as Lab" * (not standard.reading)
+            self.limits.border_subtitle = f"{applied.formula_name}, {applied.observer}°{lab_only}"
+            offered[:0] = [self.limits, self.ab]
+        if self._offered != offered:
+            self._current = self.colour if whites and not verdict else None
+        self._offered = offered
+        self._arrange()
+
+    def _arrange(self) -> None:
+        width, height = self.size
+        rows = min(max(height // _ROWS_OF_A_PAGE, 1), 3)
+        places = min(2 * rows, len(self._offered)) if width >= _TWO_COLUMNS and rows > 1 else 1
+        wanted = self.limits, self.ab, self.difference, self.colour, self.details, self.spectrum
+        fixed = [page for page in wanted if page in self._offered][: max(places - 1, 0)]
+        self.turning = [page for page in self._offered if page not in fixed]
+        if self._current not in self.turning:
+            self._current = next(iter(self.turning), None)
+        for page in self._names:
+            page.display = page in fixed or page is self._current
+        self._grid.styles.grid_size_columns = 2 if places > 1 else 1
+        names = (
+            (f" {self._names[page]} ", "bold reverse" if page is self._current else MUTED)
+            for page in self.turning
+        )
+        self._index.update(Text.assemble(*names, (" PgDn", f"bold {ACCENT}")))
+        self._index.display = len(self.turning) > 1
 
 
-def _details(measurement: Measurement, region: Region) -> dict[str, object]:
-    rows: dict[str, object] = {}
+def _details(measurement: Measurement, region: Region) -> list[RenderableType]:
+    notes, rows = result_notes(measurement), dict[str, object]()
     if verdict := region.verdict:
-        rows["Verdict"] = marked(verdict.outcome, verdict.summary)
-        rows["dL dC dH"] = f"{verdict.dL:+z.2f}  {verdict.dC:+z.2f}  {verdict.dH:+z.2f}"
-        rows["da db"] = f"{verdict.da:+z.2f}  {verdict.db:+z.2f}"
-        if verdict.metamerism:
-            rows["Metamerism"] = verdict.metamerism
+        rows["da* db*"] = f"{verdict.da:+z.2f}  {verdict.db:+z.2f}"
     for kind, grade in measurement.grades.items():
         rows[kind.capitalize()] = f"grade {grade.label} ({grade.value:.2f})"
-    rows["Region"] = region.title
-    return rows | {"Time": local_time(measurement.time)} | measurement_facts(measurement)
+    if len(measurement.regions) > 1:
+        rows["Region"] = region.title
+    rows |= measurement_facts(measurement) | {"Time": local_time(measurement.time)}
+    return [
+        *(marked("note", note) for note in notes.unusual),
+        *(plain(f"· {note}", MUTED) for note in notes.standing),
+        *(plain(f"· {line}") for line in amendment_lines(measurement)),
+        facts(rows | {"Weights": f"ASTM E308 Table {E308_TABLE}"}),
+    ]

@@ -31,10 +31,10 @@ class Rows(DataTable[Text]):
         super().__init__(
             id=id, cursor_type="row", cursor_foreground_priority="renderable", classes="card"
         )
-        self._headings = headings
+        self.headings = headings
 
     def fill(self, rows: Iterable[Sequence[object]], cursor: int = 0) -> None:
-        self.clear(columns=True).add_columns(*self._headings)
+        self.clear(columns=True).add_columns(*self.headings)
         self.extend(rows)
         self.move_cursor(row=cursor)
 

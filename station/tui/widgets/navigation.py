@@ -8,6 +8,8 @@ from textual.content import Content
 from textual.reactive import var
 from textual.widgets import Label
 
+_SHORT = {"standards": "Stds", "reference": "Ref", "calibrate": "Calib"}
+
 
 class _Tab(Label):
     ALLOW_SELECT = False
@@ -24,9 +26,16 @@ class Navigation(HorizontalGroup):
         self._names = list(names)
 
     def compose(self) -> ComposeResult:
-        for number, name in enumerate(self._names, 1):
-            yield _Tab(Content.assemble((f"F{number} ", "dim"), name.title()), name=name)
+        for name in self._names:
+            yield _Tab(name=name)
         yield Label("spectral-station", id="brand")
+
+    def on_resize(self) -> None:
+        """Names are shortened before the gaps between them are."""
+        fits = sum(len(f" F1 {name} ") for name in self._names) <= self.size.width
+        for number, (name, tab) in enumerate(zip(self._names, self.query(_Tab), strict=True), 1):
+            title = name.title() if fits else _SHORT.get(name, name.title())
+            tab.update(Content.assemble((f"F{number} ", "dim"), title))
 
     def watch_current(self) -> None:
         for tab in self.query(_Tab):

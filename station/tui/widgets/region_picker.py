@@ -9,9 +9,9 @@ from textual.message import Message
 
 from station.imaging.box import Box
 from station.spectra.types import Array
+from station.tui.widgets.picture import ARROWS as ARROWS
 from station.tui.widgets.picture import Glyphs, PictureView, Pixels
 
-ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _STEPS_ACROSS = 50
 _MOST_REGIONS = 9  # each is labelled by one digit
 
@@ -40,8 +40,12 @@ class RegionPicker(PictureView, can_focus=True):
     def show(self, pixels: Pixels, frame_size: tuple[int, int], view: Box | None = None) -> None:
         if frame_size != self.frame_size:
             self.boxes, self.chosen = [Box.central(frame_size)], 0
-        self.border_subtitle = "arrows or mouse; ^n adds"
+        self.border_subtitle = "←↑↓→ move, ^z zoom"
         super().show(pixels, frame_size, view)
+
+    @property
+    def of_interest(self) -> Array:
+        return np.asarray(self.boxes[self.chosen].corners.mean(axis=0))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self.boxes)
@@ -95,8 +99,9 @@ class RegionPicker(PictureView, can_focus=True):
         glyphs: Glyphs = {}
         for index in sorted(range(len(self.boxes)), key=lambda index: index == self.chosen):
             ends = self.to_dots(self.boxes[index].corners[[0, 2]]) // (1, 2)
-            last = dots.shape[1] - 1, len(dots) // 2 - 1
-            (left, top), (right, bottom) = np.minimum(ends, last).astype(int).tolist()
+            # A side on the picture's edge stays in view. One that a zoom leaves outside does not.
+            ends -= ends == (dots.shape[1], len(dots) // 2)
+            (left, top), (right, bottom) = ends.astype(int).tolist()
             across, down, *corners = list("━┃┓┗┛" if index == self.chosen else "┄┆┐└┘")
             glyphs |= {(x, y): down for x in (left, right) for y in range(top, bottom)}
             glyphs |= {(x, y): across for y in (top, bottom) for x in range(left, right)}

@@ -1,0 +1,28 @@
+"""What is to be done with a lot, and why."""
+
+from typing import get_args
+
+from station.errors import InputError
+from station.records.measurement import Action, Measurement, Region
+from station.tui.dialogs.form import Field, Form, Values
+from station.workflows.settle import decide
+from station.workflows.station import Station
+
+
+def decision_form(station: Station, shown: Measurement, only: Region | None) -> Form[Measurement]:
+    """Gives the measurement with the decision on record. No decision is chosen beforehand."""
+
+    def accept(values: Values) -> Measurement:
+        if not values["action"]:
+            raise InputError("Choose the decision with ← and →.")
+        return decide(station, values["action"], values["reason"], shown.id, only and only.label)
+
+    lot, verdict = (only.lot, only.verdict) if only else (shown.lot, shown.worst)
+    actions = {"": "choose with ← →"} | {name: name for name in get_args(Action)}
+    fields = [
+        Field("action", "Decision", choices=actions),
+        Field("reason", "Reason", hint="it goes on record with your name"),
+    ]
+    title = f"Decide on lot {lot}" if lot else f"Decide on no. {shown.id}"
+    intro = f"{verdict.summary}. The verdict stays as it is." if verdict else ""
+    return Form(title, fields, accept, "Record", intro)
