@@ -13,13 +13,16 @@ from station.workflows.simulation import SimulatedOperator, Simulation, simulate
 from station.workflows.standards import add_standard
 
 TARGET = Path(__file__).parents[1] / "docs" / "screenshot.svg"
+TOLERANCE = Tolerance(further={"A": 1.2, "TL84": 1})
 
 
 async def judged_batch(simulation: Simulation) -> str:
-    app = StationApp(simulation.station, simulation)
+    app = StationApp(simulation.station, simulation, "measure")
     app.desk.standard = "navy"
-    async with app.run_test(size=(140, 42)) as pilot:
-        for keys in ([], ["f2"], [*"24-0117", "enter"], ["enter"]):
+    async with app.run_test(size=(160, 48)) as pilot:
+        while not app.panel:
+            await pilot.pause(0.1)
+        for keys in ([*"24-0117", "enter"], ["enter"]):
             await pilot.press(*keys)
             await pilot.pause()
             while not all(worker.is_finished for worker in app.workers):
@@ -33,7 +36,7 @@ def main() -> None:
         station = simulation.station
         station.settings.operator = "day shift"
         simulation.calibrate_once()
-        add_standard(station, SimulatedOperator(), "navy", Job(), Tolerance())
+        add_standard(station, SimulatedOperator(), "navy", Job(), TOLERANCE)
         simulation.sample = "navy-off-shade"
         svg = asyncio.run(judged_batch(simulation))
     # A picture in a README cannot fetch a font.

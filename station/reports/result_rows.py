@@ -71,12 +71,14 @@ def breaches(verdict: Verdict, most: int | None = None) -> str:
 def verdict_facts(verdict: Verdict) -> dict[str, str]:
     """What the rows of illuminants leave unsaid."""
     found, index = verdict.comparison, verdict.metamerism
-    facts = {"Strength": str(verdict.strength or "")}
+    facts = {}
+    if dye := verdict.strength:
+        facts["Strength"] = f"{dye} ({dye.adjusted_words})"
     if index and not (found and len(found.rows) > 1):
         facts["Metamerism"] = ", ".join(f"{name} {mi:.2f}" for name, mi in index.indices.items())
     if found and found.unchecked:
         facts["Not checked"] = f"{', '.join(found.unchecked)}: the standard has no spectrum"
-    return {name: value for name, value in facts.items() if value}
+    return facts
 
 
 def white_facts(region: Region) -> dict[str, str]:

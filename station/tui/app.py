@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from math import inf
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
@@ -103,10 +103,12 @@ class StationApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         """Typing is routed here, key by key, since a scanner outruns any message."""
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            if (self.panel and self.panel.take_key(event)) or self._ends_stray_scan(event):
-                return
-        await super().on_event(event)
+        typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if not (typed and self._taken(cast(events.Key | events.Paste, event))):
+            await super().on_event(event)
+
+    def _taken(self, event: events.Key | events.Paste) -> bool:
+        return bool(self.panel and self.panel.take_key(event)) or self._ends_stray_scan(event)
 
     def _ends_stray_scan(self, event: events.Key | events.Paste) -> bool:
         """A scan that has no field to go to must not press a button with its Enter."""

@@ -1,20 +1,33 @@
 import asyncio
+import itertools
 import os
 import subprocess
 import time
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from textual._xterm_parser import XTermParser
 from textual.widgets import Input
 
+from profiles.store import Identity
 from station.config.home import Home
+from station.config.settings import Settings, save_settings
+from station.quality.tolerance import Tolerance
+from station.quality.verdict import verdict_on
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
+from station.records.standards import Standard
 from station.tui.app import StationApp
 from station.tui.dialogs.form import Form
+from station.tui.panels.settling import Sitting
+from station.workflows.job import Job
 from station.workflows.simulation import Simulation, simulate
 from station.workflows.station import Station
 
-PATIENCE = 120
+PATIENCE = 25
 
 
 class User:
@@ -137,3 +150,143 @@ def children():
         return {pid for pid, parent in pairs if parent == os.getpid() and pid != ps.pid}
 
     return ids
+
+
+THEN = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
+# Modules that read the clock for what is on screen. Add one here if a snapshot varies by the day.
+CLOCK_READERS = (
+    "profiles.store",
+    "station.tui.look",
+    "station.tui.widgets.drift",
+    "station.workflows.status",
+)
+NM = np.arange(400, 701, 10)
+NAVY = 0.04 + 0.06 * np.exp(-(((NM - 440) / 45) ** 2)) + 0.12 * np.exp((NM - 700) / 22)
+BRAND = Tolerance(limit=1, further={"A": 1, "TL84": 0.8}, metamerism=0.5)
+PROFILE = {
+    "captured": THEN.isoformat(),
+    "chart": "sg",
+    "reference": {
+        "serial": "0417",
+        "geometry": "SCE",
+        "condition": "UV included",
+        "instrument": "CM-2600d",
+        "gloss_removed": False,
+        "fingerprint": "a",
+    },
+    "optics": {
+        "lens": "40mm f/2.8",
+        "focal_length": 40,
+        "aperture": 8,
+        "iso": 100,
+        "frame_size": [1200, 800],
+    },
+    "lamps": ["D65"],
+    "shutters": {"D65": 0.2},
+    "flat": "board",
+    "tile": None,
+    "method": "default",
+    "k": None,
+    "materials": [],
+    "validation": {"D65": {"rmse_percent": 2.1, "delta_e": 0.61, "delta_e_max": 2.3}},
+}
+
+
+class Stored:
+    """A station with no devices, and made-up records that are the same on every run."""
+
+    navy, brand = NAVY, BRAND
+
+    def __init__(self, home):
+        self.station = Station(home)
+        save_settings(self.station.home.settings, Settings(operator="day shift", booth="booth 1"))
+
+    def standard(self, name="navy", values=NAVY, tolerance=BRAND, **fields):
+        fields = fields or {"camera": Reading(reflectance=values)}
+        standard = Standard(name=name, tolerance=tolerance, created=THEN, **fields)
+        self.station.standards.add([standard], replace=True)
+        return standard
+
+    def region(self, values, standard, scatter=0.0003, label="1", lot="24-0117", **verdict):
+        """Judged by the real rules, with this standard deviation in each band."""
+        found = verdict_on(standard.tolerance, standard.target, values, scatter**2 * np.eye(31))
+        return Region(
+            label=label,
+            lot=lot,
+            standard=standard,
+            camera=Reading(reflectance=values, lamps=("D65", "A"), delta_e_90=1.2),
+            camera_verdict=found.changed(**verdict),
+        )
+
+    def log(self, *regions, **fields):
+        return self.station.log.append(
+            Measurement(time=THEN, operator="day shift", regions=regions, **fields)
+        )
+
+    def profile(self, **details):
+        """One that can be listed and compared, but not measured with."""
+        store, identity = self.station.store, Identity("D7000", "6012345", "booth 1")
+        return store.activate(
+            store.add(identity, PROFILE | details, {}, by="day shift").id, by="day shift"
+        )
+
+    @asynccontextmanager
+    async def showing(self, measurement=None, size=(80, 24)):
+        """The Measure panel, with this result on it."""
+        async with StationApp(self.station, None, "measure").run_test(size=size) as pilot:
+            user = User(pilot)
+            await self.show(user, measurement)
+            yield user
+
+    async def show(self, user, measurement):
+        await user.until(lambda: user.panel)
+        await user.rests()
+        if measurement:
+            name = measurement.standard and measurement.standard.name
+            user.app.desk.standard = name
+            user.panel.load()
+            await user.panel.take(Sitting(Job(standard=name), None, measurement))
+            await user.rests()
+
+
+@pytest.fixture
+def stored(home, monkeypatch):
+    """Time stands still a little after THEN, in UTC, and profiles are numbered in turn."""
+    numbers = itertools.count(1)
+
+    class Clock(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return THEN + timedelta(minutes=Clock.minutes)
+
+    def urandom(size):
+        Clock.minutes = next(numbers)
+        return Clock.minutes.to_bytes(size)
+
+    Clock.minutes = 0
+    for module in CLOCK_READERS:
+        monkeypatch.setattr(f"{module}.datetime", Clock)
+    monkeypatch.setattr("profiles.store.os", SimpleNamespace(**vars(os) | {"urandom": urandom}))
+    with monkeypatch.context() as zone:
+        zone.setenv("TZ", "UTC")
+        time.tzset()
+        yield Stored(home)
+    time.tzset()
+
+
+@pytest.fixture
+def looks_as_before(snap_compare, stored, monkeypatch):
+    """Compare a panel on `stored` with its snapshot, after `before(user)` if that is given."""
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+    def compare(panel, size=(80, 24), before=None):
+        async def prepare(pilot):
+            await stored.show(user := User(pilot), None)
+            if before:
+                await before(user)
+
+        return snap_compare(
+            StationApp(stored.station, None, panel), terminal_size=size, run_before=prepare
+        )
+
+    return compare

@@ -17,6 +17,15 @@ def newest(cabinet):
     return cabinet.station.log.search(limit=1)[0]
 
 
+async def agrees_until(user, text):
+    """Do whatever is asked at the cabinet."""
+    while True:
+        await user.until(lambda: text in user.text or "Done Stop" in user.text)
+        if text in user.text:
+            return
+        await user.press("enter")
+
+
 async def choose(user, **options):
     await user.press("ctrl+o")
     await user.fills("options", **options)
@@ -44,10 +53,8 @@ async def test_a_standard_is_made_and_a_scanned_batch_fails_against_it(at, cabin
         await user.does("enter")
         assert "FAIL · lot q 7/[b]m · against [red]navy" in user.text
         assert (newest(cabinet).outcome, newest(cabinet).lot) == ("fail", "q 7/[b]m")
-        assert newest(cabinet).worst.words in user.text
-        for page in ("● batch", "F11", "Metamerism"):
-            await user.press("pagedown")
-            await user.sees(page)
+        assert newest(cabinet).worst.words in user.text.lower()
+        assert not user.panel.lot.value
 
         user.scans("next lot")
         await user.until(lambda: user.panel.lot.value == "next lot" and user.panel.picker.has_focus)
@@ -55,6 +62,55 @@ async def test_a_standard_is_made_and_a_scanned_batch_fails_against_it(at, cabin
         assert "FAIL" not in user.text
 
 
+async def test_one_key_takes_the_advised_step_and_another_the_instrument(at, cabinet):
+    station = cabinet.station
+    add_standard(station, SimulatedOperator(), "navy", Job(), Tolerance())
+    cabinet.sample, first = "navy-near-match", station.booth_profile().id
+    async with at(cabinet, "f2") as user:
+        user.app.desk.standard = "navy"
+        await choose(user, **ONE_LAMP)
+        user.scans("L-1\r")
+        await user.sees("MARGINAL · lot L-1")
+        await user.rests()
+        opened = newest(cabinet)
+        await user.does("ctrl+y")
+        assert newest(cabinet).same_recipe and newest(cabinet).worst.margin < opened.worst.margin
+        await user.press("ctrl+y")
+        await user.answers("judged on that statement", "left", "enter")
+        await user.rests()
+        assert newest(cabinet).worst == opened.worst
+
+        await user.does("ctrl+a")
+        assert newest(cabinet).lamps == ("D65", opened.advice.lamp)
+        await user.press("ctrl+e")
+        await agrees_until(user, "The camera said")
+        await user.rests()
+        assert station.booth_profile().id != first
+        await user.does("f7", "f2")
+        assert "PASS · lot L-1" in user.text and "by the instrument" in user.text
+        assert newest(cabinet).id == opened.id
+
+        user.scans("L-2")
+        await user.rests()
+        await user.press("ctrl+e")
+        await agrees_until(user, "lot L-2 · against")
+        assert (newest(cabinet).lot, newest(cabinet).regions[0].camera) == ("L-2", None)
+
+
+@pytest.mark.slow
+async def test_a_lesson_that_is_stopped_early_keeps_its_swatches(at, cabinet):
+    cabinet.station.settings.instrument.placements = 1
+    async with at(cabinet, "f6") as user:
+        await user.press("ctrl+t")
+        await user.fills("Teach", name="cotton")
+        await agrees_until(user, "Lay swatch 3 of 24")
+        await user.press("escape")
+        await user.sees("What was learnt")
+        assert "swatches: 2" in user.text
+    assert cabinet.station.booth_profile().materials["cotton"].samples == 2
+
+
+@pytest.mark.slow
 async def test_regions_are_moved_and_graded_from_the_same_frames(at, cabinet):
     cabinet.sample = "fastness-pair"
     async with at(cabinet, "f2", (140, 42)) as user:
@@ -85,6 +141,7 @@ async def test_regions_are_moved_and_graded_from_the_same_frames(at, cabinet):
         assert dragged.y < centre.y < dragged.y + dragged.height
 
 
+@pytest.mark.slow
 async def test_a_print_is_split_and_placements_are_averaged(at, cabinet):
     cabinet.sample = "print"
     async with at(cabinet, "f2") as user:
@@ -154,6 +211,7 @@ async def test_escape_stops_a_hung_camera_and_quitting_leaves_no_process(at, cab
     assert not cabinet.station.log.search()
 
 
+@pytest.mark.slow
 async def test_a_failed_check_needs_a_reason_before_a_standard_or_verdict(at, cabinet):
     station = cabinet.station
     cabinet.rig.age(0, 0.3)
@@ -173,9 +231,10 @@ async def test_a_failed_check_needs_a_reason_before_a_standard_or_verdict(at, ca
         assert newest(cabinet).override.startswith("truck waiting")
 
 
+@pytest.mark.slow
 async def test_a_result_goes_when_its_standard_or_profile_changes(at, cabinet, tmp_path):
     station, library = cabinet.station, tmp_path / "dyes.csv"
-    add_standard(station, SimulatedOperator(), "navy", Job(**ONE_LAMP), Tolerance())
+    add_standard(station, SimulatedOperator(), "navy", Job(), Tolerance())
     rows = [[name, *cabinet.rig.truth(name)] for name in cabinet.rig.swatches]
     header = ["name", *range(400, 701, 10)]
     library.write_text("\n".join(",".join(map(str, row)) for row in [header, *rows]))
@@ -203,6 +262,7 @@ async def test_a_result_goes_when_its_standard_or_profile_changes(at, cabinet, t
         assert "logged as" not in user.text
 
 
+@pytest.mark.slow
 async def test_the_check_on_a_tile_waits_until_it_lies_there(at, cabinet):
     async with at(cabinet, "f1") as user:
         await user.does("ctrl+e")

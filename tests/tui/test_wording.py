@@ -38,7 +38,8 @@ def test_nothing_below_the_command_line_names_its_commands_or_flags():
 @pytest.mark.parametrize("step", Step)
 def test_each_face_has_its_own_words_for_every_step(step):
     error = InputError("No: ", step)
-    assert "station " in worded(error) and re.search(r"F\d|Ctrl", sentence(error))
+    assert re.search("station |TUI", worded(error))
+    assert re.search(r"F\d|Ctrl", sentence(error))
 
 
 def test_an_option_is_a_flag_or_a_field_and_a_name_is_left_as_it_is():

@@ -24,7 +24,7 @@ READING_FIELDS = [
     ),
     Field("condition", "Condition", hint="if it holds several: SCI, SCE, M0..."),
     Field("extend", "Extend", False, "repeat the ends out to 400 and 700 nm"),
-    Field("encoding", "Encoding", hint="if not Unicode or the settings': cp1252, gbk..."),
+    Field("encoding", "Encoding", hint="if not the usual: cp1252, gbk..."),
 ]
 
 

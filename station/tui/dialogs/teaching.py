@@ -91,5 +91,5 @@ def _told(report: MaterialReport) -> list[RenderableType]:
         *parts,
         "",
         "These colours would teach it most",
-        lines(*map(with_chips, report.suggestions)),
+        lines(*map(with_chips, dict.fromkeys(report.suggestions))),
     ]

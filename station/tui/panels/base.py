@@ -97,8 +97,7 @@ class Panel(Vertical):
         return {
             self.app.get_key_display(binding): binding.description
             for widget in self.walk_children(with_self=True)
-            for kind in type(widget).__mro__
-            for binding in vars(kind).get("BINDINGS", ())
+            for binding in widget.BINDINGS
             if isinstance(binding, Binding) and binding.id
         }
 

@@ -24,7 +24,7 @@ from station.tui.dialogs.question import Question, confirmation
 from station.tui.dialogs.standard import new_standard_form
 from station.tui.jobs import Failed, acting, flow, latest
 from station.tui.look import MUTED, lines, plain
-from station.tui.panels.settling import SettlingPanel, Sitting
+from station.tui.panels.settling import SETTLING_KEYS, SettlingPanel, Sitting
 from station.tui.result.view import ResultView
 from station.tui.widgets.job_bar import JobBar
 from station.tui.widgets.lot_entry import LotEntry
@@ -49,10 +49,11 @@ again from the same frames, and is logged only when you press Ctrl+S."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "measure", "Measure", id="measure"),
         Binding("ctrl+l", "measure(False)", "Look", id="measure.look"),
+        *SETTLING_KEYS,
         Binding("ctrl+t", "standard", "Choose the standard", show=False, id="measure.standard"),
         Binding("ctrl+o", "options", "Options", show=False, id="measure.options"),
         Binding("ctrl+y", "recipe", "State: same recipe", show=False, id="measure.recipe"),
-        Binding("ctrl+k", "keep", "Make standard", id="measure.keep"),
+        Binding("ctrl+k", "keep", "As standard", id="measure.keep"),
     ]
 
     def __init__(self, desk: Desk) -> None:
@@ -84,7 +85,7 @@ again from the same frames, and is logged only when you press Ctrl+S."""
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self.result.measurement
         if action == "keep":
-            return bool(shown and len(shown.regions) == 1 and not shown.standard and shown.lamps)
+            return bool(shown and len(shown.regions) == 1 and shown.lamps)
         if action == "recipe" and not self._judged_by:
             return False
         return super().check_action(action, parameters)
@@ -123,8 +124,9 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         earlier = self.picker.pixels is not None and not (sitting and sitting.photographs)
         self.picker.border_title = "Earlier picture" if earlier else "Picture"
         if sitting and (shown := sitting.measurement):
-            if shown.id and self.lot.value == sitting.job.lot and not self.lot.typing:
-                self.lot.put("")
+            before = self.result.measurement
+            if shown.id and before and not before.id and self.lot.value == sitting.job.lot:
+                self.lot.put("")  # a look has been logged
             if shown is not self.result.measurement:
                 boxes = self.picker.boxes
                 self.result.show(shown, boxes[self.picker.chosen] if len(boxes) > 1 else None)

@@ -4,10 +4,10 @@ from asyncio import to_thread
 from collections.abc import Awaitable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from textual import on
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from station.errors import InputError, Option
 from station.records.measurement import Measurement, Region
@@ -27,6 +27,12 @@ from station.workflows.settle import follow_advice, settle
 from station.workflows.station import Station
 from station.workflows.status import status
 
+SETTLING_KEYS = [
+    Binding("ctrl+a", "advised", "Take the advised step", show=False, id="measure.advised"),
+    Binding("ctrl+e", "instrument", "Instrument", id="measure.instrument"),
+    Binding("ctrl+d", "decide", "Decide", id="measure.decide"),
+    Binding("ctrl+s", "log", "Log this result", show=False, id="measure.log"),
+]
 _GEOMETRIES = {"SCI": "SCI: with its gloss", "SCE": "SCE: without its gloss"}
 
 
@@ -53,13 +59,6 @@ class _Grounds(NamedTuple):
 
 class SettlingPanel(Panel):
     """A panel with a result that can be taken further."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+a", "advised", "Take the advised step", show=False, id="measure.advised"),
-        Binding("ctrl+e", "instrument", "Instrument", id="measure.instrument"),
-        Binding("ctrl+d", "decide", "Decide", id="measure.decide"),
-        Binding("ctrl+s", "log", "Log this result", show=False, id="measure.log"),
-    ]
 
     def __init__(self, desk: Desk, result: ResultView) -> None:
         super().__init__(desk)
@@ -92,9 +91,9 @@ class SettlingPanel(Panel):
             return
         grounds = await to_thread(_grounds_of, self.station, sitting.job)
         logged = await to_thread(self.station.log.get, shown.id) if shown.id else shown
-        if self.sitting is sitting and not acting(self):
-            if grounds != self._grounds or logged != shown:
-                self.forget()
+        outdated = grounds != self._grounds or logged != shown
+        if outdated and self.sitting is sitting and not acting(self):
+            self.forget()
 
     @on(ResultView.Chosen)
     def suggest(self) -> None:

@@ -125,7 +125,7 @@ class Banner(VerticalGroup):
                 plain(figures, "bold").append(f", limit {tolerance.limit:g}", "not bold"),
                 "by the instrument"
                 if deciding.instrument_verdict
-                else chance and f"chance within: {chance}",
+                else chance and f"{chance} chance it is within",
                 plain(f"{tolerance.formula_name}, {tolerance.illuminant}", MUTED),
             )
         )

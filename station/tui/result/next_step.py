@@ -25,7 +25,11 @@ def next_step(measurement: Measurement, chosen: Region, has_instrument: bool) ->
     others = {}
     if advice := advice_for(measurement, chosen):
         key, step = "^a", str(advice)
-        others = {"^e": "instrument"} if has_instrument and advice.step != "instrument" else {}
+        others = (
+            {"^e": "read it with the instrument"}
+            if has_instrument and advice.step != "instrument"
+            else {}
+        )
     elif not measurement.id:
         key, step = "^s", "Log this result."
     elif verdict and verdict.outcome != "pass" and not chosen.decision:
@@ -33,9 +37,10 @@ def next_step(measurement: Measurement, chosen: Region, has_instrument: bool) ->
     else:
         key, step = "", "Scan the next lot, or lay the next sample and press Enter."
     if is_open and len(measurement.lamps) == 1 and not measurement.same_recipe:
-        others["^y"] = "same recipe"
+        others["^y"] = "state that it has the same recipe"
     line = Text.assemble(("Next ", MUTED), (f"{key} " * bool(key), f"bold {ACCENT}"))
     line.append(plain(step, "bold" if key else ""))
+    line.append("\n  or" * bool(others), MUTED)
     for other, name in others.items():
-        line.append(f"  {other}\u00a0", f"bold {ACCENT}").append(name, MUTED)
+        line.append(f" {other} ", f"bold {ACCENT}").append(f"{name}  ", MUTED)
     return line

@@ -79,9 +79,11 @@ class Pages(Vertical):
         self.difference, self.spectrum = DifferencePlot(), SpectrumPlot("spectrum")
         self.absorption, self.colour = AbsorptionPlot(), _TextPage("Colour", "colour")
         self.details, self._index = _TextPage("Details", "details"), Static(classes="index")
+        self.white = _TextPage("Whiteness", "white")
         self._names: dict[Widget, str] = {
             self.limits: "ΔE",
             self.ab: "a*b*",
+            self.white: "W",
             self.difference: "ΔR",
             self.spectrum: "R",
             self.absorption: "K/S",
@@ -91,7 +93,7 @@ class Pages(Vertical):
         self._grid = Container(*self._names, classes="grid")
         self._offered: list[Widget] = []
         self.turning: list[Widget] = []
-        self._current: Widget | None = None
+        self._wanted: Widget | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._grid, self._index)
@@ -99,16 +101,22 @@ class Pages(Vertical):
     def on_resize(self) -> None:
         self._arrange()
 
+    @property
+    def _current(self) -> Widget | None:
+        return self._wanted if self._wanted in self.turning else next(iter(self.turning), None)
+
     def turn(self, by: int) -> None:
-        """A page that is longer than its place is scrolled through first."""
-        if not (page := self._current):
-            return
-        if page.scroll_y < page.max_scroll_y if by > 0 else page.scroll_y > 0:
-            page.scroll_relative(y=by * (page.size.height - 1), animate=False, immediate=True)
-            return
-        page.scroll_home(animate=False)
-        self._current = self.turning[(self.turning.index(page) + by) % len(self.turning)]
-        self._arrange()
+        """Text that is longer than its place is scrolled through first."""
+        in_view = [page for page in self._names if page.display]
+        for page in in_view:
+            if page.scroll_y < page.max_scroll_y if by > 0 else page.scroll_y > 0:
+                page.scroll_relative(y=by * (page.size.height - 1), animate=False, immediate=True)
+                return
+        for page in in_view:
+            page.scroll_home(animate=False)
+        if current := self._current:
+            self._wanted = self.turning[(self.turning.index(current) + by) % len(self.turning)]
+            self._arrange()
 
     def clear(self) -> None:
         self._offered = []
@@ -118,30 +126,31 @@ class Pages(Vertical):
         region = measurement.regions[chosen]
         reading, standard, verdict = region.reading, region.standard, region.verdict
         target = ("standard", standard.reading.values) if standard and standard.reading else None
-        name, whites = "batch" if standard else "sample", white_facts(region)
+        name = "batch" if standard else "sample"
         self.spectrum.show(
             name, reading.values, np.array(reading.sigma) if reading.sigma else None, target
         )
         self.absorption.show(name, reading.values, target)
-        indices = [facts(whites)] if whites else []
-        self.colour.show(
-            *indices, colour_table(reading, observer), plain(reading.provenance, MUTED)
-        )
+        self.colour.show(colour_table(reading, observer), plain(reading.provenance, MUTED))
         self.colour.border_subtitle = f"^g {2 if observer == 10 else 10}° observer"
         self.details.show(*_details(measurement, region))
         offered: list[Widget] = [self.spectrum, self.absorption, self.colour, self.details]
         if target:
             self.difference.show(reading.values, target[1])
             offered.insert(0, self.difference)
+        if region.white:
+            self.white.show(facts(white_facts(region)))
+            self.white.border_subtitle = f"D65, {region.white.observer}°"
+            offered.insert(0, self.white)
         if standard and verdict:
             self.ab.show(standard, measurement.regions, chosen)
-            self.limits.show(illuminant_table(verdict), "", facts(verdict_facts(verdict) | whites))
+            self.limits.show(illuminant_table(verdict), "", facts(verdict_facts(verdict)))
             applied = standard.tolerance.applied_to(standard.target)[0]
             lab_only = ", standard given as Lab" * (not standard.reading)
             self.limits.border_subtitle = f"{applied.formula_name}, {applied.observer}°{lab_only}"
             offered[:0] = [self.limits, self.ab]
-        if self._offered != offered:
-            self._current = self.colour if whites and not verdict else None
+        if not self._offered:  # a new result starts on its first page
+            self._wanted = None
         self._offered = offered
         self._arrange()
 
@@ -149,11 +158,17 @@ class Pages(Vertical):
         width, height = self.size
         rows = min(max(height // _ROWS_OF_A_PAGE, 1), 3)
         places = min(2 * rows, len(self._offered)) if width >= _TWO_COLUMNS and rows > 1 else 1
-        wanted = self.limits, self.ab, self.difference, self.colour, self.details, self.spectrum
+        wanted = (
+            self.limits,
+            self.ab,
+            self.white,
+            self.difference,
+            self.colour,
+            self.details,
+            self.spectrum,
+        )
         fixed = [page for page in wanted if page in self._offered][: max(places - 1, 0)]
         self.turning = [page for page in self._offered if page not in fixed]
-        if self._current not in self.turning:
-            self._current = next(iter(self.turning), None)
         for page in self._names:
             page.display = page in fixed or page is self._current
         self._grid.styles.grid_size_columns = 2 if places > 1 else 1

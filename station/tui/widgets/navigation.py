@@ -26,16 +26,11 @@ class Navigation(HorizontalGroup):
         self._names = list(names)
 
     def compose(self) -> ComposeResult:
-        for name in self._names:
-            yield _Tab(name=name)
+        """A narrow window gets shorter names, so that the gaps between them stay."""
+        for number, name in enumerate(self._names, 1):
+            for size, title in (("full", name.title()), ("short", _SHORT.get(name, name.title()))):
+                yield _Tab(Content.assemble((f"F{number} ", "dim"), title), name=name, classes=size)
         yield Label("spectral-station", id="brand")
-
-    def on_resize(self) -> None:
-        """Names are shortened before the gaps between them are."""
-        fits = sum(len(f" F1 {name} ") for name in self._names) <= self.size.width
-        for number, (name, tab) in enumerate(zip(self._names, self.query(_Tab), strict=True), 1):
-            title = name.title() if fits else _SHORT.get(name, name.title())
-            tab.update(Content.assemble((f"F{number} ", "dim"), title))
 
     def watch_current(self) -> None:
         for tab in self.query(_Tab):
