@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hardware_mocks.cabinet import Cabinet
-from hardware_mocks.cabinet.bands import Array
+from hardware_mocks.cabinet.bands import BANDS, Array, resample
+from hardware_mocks.cabinet.built_in import built_in
 from hardware_mocks.errors import ScenarioError, require
 from hardware_mocks.faults import FAULTS
 from hardware_mocks.instruments import SIMULATORS
@@ -21,6 +22,20 @@ from hardware_mocks.lamp_switch import LampSwitchSimulator
 from hardware_mocks.nikon import NikonServer
 from hardware_mocks.nikon.models import MODELS
 from hardware_mocks.scenario import Scenario
+
+
+class FlashedCabinet(Cabinet):
+    """A cabinet whose instrument may hold back the UV of its flash."""
+
+    def reading_under(self, uv_share: float, geometry: str, wavelengths: Array) -> Array:
+        """A brightener glows in proportion to the UV that reaches it."""
+        with self._lock:
+            item, patch, gain = self._presented
+            surface, flash = self._in_aperture(item, patch), built_in()["daylight"]
+            glow = resample(
+                gain * (surface.radiance(flash) / flash - surface.body), BANDS, wavelengths
+            )
+            return self.reading(geometry, wavelengths) - (1 - uv_share) * glow
 
 
 class Bench:
@@ -34,7 +49,7 @@ class Bench:
         require("instrument model", scenario.instrument_model, SIMULATORS)
         for fault in faults:
             self.add_fault(fault)
-        self.cabinet = cabinet = Cabinet(scenario, self.faults)
+        self.cabinet = cabinet = FlashedCabinet(scenario, self.faults)
         self.instrument = SIMULATORS[scenario.instrument_model](self._read, self.faults)
         self._switch = switch = LampSwitchSimulator(cabinet.lamps, cabinet.switch, self.faults)
         camera = NikonServer(
@@ -75,7 +90,7 @@ class Bench:
         return self.cabinet.expose(seconds, f_number, iso)
 
     def _read(self, wavelengths: Array, geometry: str) -> Array:
-        return self.cabinet.reading(geometry, wavelengths)
+        return self.cabinet.reading_under(self.instrument.uv_share, geometry, wavelengths)
 
 
 def serve(bench: Bench, link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> None:

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cached_property
 from typing import Any, TextIO, TypeVar
 
+from drivers.assumptions import Assumption
 from drivers.booth import CommandSwitch, LampSwitch, SerialSwitch
 from drivers.camera import Camera, CameraInfo
 from drivers.errors import DeviceError
 from drivers.spectro import MODELS, Spectrophotometer
+from drivers.traffic import TrafficBundle
 from profiles.store import Identity
 from station.acquisition.requests import Attendant, Note, Progress, Request, SwitchLamp
 from station.config.settings import Settings
@@ -35,6 +37,7 @@ class Bench:
         self._camera_info: CameraInfo | None = None
         self._instrument: Spectrophotometer | None = None
         self.lit: str | None = None
+        self.bundle: TrafficBundle | None = None  # takes the traffic of devices opened from now on
 
     def step(self, action: Callable[[], T]) -> T:
         """Run one step of a job, again for as long as it fails and the operator wants it."""
@@ -69,6 +72,7 @@ class Bench:
             chosen.model,
             deadline=chosen.deadline_seconds,
             checkpoint=self.operator.checkpoint,
+            bundle=self.bundle,
         )
         return self._closing.enter_context(camera)
 
@@ -93,6 +97,15 @@ class Bench:
         nearest = min(self.camera.shutter_times, key=lambda time: abs(time - shutter))
         return decode(self._camera.capture(nearest), "The camera's frame")
 
+    def live_view(self) -> AbstractContextManager[Callable[[], bytes]]:
+        """Gives a source of JPEGs. The recording medium is put back however the block ends."""
+        return self._camera.live_view()
+
+    def assumptions(self) -> dict[str, list[Assumption]]:
+        """By device: what its driver takes on trust, and what this job has shown of it."""
+        devices = {"camera": self._camera, "instrument": self._instrument, "lamps": self._switch}
+        return {name: device.assumptions() for name, device in devices.items() if device}
+
     def instrument(self, traffic: TextIO | None = None) -> Spectrophotometer:
         if self._instrument:
             return self._instrument
@@ -109,6 +122,7 @@ class Bench:
                 traffic=traffic,
                 uv_position=chosen.uv_position,
                 checkpoint=self.operator.checkpoint,
+                bundle=self.bundle,
             )
         )
         return self._instrument
@@ -118,9 +132,11 @@ class Bench:
         lamps = self.settings.lamps
         switch: LampSwitch[Any]
         if lamps.switch == "command":
-            switch = CommandSwitch(lamps.commands, lamps.off_command)
+            switch = CommandSwitch(lamps.commands, lamps.off_command, bundle=self.bundle)
         elif lamps.switch == "serial" and lamps.port and lamps.off_line:
-            switch = SerialSwitch(lamps.port, lamps.lines, lamps.off_line, lamps.baud)
+            switch = SerialSwitch(
+                lamps.port, lamps.lines, lamps.off_line, lamps.baud, bundle=self.bundle
+            )
         else:
             return None
         self._closing.callback(switch.close)
@@ -128,8 +144,14 @@ class Bench:
 
     def light(self, lamp: str, *, warm_up: bool = False, assumed: bool = False) -> None:
         """Light this lamp alone. `assumed`: if a hand must switch it, it is probably lit."""
-        if lamp == self.lit:
-            return
+        lamps = self.settings.lamps
+        if lamp != self.lit and self.switch_to(lamp, assumed=assumed):
+            self.wait(
+                lamps.warm_up_seconds if warm_up else lamps.settle_seconds, f"Warming up {lamp}"
+            )
+
+    def switch_to(self, lamp: str, *, assumed: bool = False) -> bool:
+        """As `light`, with no wait. Says whether the lamp has only now come on."""
         lamps = self.settings.lamps
         if self.lit and self.lit not in lamps.switched and lamp in lamps.switched:
             self.ask(SwitchLamp(None, text=f"Switch off lamp {self.lit}."))
@@ -140,10 +162,12 @@ class Bench:
             self.lamps_off()
             self.ask(SwitchLamp(lamp, text=f"Switch on lamp {lamp} alone.", assumed=assumed))
         self.lit = lamp
-        if not assumed:
-            self.wait(
-                lamps.warm_up_seconds if warm_up else lamps.settle_seconds, f"Warming up {lamp}"
-            )
+        return not assumed
+
+    def close_switch(self) -> None:
+        """Let go of the lamp switch. Its next order opens it afresh, as a new job would."""
+        if self._switch:
+            self._switch.close()
 
     def rest(self) -> None:
         """Leave the main lamp lit, to place the next sample by, if another was lit by us."""

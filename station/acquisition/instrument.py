@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drivers.spectro import InstrumentReading, NotCalibrated, ReadingLost, Spectrophotometer
+from drivers.spectro.types import UV_CALIBRATED
 from station.acquisition.bench import Bench
 from station.acquisition.requests import WHITE_PLATE, ZERO_TRAP, Aim, Steer
 from station.config.limits import FIXED
@@ -21,13 +22,20 @@ from station.times import now
 def ready_instrument(
     bench: Bench, geometry: str | None = None, uv: str | None = None, aperture: str | None = None
 ) -> tuple[Spectrophotometer, str]:
-    """The instrument, calibrated in this mode or its default one, and its name."""
-    instrument = bench.instrument()
+    """The instrument, calibrated in this mode, and its name. The settings fill in the mode."""
+    instrument, chosen = bench.instrument(), bench.settings.instrument
+    assert chosen
+    aperture = _stated(aperture) or chosen.aperture
+    uv = _stated(uv) or (None if chosen.uv_position is None else UV_CALIBRATED)
     info = bench.step(instrument.connect)
     bench.step(partial(instrument.select, geometry, uv, aperture))
     if not bench.step(instrument.is_calibrated):
         _calibrate(bench, instrument)
     return instrument, f"{info.model} {info.serial}"
+
+
+def _stated(word: str | None) -> str | None:
+    return None if (word or "").strip().lower() in ("", "unknown") else word
 
 
 class InstrumentResult(NamedTuple):

@@ -5,11 +5,13 @@ from enum import Enum, auto
 from typing import Protocol
 
 from station.charts.layout import Chart
+from station.charts.sighting import Sighting
 from station.imaging.raw import Frame
 from station.spectra.types import Array
 
 FLAT_BOARD, SAMPLE, WHITE_PLATE, ZERO_TRAP = "flat-board", "sample", "white-plate", "zero-trap"
 STANDARD, SWATCH = "standard", "swatch"  # a physical standard; the next swatch of a lesson
+PAPER = "paper"  # white, with an optical brightener
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class NextPatch:
     read: dict[str, Array]
 
 
-Event = Progress | Note | Exposed | NextPatch
+Event = Progress | Note | Exposed | NextPatch | Sighting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +70,11 @@ class Aim(Request):
     item: str
     patch: str | None = None  # a chart's patch, a sample's region, or a standard's name
     like: tuple[float, ...] = ()  # about its reflectance, where that is known
+
+
+@dataclass(frozen=True)
+class PressButton(Request):
+    """Press the instrument's own button, once this has been answered."""
 
 
 @dataclass(frozen=True)

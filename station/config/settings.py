@@ -1,11 +1,12 @@
 """The settings file."""
 
 import getpass
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
-import yaml
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -24,6 +25,10 @@ from station.text import brief
 from station.yaml_files import read_yaml
 
 Tile = Literal["auto", "none"] | tuple[int, int, int, int]  # X, Y, W, H inside the white tile
+InstrumentModel = Literal["cm2600d", "cm700d", "cm3700d", "sf600", "spectrolino", "spotread"]
+InstrumentAperture = Literal["XLAV", "LAV", "MAV", "SAV", "USAV", "XUSAV"]
+INSTRUMENT_MODELS: tuple[str, ...] = get_args(InstrumentModel)
+INSTRUMENT_APERTURES: tuple[str, ...] = get_args(InstrumentAperture)
 SIMULATED_BOOTH = "simulated cabinet"
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
@@ -71,9 +76,10 @@ class CameraSettings(_Section):
 
 
 class InstrumentSettings(_Section):
-    model: Literal["cm2600d", "cm700d", "cm3700d", "sf600", "spectrolino", "spotread"] = "cm2600d"
+    model: InstrumentModel = "cm2600d"
     port: str
     timeout_seconds: Positive | None = None  # by default, what the model needs
+    aperture: InstrumentAperture | None = None  # by default, the one that it is set to
     uv_position: int | None = None  # of an adjustable UV filter, from the lab's UV calibration
     placements: int = Field(default=3, ge=1, le=FIXED.placements)  # averaged for each sample
 
@@ -81,6 +87,11 @@ class InstrumentSettings(_Section):
     @classmethod
     def _as_on_its_label(cls, model: object) -> object:
         return model.lower().replace("-", "") if isinstance(model, str) else model
+
+    @field_validator("aperture", mode="before")
+    @classmethod
+    def _in_capitals(cls, aperture: object) -> object:
+        return aperture.upper() if isinstance(aperture, str) else aperture
 
 
 class LampSettings(_Section):
@@ -96,6 +107,7 @@ class LampSettings(_Section):
     off_command: list[str] = []
     warm_up_seconds: Seconds = 120
     settle_seconds: Seconds = 3
+    watch_seconds: Seconds = 300  # for which commissioning watches each lamp warm up
 
     @model_validator(mode="after")
     def _can_switch(self) -> Self:
@@ -198,11 +210,24 @@ def load_settings(path: Path, only: str | None = None) -> Settings:
 
 
 def save_settings(path: Path, settings: Settings) -> None:
-    """The file that was there is kept beside it, since its comments are not carried over."""
+    """Only what differs from the file is written, so its comments and its layout stay."""
+    from station.config.yaml_editing import edited  # only a write needs ruamel.yaml
+
+    before, after = (each.model_dump(mode="json") for each in (load_settings(path), settings))
+    if path.exists():
+        data = path.read_bytes()
+        text = data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
+    else:
+        # A new file shows every setting but the limits, so that better defaults can follow.
+        text, before = "", {"limits": before["limits"]}
     path.parent.mkdir(parents=True, exist_ok=True)
-    if path.exists() and b"#" in (old := path.read_bytes()):
-        write_whole(path.with_suffix(".old.yaml"), old)
-    values = settings.model_dump(mode="json")
-    # Only the limits that were changed, so that a later release's better defaults apply.
-    values["limits"] = settings.model_dump(exclude_defaults=True).get("limits", {})
-    write_whole(path, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
+    write_whole(path, edited(text.replace("\r\n", "\n"), before, after))
+
+
+def with_changes(settings: Settings, changes: Mapping[str, object], source: str) -> Settings:
+    """A checked copy. Each change is named as in the manual: `booth`, or `lamps.baud`."""
+    values = settings.model_dump()
+    for name, value in changes.items():
+        section, _, key = name.rpartition(".")
+        values |= {section: (values[section] or {}) | {key: value}} if section else {key: value}
+    return validated(values, source)

@@ -11,9 +11,21 @@ from drivers.errors import DeviceError
 from hardware_mocks.errors import RigError, ScenarioError
 from hardware_mocks.rig import Rig
 from hardware_mocks.scenario import Scenario
-from station.acquisition.requests import SAMPLE, STANDARD, SWATCH, Aim, Event, Place, Request, Steer
+from station.acquisition.requests import (
+    PAPER,
+    SAMPLE,
+    STANDARD,
+    SWATCH,
+    Aim,
+    Event,
+    Place,
+    PressButton,
+    Request,
+    Steer,
+)
 from station.config.home import Home
-from station.config.settings import validated
+from station.config.limits import Limits
+from station.config.settings import InstrumentSettings, load_settings, validated
 from station.errors import InputError
 from station.files import fingerprint
 from station.spectra.metrics import delta_e
@@ -80,10 +92,12 @@ class Simulation:
                 self.rig.place(self._item(request.item))
             elif isinstance(request, Aim):
                 self.rig.present(*self._aimed_at(request))
+            elif isinstance(request, PressButton):
+                self.rig.press_button()
 
     def _item(self, asked: str) -> str:
         swatch = self.rig.swatches[(self._swatches - 1) % len(self.rig.swatches)]
-        return {SAMPLE: self.sample, SWATCH: swatch}.get(asked, asked)
+        return {SAMPLE: self.sample, SWATCH: swatch, PAPER: "brightened-white"}.get(asked, asked)
 
     def _aimed_at(self, aim: Aim) -> tuple[str, str | None]:
         """A person would know a piece by its number, and a standard by its name or its colour."""
@@ -121,17 +135,28 @@ def simulate(
     with _in_our_terms(), Rig(Scenario.load(Path(scenario)) if scenario else None, faults) as rig:
         rig.place(sample)
         own = station.settings.model_dump(exclude={"chart", "tile"})
-        station.settings = validated(own | _wiring(rig), "the simulator's settings")
+        own["limits"] |= _commissioned_limits(station.home)
+        wired = own | _wiring(rig, station.settings.instrument)
+        station.settings = validated(wired, "the simulator's settings")
         simulation = Simulation(station, rig, sample)
         station.operator, station.hands = SimulatedOperator(), simulation.hands
         yield simulation
 
 
-def _wiring(rig: Rig) -> dict[str, object]:
+def _commissioned_limits(home: Home) -> dict[str, object]:
+    """Commissioning the simulator writes a settings file of its own."""
+    found = load_settings(home.records(simulated=True) / home.settings.name).limits
+    return {name: value for name, value in vars(found).items() if value != getattr(Limits(), name)}
+
+
+def _wiring(rig: Rig, instrument: InstrumentSettings | None) -> dict[str, object]:
+    # An aperture and a UV position are one model's, so they hold only where that is simulated.
+    alike = instrument and instrument.model == rig.instrument_model
     return {
         "chart_serials": {chart: _chart_serial(rig.scenario, chart) for chart in ("sg", "classic")},
         "camera": {"port": rig.camera_port, "model": rig.camera_model, "deadline_seconds": 3},
         "instrument": {
+            **(instrument.model_dump() if instrument and alike else {}),
             "model": rig.instrument_model,
             "port": rig.instrument_port,
             "timeout_seconds": 2,
@@ -144,6 +169,7 @@ def _wiring(rig: Rig) -> dict[str, object]:
             "off_line": rig.lamp_off_line,
             "warm_up_seconds": 0,
             "settle_seconds": 0,
+            "watch_seconds": 0,
         },
     }
 

@@ -1,0 +1,48 @@
+"""`station commission`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from station.cli.output import AsJson, print_json, print_table, say
+from station.cli.session import attended
+
+app = typer.Typer()
+
+
+@app.command()
+def commission(
+    context: typer.Context,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="A copy of the one-page report.")
+    ] = None,
+    bundle: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.jsonl", help="The devices' traffic, with no names in it."),
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Write over those files.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the cabinet, try the drivers' assumptions, and set warm-up times and thresholds."""
+    from station.reports.commissioning_report import remarks, trial_rows
+    from station.workflows import commission as job
+
+    with attended(context) as (station, operator):
+        run = job.commission(station, operator, out=out, bundle=bundle, replace=replace)
+    report = out or job.report_path(station, run)
+    code = {"hardware": 3, "input": 2, None: 1 if run.faults else 0}[run.fault]
+    if as_json:
+        more = {"outcome": run.outcome, "reasons": run.reasons, "report": report, "bundle": bundle}
+        print_json(run.model_dump(mode="json") | more | {"exit_code": code})
+        raise typer.Exit(code)
+    print_table(["Trial", "State", "Found", "Limit"], trial_rows(run))
+    say()
+    tried = ([each.device, each.state, each.statement] for each in run.assumptions)
+    print_table(["Device", "State", "Assumption"], tried)
+    say()
+    for change in run.settings:
+        say(f"{change.name} is now {change.after:g}, and was {change.before:g}.")
+    for line in [*remarks(run), run.summary, *run.reasons, f"Report: {report}"]:
+        say(line)
+    raise typer.Exit(code)

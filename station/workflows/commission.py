@@ -1,0 +1,132 @@
+"""Commissioning the cabinet: trying the drivers' assumptions, measuring it, and setting limits."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from drivers.errors import DeviceError
+from drivers.traffic import TrafficBundle
+from profiles.store import Identity
+from station.acquisition.bench import Bench
+from station.acquisition.cabinet_trials import CabinetTrials
+from station.acquisition.instrument_trials import Evidence, try_instrument
+from station.calibration.cabinet import threshold, wait_for
+from station.config.settings import load_settings, save_settings, with_changes
+from station.errors import CancelledError, InputError
+from station.files import HTML, require_target, staged, write_whole
+from station.records.commissioning import (
+    Commissioning,
+    Commissionings,
+    SettingChange,
+    Trial,
+    TriedAssumption,
+)
+from station.reports.commissioning_report import commissioning_report
+from station.workflows.operator import Operator
+from station.workflows.station import Station, operator_optional
+
+BUNDLE = (".jsonl",)
+_COLD = "Have the lamps been off for a quarter of an hour? If not, their warm-up is not shortened."
+
+
+@operator_optional
+def commission(
+    station: Station,
+    operator: Operator,
+    *,
+    out: Path | str | None = None,
+    bundle: Path | str | None = None,
+    replace: bool = False,
+) -> Commissioning:
+    """The settings change only if no trial shows a fault. Either way the run goes on record.
+
+    `out` gets a copy of the report. `bundle` gets the devices' traffic, however the job ends.
+    """
+    out, bundle = (Path(path) if path else None for path in (out, bundle))
+    require_target(out, HTML, replace=replace)
+    require_target(bundle, BUNDLE, replace=replace)
+    settings = station.settings
+    run = Commissioning(booth=settings.booth, operator=settings.person, simulated=station.simulated)
+    with _saved(bundle) as traffic, station.bench(operator) as bench:
+        bench.bundle, trials = traffic, CabinetTrials(bench, run)
+        cold = operator.confirm(_COLD)
+        _try_all(station, bench, trials)
+        if not run.faults:
+            _adopt(station, trials, bench.identity, cold=cold)
+    Commissionings(station.records).save(run)
+    page, kept = commissioning_report(run, settings.lab.name), report_path(station, run)
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    for path in filter(None, (kept, out)):
+        write_whole(path, page)
+    return run
+
+
+def report_path(station: Station, run: Commissioning) -> Path:
+    return Commissionings(station.records).report_path(run)
+
+
+@contextmanager
+def _saved(path: Path | None) -> Iterator[TrafficBundle | None]:
+    traffic = TrafficBundle()
+    try:
+        yield traffic if path else None
+    finally:
+        if path and traffic.tapes:
+            with staged(path) as stage:
+                traffic.save(stage)
+
+
+def _try_all(station: Station, bench: Bench, trials: CabinetTrials) -> None:
+    run, chart, evidence = trials.run, station.chart(), Evidence()
+
+    def cabinet() -> None:
+        run.devices["camera"] = f"Nikon {bench.camera.model} {bench.camera.serial}"
+        trials.lamps()
+        trials.view(chart)
+        trials.placing()
+
+    if _attempt(run, "Camera and lamps", cabinet) and bench.settings.instrument:
+        _attempt(run, "Instrument", lambda: evidence.update(try_instrument(bench, run)))
+    if trials.obeys_at_once is not None:
+        seen = "lit" if trials.obeys_at_once else "stayed dark"
+        evidence["restart"] = trials.obeys_at_once, f"A lamp {seen} at its first order."
+    for device, assumptions in bench.assumptions().items():
+        for each in assumptions:
+            tried = TriedAssumption(device=device, **each._asdict() | {"state": each.state.value})
+            if each.key in evidence:
+                held, seen = evidence[each.key]
+                tried = tried.changed(state="held" if held else "did not hold", seen=seen)
+            run.assumptions.append(tried)
+
+
+def _attempt(run: Commissioning, name: str, part: Callable[[], None]) -> bool:
+    """A part that fails is a finding, since that is when a report is wanted. Says if to go on."""
+    try:
+        part()
+    except (DeviceError, InputError, CancelledError) as error:
+        gave_up = isinstance(error, CancelledError)  # rather than try a failed step again
+        cause = error.__context__ if gave_up else error
+        if not isinstance(cause, DeviceError | InputError):
+            raise
+        run.fault = "hardware" if isinstance(cause, DeviceError) else run.fault or "input"
+        run.trials.append(Trial(name=name, state="fault", advice=str(cause)))
+        return not gave_up
+    return True
+
+
+def _adopt(station: Station, trials: CabinetTrials, identity: Identity, *, cold: bool) -> None:
+    lamps, now = station.settings.lamps, station.settings.model_dump()
+    found = {f"limits.{name}": threshold(name, worst) for name, worst in trials.worst.items()}
+    warm_up = wait_for(max(trials.warm_up.values()))
+    found["lamps.warm_up_seconds"] = warm_up if cold else max(warm_up, lamps.warm_up_seconds)
+    if lamps.switched == lamps.names:  # a hand's timing is not known
+        found["lamps.settle_seconds"] = wait_for(max(trials.settling.values()))
+    # The simulator's figures must never become the real cabinet's.
+    path = station.home.records(station.simulated) / station.home.settings.name
+    save_settings(path, with_changes(load_settings(path), found, str(path)))
+    station.settings = with_changes(station.settings, found, str(path))
+    for name, value in found.items():
+        section, key = name.split(".")
+        trials.run.settings.append(SettingChange(name=name, before=now[section][key], after=value))
+    if trials.placements is not None:
+        station.records.scatter.add(identity, trials.placements)
