@@ -102,11 +102,14 @@ class CabinetTrials:
         except NoLiveViewError as error:  # a body can measure without it
             self._add("Live view", "note", str(error))
         frame, corners = bench.step(partial(self._find, chart, lamp))
-        self._find_tile(frame, chart, corners)
+        patches = patch_means(frame, chart, corners).rgb
+        self._find_tile(frame, patches[patches.sum(axis=1).argmax()], outline_of(chart, corners))
         if self._sound:
+            self._glare(patches[:, 1], chart)
             self.run.trials += bench.step(partial(self._linearity, frame, chart, corners))
         else:
-            self._add("Linearity", "not tried", "It needs a sound cabinet.")
+            for name in "Glare", "Linearity":
+                self._add(name, "not tried", "It needs a sound cabinet.")
 
     def placing(self) -> None:
         """On a plain cloth, under the lamps that a measurement would use."""
@@ -254,10 +257,8 @@ class CabinetTrials:
         self.run.trials.append(trial if sharp >= SHARP_ENOUGH else soft)
         return frame, corners
 
-    def _find_tile(self, frame: Frame, chart: Chart, corners: Array) -> None:
-        wanted, outline = self.bench.settings.tile, outline_of(chart, corners)
-        patches = patch_means(frame, chart, corners).rgb
-        white = patches[patches.sum(axis=1).argmax()]
+    def _find_tile(self, frame: Frame, white: Array, outline: Array) -> None:
+        wanted = self.bench.settings.tile
         if wanted == "auto":
             self._tile = find_tile(frame, white, outline)
         elif wanted != "none":
@@ -270,6 +271,12 @@ class CabinetTrials:
                 "None is in use, so a frame's gain and a wrong lamp go unseen: fix one in view."
             )
             self._add("White tile", "note", advice)
+
+    def _glare(self, patches: Array, chart: Chart) -> None:
+        if chart.lab is None or (glare := cabinet.glare(patches, chart.lab)) is None:
+            return self._add("Glare", "not tried", "It needs a chart with a black and a white.")
+        advice = "The chart's blacks are too bright: shade the lens from the lamp, and clean it."
+        return self.run.trials.append(_share("Glare", None, glare, Limits().chart_glare, advice))
 
     def _linearity(self, longest: Frame, chart: Chart, corners: Array) -> Sequence[Trial]:
         self.bench.light(self.bench.settings.lamps.names[0])

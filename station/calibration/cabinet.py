@@ -27,6 +27,7 @@ _LATEST_WARM = 0.75  # of the frames: one that agrees only with its neighbours m
 _WAIT_MARGIN = 1.5  # a colder room, or an older lamp, takes longer
 _FAINTEST = 0.01  # of full scale; in a darker patch, noise would pass for non-linearity
 _MEASURING_AREA = 0.8  # of the frame, each way
+_NEUTRAL, _BLACK, _WHITE = 5, 25, 75  # C* and L* of the patches that show glare
 _ANYTHING = 1e3  # a threshold that refuses nothing
 
 
@@ -124,6 +125,20 @@ def non_linearity(patches: Array, seconds: Array) -> tuple[float, float]:
         bends.append(np.ptp([np.median(third) for third in thirds]))
         levels.append(float(np.median(change)))
     return float(max(bends)), abs(float(np.polyfit(np.log(seconds), levels, 1)[0]) - 1)
+
+
+def glare(patches: Array, lab: Array) -> float | None:
+    """How much too bright a chart's blacks are, as a share of its white. None if it has none.
+
+    `patches` are green responses, and `lab` is the chart's published colours.
+    """
+    neutral = np.hypot(lab[:, 1], lab[:, 2]) < _NEUTRAL
+    blacks, whites = neutral & (lab[:, 0] < _BLACK), neutral & (lab[:, 0] > _WHITE)
+    if not (blacks.any() and whites.any()):
+        return None
+    luminance = ((lab[:, 0] + 16) / 116) ** 3
+    excess = patches[blacks] / np.median(patches[whites] / luminance[whites]) - luminance[blacks]
+    return max(float(excess.max()), 0)
 
 
 def placing_scatter(placements: Array) -> float:

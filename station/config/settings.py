@@ -93,6 +93,18 @@ class InstrumentSettings(_Section):
     def _in_capitals(cls, aperture: object) -> object:
         return aperture.upper() if isinstance(aperture, str) else aperture
 
+    @model_validator(mode="after")
+    def _has_that_filter(self) -> Self:
+        if self.uv_position is not None:
+            from drivers.spectro import MODELS  # seldom needed
+
+            if self.uv_position not in (known := MODELS[self.model].uv_positions):
+                remedy = (
+                    f"from {known[0]} to {known[-1]}" if known else "only to an SF600 or CM-3700d"
+                )
+                raise ValueError(f"give a uv_position {remedy}")
+        return self
+
 
 class LampSettings(_Section):
     names: list[Annotated[str, Field(pattern=LAMP_NAME)]] = Field(

@@ -34,12 +34,14 @@ def commission(
     station: Station,
     operator: Operator,
     *,
+    cold: bool | None = None,
     out: Path | str | None = None,
     bundle: Path | str | None = None,
     replace: bool = False,
 ) -> Commissioning:
     """The settings change only if no trial shows a fault. Either way the run goes on record.
 
+    `cold`: whether the lamps have been off for a quarter of an hour; by default, it is asked.
     `out` gets a copy of the report. `bundle` gets the devices' traffic, however the job ends.
     """
     out, bundle = (Path(path) if path else None for path in (out, bundle))
@@ -49,7 +51,7 @@ def commission(
     run = Commissioning(booth=settings.booth, operator=settings.person, simulated=station.simulated)
     with _saved(bundle) as traffic, station.bench(operator) as bench:
         bench.bundle, trials = traffic, CabinetTrials(bench, run)
-        cold = operator.confirm(_COLD)
+        cold = operator.confirm(_COLD) if cold is None else cold
         _try_all(station, bench, trials)
         if not run.faults:
             _adopt(station, trials, bench.identity, cold=cold)

@@ -14,7 +14,7 @@ _FOCUSED = "focused"
 
 @dataclass(frozen=True)
 class ToDo:
-    step: str  # "look", "commission", "standard", or the next step of `Status`
+    step: str  # "look", "commission", "standards", or the next step of `Status`
     advice: str
     commissioning: Commissioning | None  # the last
 
@@ -29,6 +29,8 @@ def note_focused(station: Station) -> None:
 
 def to_do(station: Station, state: Status) -> ToDo:
     """The one thing to do next. Whoever has gone on to the chart is not sent back."""
+    if state.damage:  # the records may not open
+        return ToDo(state.next_step, state.advice, None)
     booth = station.settings.booth
     last = Commissionings(station.records).last(booth)
     if state.next_step == "reference" and not station.references.all():
@@ -40,7 +42,7 @@ def to_do(station: Station, state: Status) -> ToDo:
         if last.faults:
             return ToDo("commission", f"{last.reasons[0]} Then commission it again.", last)
     if state.next_step == "measure" and not _has_standards(station):
-        return ToDo("standard", "Ready to measure. A verdict needs a standard: add one.", last)
+        return ToDo("standards", "Ready to measure. A verdict needs a standard: add one.", last)
     return ToDo(state.next_step, state.advice, last)
 
 

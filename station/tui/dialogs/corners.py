@@ -85,7 +85,8 @@ class CornerReview(ModalScreen[Array | None]):
         text = (
             "The chart was found. If each mark lies inside its patch, press Enter."
             if self._found
-            else "No chart was found. If it is not in view, press Enter to try again. If it is, "
+            else "No chart was found. If it is blurred or not in view, press Enter to try again; "
+            "the live view (Ctrl+L) helps to aim and focus. If it is plain to see, "
             "put each corner mark on its patch: click, or use the arrows (Shift for long steps)."
         )
         yield Static(text, classes="lead")

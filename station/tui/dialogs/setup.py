@@ -11,8 +11,9 @@ from drivers.camera import detect
 from drivers.errors import DeviceError
 from drivers.ports import list_ports
 from drivers.spectro import MODELS
+from drivers.spectro.spotread import Spotread
 from station.charts.layout import chart_names
-from station.config.settings import Settings, save_settings, validated
+from station.config.settings import INSTRUMENT_APERTURES, Settings, save_settings, validated
 from station.errors import InputError
 from station.tui.desk import Desk
 from station.tui.dialogs.form import Field, Form, Values
@@ -162,18 +163,31 @@ def _instrument_form(draft: Settings, ports: dict[str, str]) -> Form[Settings]:
     now = draft.instrument
 
     def accept(values: Values) -> Settings:
-        port = values["other_port"] or values["port"]
-        if bool(port) != bool(values["model"]):
+        port, model = values["other_port"] or values["port"], values["model"]
+        if model == Spotread.key:
+            if values["port"]:
+                raise InputError("spotread finds its own port: choose none, and type its number.")
+            port = port or "1"
+        if bool(port) != bool(model):
             raise InputError("Choose both the instrument and its port, or neither.")
         if port and draft.lamps.switch == "serial" and port == draft.lamps.port:
             raise InputError("The lamps are on that port: choose another.")
-        chosen = (now.model_dump() if now else {}) | {"model": values["model"], "port": port}
+        chosen = (now.model_dump() if now else {}) | {"model": model, "port": port}
+        chosen |= {key: values[key] or None for key in ("aperture", "uv_position")}
         return _changed(draft, instrument=chosen if port else None)
 
     models = {"": "none: references come from files"} | {k: m.name for k, m in MODELS.items()}
+    models[Spotread.key] = "i1Pro or ColorMunki, through spotread"
+    apertures = {"": "as it is set"} | {name: name for name in INSTRUMENT_APERTURES}
+    position = "" if now is None or now.uv_position is None else now.uv_position
     fields = [
         Field("model", "Instrument", now and now.model, choices=models),
         *_port_fields(now.port if now else None, ports),
+        Field("aperture", "Aperture", now and now.aperture, choices=apertures),
+        Field("uv_position", "UV position", position, "of a calibrated SF600 or CM-3700d"),
     ]
-    intro = "It reads the chart's patches once. Only the port that you pick is ever opened."
+    intro = (
+        "It reads the chart once, and settles close verdicts. Only the port that you pick is "
+        "opened, except by spotread: it tries them all, and needs none chosen."
+    )
     return Form("Set-up 3 of 3: spectrophotometer", fields, accept, "Save", intro)

@@ -18,8 +18,10 @@ from station.imaging.raw import Frame
 from station.records.references import Reference
 from station.tui.desk import Desk
 from station.tui.dialogs.form import Field, Form, Values
+from station.tui.dialogs.live_view import show_live_view
+from station.tui.dialogs.references import import_reference
 from station.tui.jobs import flow, latest
-from station.tui.look import ACCENT, lines, marked, plain
+from station.tui.look import ACCENT, MUTED, lines, marked, plain
 from station.tui.panels.base import Go, Panel
 from station.tui.widgets.basics import Card
 from station.tui.widgets.bracket import Bracket
@@ -45,6 +47,8 @@ In the error map, each number is that patch's ΔE in tenths, estimated with the 
 the fit. Only Ctrl+S accepts the profile."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start", "Start", id="calibrate.start"),
+        Binding("ctrl+l", "look", "Live view", id="calibrate.look"),
+        Binding("ctrl+o", "import", "Import a reference", id="calibrate.import"),
         Binding("ctrl+s", "accept", "Accept", id="calibrate.accept"),
         Binding("ctrl+x", "discard", "Discard", id="calibrate.discard"),
     ]
@@ -79,14 +83,23 @@ the fit. Only Ctrl+S accepts the profile."""
         return "The new calibration has not been accepted, and will be lost." if waiting else ""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "start":
+        if action in ("start", "look", "import"):
             return self.stage.current == "start"
         return bool(self.unsaved if action == "accept" else self.candidate)
 
     def load(self) -> None:
         lamps = ", ".join(self.station.settings.lamps.names)
         head = plain(f"Press Enter to calibrate under {lamps}.", "bold")
-        self.guide.update(lines(head, *(line for step in _GUIDE for line in ("", step))))
+        aim = plain("If the camera has been moved, aim and focus it first, with Ctrl+L.", MUTED)
+        self.guide.update(lines(head, aim, *(line for step in _GUIDE for line in ("", step))))
+
+    @flow
+    async def action_look(self) -> None:
+        await show_live_view(self)
+
+    @flow
+    async def action_import(self) -> None:
+        self.tell(f"Reference {(await import_reference(self)).serial} is finished.")
 
     def _turn_to(self, stage: str) -> None:
         if self.app.is_running:

@@ -12,10 +12,13 @@ from textual.containers import Container, HorizontalGroup
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
-from station.errors import BusyError
+from station.errors import BusyError, InputError, Step
+from station.records.commissioning import Commissioning
 from station.records.runs import Run
 from station.times import local_time
 from station.tui.desk import Desk
+from station.tui.dialogs.commissioning import Findings, commissioning_form
+from station.tui.dialogs.live_view import show_live_view
 from station.tui.dialogs.question import instruction
 from station.tui.dialogs.setup import set_up
 from station.tui.dialogs.tiles import own_standards, tiles_form
@@ -26,14 +29,25 @@ from station.tui.panels.log import HEADINGS, log_row
 from station.tui.widgets.basics import Card, Rows
 from station.tui.widgets.drift import DriftPlot
 from station.workflows.check import check
+from station.workflows.commission import commission, report_path
 from station.workflows.doctor import Finding, diagnose
+from station.workflows.first_steps import ToDo, to_do
 from station.workflows.status import Status, status
+from station.workflows.verify import summary, verify
 
 _STEPS = {
+    "look": "Live view",
+    "commission": "Commission",
+    "standards": "Add a standard",
+    "verify": "Verify again",
     "reference": "Read the chart",
     "calibrate": "Calibrate",
     "check": "Check",
     "measure": "Measure",
+}
+_LATER = {
+    "look": "Then come commissioning, the chart's spectra and a calibration.",
+    "commission": "To leave that for another day, go on to the chart's spectra with F4.",
 }
 _RECENT = 50
 _STALE = timedelta(minutes=1)
@@ -43,18 +57,23 @@ class HomePanel(Panel):
     PURPOSE = "Devices, the active profile, and the daily check"
     HELP = """\
 Enter does the next thing that the station needs. The daily check photographs the chart, or
-tiles that were measured as standards, and stops verdicts if the readings have drifted. Try
-devices also switches each lamp and takes a frame."""
+tiles that were measured as standards, and stops verdicts if the readings have drifted. Live view
+is for aiming and focusing. Commission the cabinet on its first day, and after any change to it.
+Devices tries each device, and also switches each lamp and takes a frame."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+k", "check", "Daily check", id="home.check"),
-        Binding("ctrl+e", "check_tiles", "On tiles", id="home.tiles"),
-        Binding("ctrl+t", "try_devices", "Try devices", id="home.devices"),
+        Binding("ctrl+k", "check", "Check", id="home.check"),
+        Binding("ctrl+e", "check_tiles", "Check on tiles", show=False, id="home.tiles"),
+        Binding("ctrl+l", "look", "Live view", id="home.look"),
+        Binding("ctrl+g", "commission", "Commission", id="home.commission"),
+        Binding("ctrl+t", "try_devices", "Devices", id="home.devices"),
         Binding("ctrl+o", "set_up", "Set-up", id="home.setup"),
     ]
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.now: Status | None = None
+        self.to_do: ToDo | None = None
+        self._to_do_card = HorizontalGroup(id="to-do", classes="card")
         self._tried: datetime | None = None
         self._faulty: list[str] = []
         self.next, self.advice = Button("", id="next", compact=True), Static(id="advice")
@@ -64,8 +83,8 @@ devices also switches each lamp and takes a frame."""
         self.recent.can_focus = self.recent.show_cursor = False
 
     def content(self) -> ComposeResult:
-        with HorizontalGroup(id="to-do", classes="card") as to_do:
-            to_do.border_title = "Next"
+        with self._to_do_card as card:
+            card.border_title = "Next"
             yield self.next
             yield self.advice
         with Container(id="overview"):
@@ -82,21 +101,27 @@ devices also switches each lamp and takes a frame."""
 
     def on_mount(self) -> None:
         # It may be left open overnight.
-        self.set_interval(_STALE.total_seconds(), lambda: self.display and self._show_status())
+        self.set_interval(_STALE.total_seconds(), self._keep_fresh)
+
+    def _keep_fresh(self) -> None:
+        if self.display and not self.desk.jobs.busy:
+            self._show_status()
 
     def load(self) -> None:
         stale = self._tried is None or datetime.now() - self._tried > _STALE
         if stale and not self.desk.jobs.operator:
             self._probe()
-        self.now = None  # Enter must not do what was due before
+        self.now = self.to_do = None  # Enter must not do what was due before
         self._show_status()
 
     @latest
     async def _show_status(self) -> None:
-        self.now = now = await to_thread(status, self.station)
-        self.next.label = f"⏎ {_STEPS[now.next_step]}"
+        now = await to_thread(status, self.station)
+        self.now, self.to_do = now, (due := await to_thread(to_do, self.station, now))
+        self.next.label = f"⏎ {_STEPS[due.step]}"
+        self._to_do_card.border_subtitle = f"Disk: {now.disk}" if now.disk else ""
         self._advise()
-        self.profile.update(facts(_calibration(now)))
+        self.profile.update(facts(_calibration(now, due.commissioning)))
         self.refresh_bindings()
         recent = await to_thread(self.station.log.search, limit=_RECENT)
         self.recent.fill(map(log_row, recent))
@@ -126,16 +151,51 @@ devices also switches each lamp and takes a frame."""
         self._advise()
 
     def _advise(self) -> None:
-        said = [plain(sentence(self.now.advice), "bold")] if self.now else []
+        said = [plain(sentence(self.to_do.advice), "bold")] if self.to_do else []
+        if self.now and self.now.damage:
+            said.append(marked("fault", _remedy("To mend it, ", Step.RESTORE, ".")))
+        elif self.to_do and self.to_do.step in ("look", "commission"):
+            said.append(plain(_LATER[self.to_do.step], MUTED))
+        if self.now and self.now.disk and self.now.disk.warning:
+            said.append(marked("low", self.now.disk.warning))
         if self._faulty:
             said.append(marked("fault", f"But see to the {' and the '.join(self._faulty)}."))
         self.advice.update(lines(*said))
 
     def on_button_pressed(self) -> None:
-        if self.now and self.now.next_step == "check":
-            self.action_check()
-        elif self.now or self.problem.display:
-            self.post_message(Go(self.now.next_step if self.now else "calibrate"))
+        here = {
+            "look": self.action_look,
+            "commission": self.action_commission,
+            "check": self.action_check,
+            "verify": self._verify,
+        }
+        if self.to_do and self.to_do.step in here:
+            here[self.to_do.step]()
+        elif self.to_do or self.problem.display:
+            self.post_message(Go(self.to_do.step if self.to_do else "calibrate"))
+
+    @flow
+    async def action_look(self) -> None:
+        await show_live_view(self)
+        self.post_message(Go("home"))
+
+    @flow
+    async def action_commission(self) -> None:
+        options = await self.ask(commissioning_form(self.station.settings.lamps))
+        self.to_do = ToDo("commission", "Commissioning is under way, and Esc stops it.", None)
+        self.advice.update(plain(self.to_do.advice, "bold"))
+        try:
+            run = await self.job("Commissioning", partial(commission, self.station, **options))
+        finally:
+            if self.app.is_running:
+                self._show_status()
+        await self.app.push_screen_wait(Findings(run, report_path(self.station, run)))
+
+    @flow
+    async def _verify(self) -> None:
+        found = await self.job("Verifying the home", lambda _: verify(self.station))
+        self.tell(summary(found) if found else "Nothing is damaged.")
+        self._show_status()
 
     @flow
     async def action_check(self) -> None:
@@ -168,7 +228,11 @@ devices also switches each lamp and takes a frame."""
             self.load()
 
 
-def _calibration(now: Status) -> dict[str, object]:
+def _remedy(*pieces: str | Step) -> str:
+    return sentence(InputError(*pieces))
+
+
+def _calibration(now: Status, last: Commissioning | None) -> dict[str, object]:
     rows: dict[str, object] = {"Profile": plain("none yet", MUTED)}
     if now.profile and now.captured and now.expires:
         identity = now.profile.identity
@@ -176,6 +240,11 @@ def _calibration(now: Status) -> dict[str, object]:
             "Profile": f"{now.profile.id}, for {identity.camera_model} {identity.camera_serial}",
             "Calibrated": f"{ago(now.captured)}, until {local_time(now.expires)}",
         }
+    rows["Commissioned"] = (
+        marked(last.outcome, f"{last.outcome} {ago(last.started)}")
+        if last
+        else plain("not yet: Ctrl+G", MUTED)
+    )
     return rows | {"Last check": _outcome(now.last_check), "Last night": _outcome(now.last_night)}
 
 
@@ -183,5 +252,5 @@ def _outcome(run: Run | None) -> Text:
     if not run:
         return plain("none", MUTED)
     drift = "" if run.drift_mean is None else f", drift ΔE {run.drift_mean:.2f}"
-    said = " ".join([f"{run.outcome} {ago(run.started)}{drift}.", *run.reasons])
+    said = " ".join([f"{run.outcome} {ago(run.started)}{drift}.", *run.reasons, *run.warnings])
     return marked(run.outcome, sentence(said))

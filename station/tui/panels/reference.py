@@ -13,24 +13,27 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from station.acquisition.requests import Event, NextPatch, Steer
-from station.charts.layout import Chart, chart_names
+from station.charts.layout import Chart
 from station.records.references import Reference
 from station.spectra.colorimetry import swatch
-from station.spectra.formats import read_set
 from station.spectra.types import Array
 from station.tui.desk import Desk
-from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
-from station.tui.dialogs.form import Field, Form, Values
+from station.tui.dialogs.form import Form
+from station.tui.dialogs.references import (
+    chart_fields,
+    confirm_replacing,
+    import_reference,
+    named_chart,
+)
 from station.tui.jobs import flow, latest
 from station.tui.look import MUTED, lines, marked, plain
 from station.tui.panels.base import Go, Panel
 from station.tui.widgets.basics import Rows
 from station.tui.widgets.chart_map import ChartMap
 from station.tui.widgets.spectrum import SpectrumPlot
-from station.workflows.read_reference import read_reference, reference_from_spectra
+from station.workflows.read_reference import read_reference
 
 _UNREAD = "#222222"
-_REPEATS = {"": "refuse a repeated name", "average": "average", "order": "order: as the chart's"}
 
 
 class ReferencePanel(Panel):
@@ -115,32 +118,13 @@ presses the instrument's button, and Read all takes the remaining patches."""
         self.map.border_subtitle = f"✓ {len(read)} of {len(chart.patches)} read"
         self.map.show(chart, paint, cursor)
 
-    def _chart_fields(self) -> list[Field]:
-        unfinished = next((each for each in self.stored if not each.complete), None)
-        chart = unfinished.chart if unfinished else self.station.settings.chart
-        charts = {name: name for name in (*chart_names(self.station.home.charts), chart)}
-        serial = unfinished.serial if unfinished else ""
-        return [
-            Field("chart", "Chart", chart, choices=charts),
-            Field("serial", "Its serial", serial, "needed only with several of a kind"),
-        ]
-
-    def _chart(self, values: Values) -> tuple[Chart, str]:
-        chart = self.station.chart(values["chart"])
-        return chart, self.station.chart_serial(chart, values["serial"])
-
-    async def _confirm_replacing(self, serial: str) -> None:
-        if any(each.serial == serial and each.complete for each in self.stored):
-            await self.confirm(f"Chart {serial} has a reference. Make a new one?", "Replace it")
-
     @flow
     async def action_start(self) -> None:
         intro = "A reading that was stopped goes on where it left off."
-        chart, serial = await self.ask(
-            Form("Read a chart", self._chart_fields(), self._chart, "Start", intro)
-        )
+        fields, named = chart_fields(self.station, self.stored), partial(named_chart, self.station)
+        chart, serial = await self.ask(Form("Read a chart", fields, named, "Start", intro))
         if not any(each.serial == serial and not each.complete for each in self.stored):
-            await self._confirm_replacing(serial)
+            await confirm_replacing(self, self.stored, serial)
         try:
             work = partial(read_reference, self.station, chart=chart, serial=serial)
             reference = await self.job("Reading the chart", work, self._watch)
@@ -202,16 +186,7 @@ presses the instrument's button, and Read all takes the remaining patches."""
 
     @flow
     async def action_import(self) -> None:
-        def accept(values: Values) -> Reference:
-            spectra = read_set(**source(values, []))  # a patch that is left out is refused below
-            return reference_from_spectra(spectra, *self._chart(values), values["repeats"] or None)
-
-        repeats = Field("repeats", "Repeats", choices=_REPEATS)
-        fields = [SOURCE_FIELD, *self._chart_fields(), *READING_FIELDS, repeats]
-        reference = await self.ask(Form("Import a reference", fields, accept, "Import"))
-        await self._confirm_replacing(reference.serial)
-        await to_thread(self.station.references.save, reference)
-        self._finished(reference)
+        self._finished(await import_reference(self))
 
 
 def _row(reference: Reference) -> list[object]:
