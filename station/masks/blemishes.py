@@ -7,7 +7,7 @@ import numpy as np
 
 from station.imaging.box import Box
 from station.imaging.raw import Pixels
-from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope
+from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope, tint
 from station.masks.averages import sample, typical
 from station.masks.shapes import depth, filled, grown, islands, scatter, trimmed, window
 from station.spectra.types import Mask
@@ -20,11 +20,14 @@ LEAST_GLINT = 3.0  # ΔE of added white light: less may be a pale patch in the d
 FOLD_LENGTH = 4.0  # times its width
 FLECKS = 10  # so many small spots, all over the piece, are its own neps or slubs
 MOST_OBJECTS, MOST_COVERED = 6, 0.45  # more labels than this, or more of the piece, is a pattern
+PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
+PAPER_TINT = 8.0  # ΔE from grey
 PATTERN = 4.0  # ΔE, the spread that is left once a weave is blurred away
 
 
 class BlemishKind(StrEnum):
     OBJECT = "label or pin"
+    MARK = "spot"  # sharp, and no white paper: the head of a pin, or a blot if it is wider
     EDGE = "frayed edge"
     GLINT = "glint"
     SHADE = "fold or shadow"
@@ -35,6 +38,7 @@ class Blemish:
     kind: BlemishKind
     box: Box
     share: float  # of the piece
+    width: float = 0.0  # at its widest, in elements
 
 
 def find_blemishes(
@@ -89,13 +93,16 @@ def find_blemishes(
             # A faint fold or stain may run into it, and is left to a second look.
             spot = filled(spot & (excess[within] > 1) & (height[within] > 0.1 * peak))
             objects[within] |= spot
+            if kind is BlemishKind.OBJECT and not _is_paper(picture[within][spot]):
+                kind = BlemishKind.MARK
         if kind:
             placed = np.zeros_like(inside)
             placed[within] = spot
             # A soft spot fades on beyond where it can be seen.
             left_out |= placed if sharp else grown(placed, round(0.3 * depth(spot).max()))
-            found.append(Blemish(kind, box, float(spot.sum() / area)))
-    motifs = [each.share for each in found if each.kind is BlemishKind.OBJECT]
+            core = spot & (height[within] >= peak / 2)
+            found.append(Blemish(kind, box, float(spot.sum() / area), 2 * float(depth(core).max())))
+    motifs = [each.share for each in found if each.kind in (BlemishKind.OBJECT, BlemishKind.MARK)]
     if len(motifs) > MOST_OBJECTS or sum(motifs) > MOST_COVERED or (flecked and dotted):
         return np.zeros_like(inside), [], True
     left_out = grown(left_out, 2)
@@ -104,6 +111,11 @@ def find_blemishes(
         left_out |= more
         found += [each for each in others if each.kind is not BlemishKind.EDGE]
     return left_out, found, False
+
+
+def _is_paper(cells: Pixels) -> bool:
+    white = cells[cells.min(axis=1) > PAPER_WHITE]
+    return len(white) > 0.3 * len(cells) and tint(white.mean(axis=0)) < PAPER_TINT
 
 
 def _kind(

@@ -86,6 +86,9 @@ def mask_cloth(
         unbinned(kept, side, inside.shape),
         average(picture, kept),
         None if patterned else levelness(picture, kept, side),
-        blemishes=[replace(each, box=Box(*(side * v for v in each.box))) for each in blemishes],
+        blemishes=[
+            replace(each, box=Box(*(side * v for v in each.box)), width=side * each.width)
+            for each in blemishes
+        ],
         doubts=tuple(doubts),
     )

@@ -7,6 +7,8 @@ class MaskDoubt(Enum):
     """The value finishes a sentence that begins with the name of the piece, or with "The view"."""
 
     FAINT = "can barely be told from the floor, and may be a mark on it"
+    BARE = "looks like the bare floor"
+    BEYOND_COVER = "lies outside the calibrated area, so its light is judged from the floor"
     TOUCHING = "touches another piece, and may be part of it"
     MAY_BE_SEVERAL = "may be several pieces that touch"
     RAGGED = "is not shaped like a cutting, and may be a shadow or several pieces"
@@ -18,7 +20,7 @@ class MaskDoubt(Enum):
     OTHER_GROUND = "shows a ground that may be a cloth rather than the floor"
     SCRAPS = "shows something too small or narrow to measure"
     TOO_MANY = "shows more pieces than a tray can hold"
-    PATTERNED = "has several colours, so its mean is none of them"
+    PATTERNED = "is not one colour, so its mean is none of its colours"
     MUCH_LEFT_OUT = "is largely hidden by folds, shadows or labels"
     HOLES_OR_YARN = "shows either the floor through it, or a yarn of about the floor's colour"
     THIN_THREADS = "has threads too thin to be seen clear of the floor"

@@ -12,6 +12,7 @@ from station.imaging.raw import Pixels
 from station.masks import parting
 from station.masks.appearance import blurred, difference, level, roughness, tint, usable
 from station.masks.averages import sample, typical
+from station.masks.blemishes import PAPER_TINT, PAPER_WHITE
 from station.masks.doubts import MaskDoubt
 from station.masks.floor import SAME_FLOOR, Floor, ground_in_view
 from station.masks.foreground import Foreground, foreground
@@ -27,7 +28,6 @@ LEAST_BARE_RIM = 0.5  # of the view's edge: with less floor there, it may be a p
 LEAST_TRAY = 0.1  # of the view: less, lying on a cloth, is labels on a sample that fills it
 LEAST_CONVEX = 0.8  # of its convex hull: a torn cutting with a label over its edge fills more
 ODD_SIZES = 0.3, 1.7  # times the tray's median area: a scrap, and two pieces taken as one
-PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
 INK_SHARES = 0.02, 0.28  # of a label: lace shows more floor than this through its holes
 
 
@@ -240,7 +240,7 @@ def _is_label(piece: Piece, picture: Pixels) -> bool:
     if not inside.any():
         return False
     paper = typical(cells, inside)
-    if paper.min() < PAPER_WHITE or tint(paper) > FLOOR_TINT:
+    if paper.min() < PAPER_WHITE or tint(paper) > PAPER_TINT:
         return False
     ink = inside & (level(cells) < 0.6 * paper.mean())
     if not INK_SHARES[0] < ink.sum() / inside.sum() < INK_SHARES[1]:

@@ -14,14 +14,10 @@ from station.masks.blemishes import find_blemishes
 from station.masks.doubts import MaskDoubt
 from station.masks.pieces import Piece
 from station.masks.shapes import as_bytes, bounds, convex, trimmed, window
+from station.quality.fastness_methods import FIBRES
 from station.spectra.types import Array, Mask
 
 StripKind = Literal["DW", "TV"]
-# ISO 105-F10
-FIBRES: dict[StripKind, tuple[str, ...]] = {
-    "DW": ("acetate", "cotton", "polyamide", "polyester", "acrylic", "wool"),
-    "TV": ("triacetate", "cotton", "polyamide", "polyester", "acrylic", "viscose"),
-}
 
 LEAST_STRIPE = 8  # elements across: a narrower one has no middle clear of its neighbours
 UNDYED = 0.35  # of white: the least that an untested stripe reflects, in any channel

@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, Field
 
 from station.errors import InputError
 from station.quality.fastness import Grade
+from station.quality.fastness_methods import FastnessResult
 from station.quality.record import Record, Typed
 from station.quality.verdict import OUTCOMES, Advice, Outcome, Verdict
 from station.quality.whiteness import WhiteIndices
@@ -31,6 +32,17 @@ class Amendment(Record):
     time: AwareDatetime = Field(default_factory=now)
 
 
+class Unlevelness(Record):
+    """The part of a region that differs most from the rest, by more than its texture does."""
+
+    delta_e: float  # from the rest, in the standard's formula, or else in CMC(2:1)
+    box: tuple[int, int, int, int]  # x, y, width, height
+    place: str  # in words: "top right"
+
+    def __str__(self) -> str:
+        return f"ΔE {self.delta_e:.1f} at the {self.place}"
+
+
 class Region(Specimen):
     """A part of the picture that is one colour, with its own lot, standard and readings."""
 
@@ -40,7 +52,13 @@ class Region(Specimen):
     box: tuple[int, int, int, int] | None = None  # x, y, width, height
     mask: str | None = None  # which of the box was measured, as a base64 PNG; by default all
     area_fraction: float | None = None  # of the box, for one colour of a print
+    cover: float | None = None  # the threads' share of the area, for lace, mesh and yarn
+    left_out: tuple[str, ...] = ()  # what lay on it: "label or pin", "glint"
+    doubts: tuple[str, ...] = ()  # each finishes a sentence that starts with its name
+    levelness: Unlevelness | None = None  # None where it is level
+    flawed: bool = False  # a stain or unlevel part keeps it from passing, whichever device reads it
     lot: Typed = ""
+    suggested: Typed | None = None  # the nearest standard, for a piece that was given none
     standard: Standard | None = None  # as it was at the time
     camera_verdict: Verdict | None = None
     instrument_verdict: Verdict | None = None
@@ -84,7 +102,11 @@ class Measurement(Record):
     picture: str | None = None  # a small base64 JPEG, with the masks and their numbers drawn
     notes: tuple[Typed, ...] = ()
     same_recipe: bool = False  # the operator stated that the lots have their standards' dyes
-    unjudged: bool = False  # part of the sample was held against no standard, so it cannot pass
+    unjudged: bool = False  # part of the sample is in doubt or has no standard, so it cannot pass
+    print_standard: Typed | None = None  # the print whose colours its regions were judged against
+    failures: tuple[Typed, ...] = ()  # what fails it besides its regions: a missing colour
+    fastness: FastnessResult | None = None
+    new: bool = True  # False for a raw file that is on record already, which is not logged again
     void: bool = False
     amendments: tuple[Amendment, ...] = ()
 
@@ -100,17 +122,27 @@ class Measurement(Record):
 
     @property
     def worst(self) -> Verdict | None:
-        return self.deciding_region.verdict
+        """The deciding region's verdict. It is never better than the whole sample's outcome."""
+        verdict = self.deciding_region.verdict
+        if not verdict or verdict.outcome == self.outcome:
+            return verdict
+        words = "; ".join(self.failures) or "not all of it is judged"
+        return verdict.changed(outcome=self.outcome, words=words, pass_probability=None)
 
     @property
     def outcome(self) -> Outcome | None:
-        outcome = worst.outcome if (worst := self.worst) else None
+        outcome = verdict.outcome if (verdict := self.deciding_region.verdict) else None
+        if self.fastness and self.fastness.passed is not None:
+            outcome = "pass" if self.fastness.passed else "fail"
+        if self.failures:
+            return "fail"
         return "withheld" if self.unjudged and outcome == "pass" else outcome
 
     @property
     def advice(self) -> Advice | None:
         """The one thing to do next, where a verdict is open."""
-        verdicts = (region.verdict for region in (self.deciding_region, *self.regions))
+        regions = () if self.failures or not self.new else (self.deciding_region, *self.regions)
+        verdicts = (region.verdict for region in regions)
         return next((each.advice for each in verdicts if each and each.advice), None)
 
     def with_regions(self, indices: Sequence[int], **fields: object) -> Self:
@@ -178,4 +210,5 @@ class Measurement(Record):
     def all_notes(self) -> list[str]:
         """Its own notes and those of its verdicts, each once."""
         of_verdicts = [note for r in self.regions if r.verdict for note in r.verdict.notes]
-        return list(dict.fromkeys([*self.notes, *of_verdicts]))
+        failures = [f"It fails: {each}." for each in self.failures]
+        return list(dict.fromkeys([*failures, *self.notes, *of_verdicts]))

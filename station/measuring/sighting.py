@@ -1,0 +1,180 @@
+"""What one capture shows of one region: the cells that are sample, and their mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import hypot
+
+import numpy as np
+
+from station.config.limits import FIXED
+from station.errors import FrameError
+from station.imaging.box import Box
+from station.imaging.capture import Capture
+from station.imaging.checks import require_still, require_unclipped
+from station.imaging.means import area_means
+from station.imaging.raw import Pixels
+from station.masks.averages import Average
+from station.masks.blemishes import BlemishKind
+from station.masks.cloth import MaskedCloth, mask_cloth
+from station.masks.doubts import MaskDoubt
+from station.masks.levelness import Levelness
+from station.masks.neighbours import neighbour_contrast
+from station.masks.openwork import find_openwork
+from station.masks.pieces import Piece
+from station.masks.shapes import bounds, resized, window
+from station.measuring.areas import Area, around
+from station.measuring.survey import FloorSurvey, on_white
+from station.spectra.types import Array, Mask
+
+WIDEST_PIN = 0.02  # of the frame's height, about 6 mm: a wider spot that is no paper is a mark
+LEAST_MASKED = 24  # pixels each way: a smaller rectangle is simply averaged
+LEAST_COVERED = 0.3  # of a piece: with less in the corrected area, all of it is measured
+BEYOND_COVER = 0.01  # of the level, and half of the correction: a floor is no flat board
+# Assumed, since no cabinet was measured: the share of light that the walls return near its source,
+# and how near, in frame heights.
+NEIGHBOUR_SHARE, NEIGHBOUR_REACH = 0.03, 0.25
+_SOLID_CELLS, _THREAD_CELLS = 60_000, 1_500_000  # a larger piece is shrunk to these
+_PROBE = 400  # pixels each way, looked at unshrunk for the holes of a fine mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """One colour in one placement."""
+
+    box: Box
+    mask: Mask  # stretched over the box
+    responses: Array
+    light_error: float  # relative: uneven light, neighbours, and too small an area of texture
+    levelness: Levelness | None = None  # in the mask's elements, on the responses' scale
+    cover: float = 1.0
+    share: float | None = None  # of a print's area
+    left_out: tuple[BlemishKind, ...] = ()
+    marks: tuple[Box, ...] = ()  # in the mask's elements
+    doubts: tuple[MaskDoubt, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class SurveyedCapture:
+    """One placement, ready for its regions to be masked and averaged."""
+
+    capture: Capture
+    survey: FloorSurvey
+
+    def cells(self, box: Box, most: int) -> Pixels:
+        """On the scale that masks work on."""
+        return on_white(self.capture.cells(box, most), self.survey.white)
+
+    def require_still(self, areas: Sequence[Area]) -> None:
+        size = self.survey.size
+        width = min(size[0] / 5, *(area.box.width for area in areas))
+        x, y, across, down = around([area.box for area in areas])
+        middle = Box(x + across // 2 - 8, y + down // 2 - 5, 16, 10).grown(size[0] / 48, size)
+        require_still(self.capture.frames, middle, "sample", max(3, FIXED.sample_shift * width))
+
+    def cloth(self, area: Area, threads: bool | None = None) -> Sighting:
+        """The region as one colour. `threads` says that it has holes, or has none."""
+        area = self.within_cover(area)
+        if min(area.box.width, area.box.height) < LEAST_MASKED:
+            seen = self.capture.responses(area.box)
+            whole = np.ones((1, 1), bool)
+            return Sighting(area.box, whole, seen.responses, seen.light_error, doubts=area.doubts)
+        try:
+            cloth = self._masked(area, threads)
+        except FrameError as error:
+            raise FrameError(f"Region {area.label}: ", *error.args) from None
+        widest = WIDEST_PIN * self.survey.size[1] * len(cloth.mask) / area.box.height
+        marks = [b for b in cloth.blemishes if b.kind is BlemishKind.MARK and b.width > widest]
+        kinds = (
+            BlemishKind.OBJECT if each.kind is BlemishKind.MARK else each.kind
+            for each in cloth.blemishes
+            if each not in marks and each.kind is not BlemishKind.EDGE
+        )
+        seen = self.sighting(area, cloth.mask, cloth.average, cloth.levelness)
+        return replace(
+            seen,
+            cover=cloth.cover,
+            left_out=tuple(dict.fromkeys(kinds)),
+            marks=tuple(mark.box for mark in marks),
+            doubts=(*seen.doubts, *cloth.doubts),
+        )
+
+    def sighting(
+        self, area: Area, mask: Mask, average: Average, levelness: Levelness | None = None
+    ) -> Sighting:
+        """From a mask of the area's cells and their mean. Refuses what is clipped."""
+        self._require_unclipped(area, mask)
+        scale, doubts = self.survey.white, area.doubts
+        texture = float(np.mean(average.error) / max(np.mean(average.responses), 1e-3))
+        error = hypot(self.capture.light_error(area.box), texture)
+        if area.outline is not None and self._covered(area)[area.outline].mean() < LEAST_COVERED:
+            light = self.survey.light_beyond(area.box)
+            scale, doubts = scale / light, (*doubts, MaskDoubt.BEYOND_COVER)
+            error = hypot(error, BEYOND_COVER, np.abs(np.log(light)).max() / 2)
+        if levelness:
+            levelness = replace(
+                levelness, usual=levelness.usual * scale, worst=levelness.worst * scale
+            )
+        return Sighting(area.box, mask, average.responses * scale, error, levelness, doubts=doubts)
+
+    def within_cover(self, area: Area) -> Area:
+        """A piece, cut down to where uneven light is corrected. A rectangle must lie there."""
+        if area.outline is None:
+            area.box.require_inside(self.survey.size)
+            for flat in self.capture.corrections.values():
+                flat.require_covered(area.box.corners, f"Region {area.label}")
+            return area
+        kept = area.outline & self._covered(area)
+        if not LEAST_COVERED <= kept.sum() / area.outline.sum() < 1:
+            return area
+        (rows, columns), part = kept.shape, bounds(kept)
+        x, y, width, height = np.multiply(part, (area.box.width / columns, area.box.height / rows) * 2)
+        box = Box(area.box.x + round(x), area.box.y + round(y), int(width), int(height))
+        return replace(area, box=box, outline=kept[window(part)])
+
+    def neighbour_errors(self, areas: Sequence[Area]) -> list[float]:
+        """The relative error that light from the other pieces may add to each."""
+        pieces = []
+        for area in areas:
+            box = self.survey.in_picture(area.box)
+            outline = np.ones((1, 1), bool) if area.outline is None else area.outline
+            ground = self.survey.ground_under(area.box)
+            pieces.append(Piece(box, resized(outline, (box.height, box.width)), ground))
+        if len(areas) < 2 or all(area.outline is None for area in areas):
+            return [0.0] * len(areas)
+        reach = NEIGHBOUR_REACH * len(self.survey.picture)
+        contrasts = neighbour_contrast(self.survey.picture, pieces, reach)
+        errors: list[float] = (NEIGHBOUR_SHARE * np.abs(contrasts).max(axis=1)).tolist()
+        return errors
+
+    def _masked(self, area: Area, threads: bool | None) -> MaskedCloth:
+        box, ground = area.box, self.survey.ground_under(area.box)
+        if not threads:
+            cells = self.cells(box, _SOLID_CELLS)
+            shrunk = cells.shape[1] < box.width / 3
+            if threads is False or not shrunk or not self._has_holes(area, ground):
+                cloth = mask_cloth(cells, area.outline, ground, openwork=threads)
+                if cloth.cover == 1 or not shrunk:
+                    return cloth
+        return mask_cloth(self.cells(box, _THREAD_CELLS), area.outline, ground, openwork=threads)
+
+    def _has_holes(self, area: Area, ground: Array | None) -> bool:
+        """Shrinking a picture closes the holes of a fine mesh, so its middle is seen as it is."""
+        if ground is None:
+            return False
+        share = min(0.6, _PROBE / max(area.box.width, area.box.height))
+        cells = self.cells(area.box.grown(share, self.survey.size), _THREAD_CELLS)
+        whole = np.ones(cells.shape[:2], bool)
+        return whole.size > 100 and find_openwork(cells, whole, ground, False) is not None
+
+    def _covered(self, area: Area) -> Mask:
+        assert area.outline is not None
+        covered = self.survey.covered[window(self.survey.in_picture(area.box))]
+        return resized(covered, area.outline.shape)
+
+    def _require_unclipped(self, area: Area, mask: Mask) -> None:
+        step = 1 + max(area.box.width, area.box.height) // 160
+        for lamp, frame in self.capture.frames.items():
+            cells = frame.cells(area.box, step)
+            if cells.max() >= 1 and (kept := resized(mask, cells.shape)).any():
+                remedy = "turn the sample out of any glare, or use a white tile"
+                require_unclipped(area_means([cells[kept]]), [f"Region {area.label}"], lamp, remedy)

@@ -1,0 +1,157 @@
+"""A first look at a whole capture: what lies on the floor, and where."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
+from numpy.polynomial.polynomial import polyvander2d
+
+from station.calibration.profile import Profile
+from station.imaging.box import Box
+from station.imaging.capture import Capture
+from station.imaging.raw import Pixels
+from station.masks.appearance import difference, roughness, tint
+from station.masks.averages import block_means, typical
+from station.masks.floor import LEAST_WEAVE, SAME_FLOOR
+from station.masks.pieces import FLOOR_TINT, Finding, Piece, find_pieces
+from station.masks.shapes import grown, window
+from station.spectra.types import Array, Mask
+
+_ELEMENTS = 260_000  # about 600 across, at which a tray's smallest piece is 40 wide
+_MOUNT, _WIDEST_MOUNT = 4, 10  # times the measured middle of the tile
+
+_SURVEYS = WeakKeyDictionary[Capture, "FloorSurvey"]()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FloorSurvey:
+    """A small picture of the frame. Its methods take boxes in sensor pixels, unless they say."""
+
+    picture: Pixels  # responses over `white`, which is the scale that masks work on
+    white: Array  # the responses of a perfect white
+    size: tuple[int, int]  # of the frame
+    valid: Mask  # where a sample may lie: not on the tile's mount, nor beyond the flat board
+    covered: Mask  # where the calibration corrects uneven light
+    tile: Box | None
+    _findings: dict[bool, Finding] = field(default_factory=dict)
+
+    def finding(self, *, whole: bool) -> Finding:
+        """With `whole`, a body of several colours stays one piece."""
+        if whole not in self._findings:
+            found = find_pieces(self.picture, self.valid, whole=whole)
+            pieces = [piece for piece in found.pieces if not self._is_mount(piece)]
+            self._findings[whole] = Finding(found.view, pieces, found.doubts, found.labels)
+        return self._findings[whole]
+
+    def in_frame(self, box: Box) -> Box:
+        """A box of the small picture, in sensor pixels."""
+        return _scaled(box, self.picture.shape[1::-1], self.size)
+
+    def in_picture(self, box: Box) -> Box:
+        return _scaled(box, self.size, self.picture.shape[1::-1])
+
+    def ground_under(self, box: Box) -> Array | None:
+        """The floor or card under the piece that the box lies on, on the picture's scale."""
+        place = self.in_picture(box)
+        pieces = [piece for found in self._findings.values() for piece in found.pieces]
+        piece = max(pieces, key=lambda each: each.box.overlap(place), default=None)
+        return piece.ground if piece and piece.box.overlap(place) > 0.5 else None
+
+    def looks_bare(self, box: Box) -> bool:
+        """Whether the box shows smooth grey ground, like that along the edge of the view."""
+        place, pieces = window(self.in_picture(box)), self.finding(whole=True).pieces
+        if self._occupied(pieces)[place].mean() > 0.5:
+            return False
+        within = self.picture[place]
+        colour, bare = within.mean(axis=(0, 1)), self.valid & ~self._occupied(pieces)
+        return bool(
+            tint(colour) < FLOOR_TINT
+            and np.median(roughness(within)) < LEAST_WEAVE
+            and difference(colour, typical(self.picture, bare)) < 2 * SAME_FLOOR
+        )
+
+    def light_beyond(self, box: Box) -> Array:
+        """The light on a box outside the corrected area, over that at the area's nearest edge.
+
+        The bare floor stands in for a flat board. With too little of it in view, this is 1.
+        """
+        x, y, width, height = self.in_picture(box)
+        centre = np.array([y + height / 2, x + width / 2])
+        inside = np.argwhere(self.covered[::4, ::4]) * 4
+        nearest = inside[np.linalg.norm(inside - centre, axis=1).argmin()]
+        here, there = self._terms(np.array([centre, nearest])) @ self._floor_light
+        return np.asarray(np.exp(here - there))
+
+    @cached_property
+    def _floor_light(self) -> Array:
+        """The log of the bare floor's responses, as a polynomial in position."""
+        side = max(2, min(self.valid.shape) // 40)
+        pieces = [piece for found in self._findings.values() for piece in found.pieces]
+        bare = self.valid & ~grown(self._occupied(pieces), side // 2)
+        means, shares = block_means(self.picture, bare, side)
+        terms = self._terms((np.argwhere(shares > 0.5) + 0.5) * side)
+        values, used = np.log(means[shares > 0.5].clip(1e-3)), np.ones(len(terms), bool)
+        fitted = np.zeros((terms.shape[1], values.shape[1]))
+        for _ in range(4 if len(terms) > 10 * terms.shape[1] else 0):
+            fitted = np.linalg.lstsq(terms[used], values[used], rcond=1e-4)[0]
+            misfit = np.abs(values - terms @ fitted).max(axis=1)
+            used = misfit <= 3 * np.median(misfit)
+        return fitted
+
+    def _terms(self, places: Array) -> Array:
+        y, x = (2 * places / self.valid.shape - 1).T
+        return polyvander2d(x, y, [4, 4])
+
+    def _occupied(self, pieces: list[Piece]) -> Mask:
+        occupied = np.zeros_like(self.valid)
+        for piece in pieces:
+            occupied[window(piece.box)] |= piece.outline
+        return occupied
+
+    def _is_mount(self, piece: Piece) -> bool:
+        """A mount may be larger than the part of the view that is set aside for it."""
+        if not self.tile:
+            return False
+        box = self.in_frame(piece.box)
+        near = box.overlap(self.tile.grown(_WIDEST_MOUNT, self.size)) > 0.95
+        small = max(box.width, box.height) <= _WIDEST_MOUNT * max(self.tile[2:])
+        return near and small and box.overlap(self.tile) > 0
+
+
+def surveyed(profile: Profile, capture: Capture) -> FloorSurvey:
+    """Made once for each capture, so that regions can be changed at little cost."""
+    if capture not in _SURVEYS:
+        _SURVEYS[capture] = _survey(profile, capture)
+    return _SURVEYS[capture]
+
+
+def on_white(cells: Pixels, white: Array) -> Pixels:
+    """Responses on the scale that masks work on, where a perfect white is 1."""
+    rows = cells.reshape(len(cells), -1)  # many times quicker than along so short an axis
+    return (rows * np.tile((1 / white).astype(np.float32), cells.shape[1])).reshape(cells.shape)
+
+
+def _survey(profile: Profile, capture: Capture) -> FloorSurvey:
+    size, pairs = capture.main.size, profile.pairs.under(capture.lamps)
+    whitest = pairs.reflectance[:, 3:].min(axis=1).argmax()
+    white = pairs.responses[whitest] / pairs.reflectance[whitest, 3:].mean()
+    picture = on_white(capture.cells(Box(0, 0, *size), _ELEMENTS), white)
+    shape = picture.shape[1::-1]
+    covered = np.ones(picture.shape[:2], bool)
+    for flat in capture.corrections.values():
+        corners = np.round(flat.outline * shape / size).astype(np.int32)
+        covered &= cv2.fillConvexPoly(np.zeros(covered.shape, np.uint8), corners, (1,)) > 0
+    # A board shows where the floor ends. A chart does not, so pieces are looked for beyond it.
+    valid = covered.copy() if profile.summary.flat == "board" else np.ones_like(covered)
+    if tile := profile.summary.tile:
+        valid[window(_scaled(tile.grown(_MOUNT, size), size, shape))] = False
+    return FloorSurvey(picture, white, size, valid, covered, tile)
+
+
+def _scaled(box: Box, old: tuple[int, ...], new: tuple[int, ...]) -> Box:
+    across, down = new[0] / old[0], new[1] / old[1]
+    left, top = min(round(box.x * across), new[0] - 1), min(round(box.y * down), new[1] - 1)
+    right, bottom = round((box.x + box.width) * across), round((box.y + box.height) * down)
+    return Box(left, top, max(right - left, 1), max(bottom - top, 1))
