@@ -16,7 +16,7 @@ from station.masks.shapes import depth, grown, nearest_of, unbinned
 from station.spectra.types import Mask
 
 LEAST_AREA = 0.02  # of a print: a smaller colour is not judged, and is not missing or extra
-_JUDGED = 0.8 * LEAST_AREA  # since a colour of just that area may be found a little smaller
+JUDGED_AREA = 0.8 * LEAST_AREA  # since a colour of just that area may be found a little smaller
 SAME_COLOUR = 8.0  # ΔE: further off, it is another colour rather than the same one off shade
 STRAY = 4.0  # ΔE beyond any mixture of the colours round it: a line or dot of another colour
 _AREA_WEIGHT = 1.0  # ΔE that a doubled area counts for, between two colours that are nearly alike
@@ -42,7 +42,7 @@ class PrintColours:
     @property
     def complete(self) -> bool:
         """False if so much is unmeasured that it may hold a colour which should be judged."""
-        return self.unmeasured < _JUDGED
+        return self.unmeasured < JUDGED_AREA
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def print_colours(cells: Pixels, outline: Mask | None = None, expected: int = 1)
         PrintColour(unbinned(interiors[n], side, inside.shape), averages[n], float(areas[n]))
         for n in np.argsort(-areas)
     ]
-    count = sum(colour.area >= _JUDGED for colour in found)
+    count = sum(colour.area >= JUDGED_AREA for colour in found)
     return PrintColours(found[:count], found[count:], float(strays[within].mean()))
 
 
@@ -100,7 +100,7 @@ def match_colours(
     missing, extra = (
         [
             int(index)
-            for index in np.flatnonzero(shares >= _JUDGED)
+            for index in np.flatnonzero(shares >= JUDGED_AREA)
             if all(pair[side] != index for pair in pairs)
         ]
         for side, shares in enumerate((wanted, found))

@@ -102,6 +102,18 @@ class Judge:
             camera=kept, standard=as_compared, camera_verdict=verdict.changed(notes=notes)
         )
 
+    def withheld(self, region: Region) -> Region:
+        """With its verdict taken back. The instrument can clear a doubt, but not a stain."""
+        assert region.camera_verdict
+        helps = "instrument" in self._steps and not region.flawed
+        verdict = region.camera_verdict.changed(
+            outcome="withheld",
+            pass_probability=None,
+            advice=Advice(step="instrument") if helps else None,
+            words="stained or unlevel" if region.flawed else "its colour is in doubt",
+        )
+        return region.changed(camera_verdict=verdict)
+
     def _reader_for(self, standard: Standard, lamps: tuple[str, ...]) -> Reader:
         material = self._material or material_of(self._profile, standard)
         measured = standard.instrument or (

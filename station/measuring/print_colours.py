@@ -1,27 +1,27 @@
 """The colours of a patterned region, each seen as if it were a plain swatch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from station.errors import FrameError, InputError
-from station.imaging.box import Box
-from station.imaging.capture import Capture, RegionResponses
-from station.imaging.raw import Pixels
-from station.masks.segments import MOST_COLOURS, Segment, segments
-from station.spectra.types import Array
+from station.masks.appearance import difference
+from station.masks.levelness import levelness
+from station.masks.prints import match_colours, print_colours
+from station.masks.segments import MOST_COLOURS
+from station.measuring.areas import Area
+from station.measuring.sighting import Sighting, SurveyedCapture
 
 ColourCount = int | Literal["auto"]
 
-_BLOCKS, _LEAST_IN_BLOCK = 4, 144
+_CELLS = 300_000  # a larger print is shrunk
 
 
-@dataclass(frozen=True, eq=False)
-class PrintColour:
-    placements: list[RegionResponses]
-    area: float
+class SplitPrint(NamedTuple):
+    colours: list[list[Sighting]]  # the largest first, each in every placement
+    unmeasured: float  # the share of lines and dots of other colours, too fine to have an inside
 
 
 def parse_colours(typed: str) -> ColourCount:
@@ -32,55 +32,39 @@ def parse_colours(typed: str) -> ColourCount:
     return int(text)
 
 
-def split_colours(captures: Sequence[Capture], box: Box, count: ColourCount) -> list[PrintColour]:
-    """The largest first. Where the region has more than `count`, the areas add up to under 1."""
-    first, *others = (_colours(capture, box, count) for capture in captures)
-    placements = [first]
-    for other in others:
-        order = [_most_like(seen, [each for each, _ in other]) for seen, _ in first]
-        if sorted(order) != list(range(len(other))):
+def split_colours(placements: Sequence[tuple[SurveyedCapture, Area]], expected: int) -> SplitPrint:
+    """Colours that barely differ are told apart only to reach the `expected` number."""
+    (first, unmeasured), *others = (_colours(*each, expected) for each in placements)
+    colours, white = [[colour] for colour in first], placements[0][0].survey.white
+    for other, _ in others:
+        before, after = (np.array([c.responses for c in each]) / white for each in (first, other))
+        shares = ([colour.share or 0 for colour in each] for each in (first, other))
+        match = match_colours(difference(before[:, None], after), *shares)
+        if match.missing or match.extra:
             raise FrameError(
-                f"Region {box} shows other colours in one placement than in the next: "
-                "make it large enough for a whole repeat of the pattern."
+                f"Region {placements[0][1].label} shows other colours in one placement than in "
+                "the next: take in a whole repeat of the pattern."
             )
-        placements.append([other[index] for index in order])
-    return [
-        PrintColour([seen for seen, _ in same], float(np.mean([area for _, area in same])))
-        for same in zip(*placements, strict=True)
-    ]
+        for index, same in match.pairs:
+            colours[index].append(other[same])
+    return SplitPrint(colours, unmeasured)
 
 
-def _most_like(seen: RegionResponses, others: Sequence[RegionResponses]) -> int:
-    offsets = np.cbrt([other.responses for other in others]) - np.cbrt(seen.responses)
-    return int(np.linalg.norm(offsets, axis=1).argmin())
-
-
-def _colours(capture: Capture, box: Box, count: ColourCount) -> list[tuple[RegionResponses, float]]:
-    capture.responses(box)  # for its refusals
-    responses = capture.cells(box)
-    least = 1 if count == "auto" else count
-    found = segments(responses, least)
-    if not found:
+def _colours(shot: SurveyedCapture, area: Area, expected: int) -> tuple[list[Sighting], float]:
+    area = shot.within_cover(area)
+    cells = shot.cells(area.box, _CELLS)
+    try:
+        found = print_colours(cells, area.outline, expected)
+    except FrameError:
         raise FrameError(
-            f"Region {box} has no flat colour large enough to measure: "
+            f"Region {area.label} has no flat colour large enough to measure: "
             "make it larger, move the camera closer, or measure it whole."
+        ) from None
+    colours = [
+        replace(
+            shot.sighting(area, colour.mask, colour.average, levelness(cells, colour.mask)),
+            share=colour.area / (1 - found.unmeasured),
         )
-    if len(found) < least:
-        raise FrameError(
-            f"Only {len(found)} of {count} colours can be told apart in region {box}: "
-            "take in a whole repeat of the pattern, or ask for fewer."
-        )
-    wanted = found if count == "auto" else found[:count]
-    return [(_seen(responses, segment), segment.area) for segment in wanted]
-
-
-def _seen(responses: Pixels, segment: Segment) -> RegionResponses:
-    rows, columns = np.nonzero(segment.inside)
-    height, width = segment.inside.shape
-    pixels: Array = responses[rows, columns].astype(float)
-    block = rows * _BLOCKS // height * _BLOCKS + columns * _BLOCKS // width
-    filled = np.flatnonzero(np.bincount(block) >= _LEAST_IN_BLOCK)
-    mean = pixels.mean(axis=0)
-    return RegionResponses(
-        mean, np.array([pixels[block == each].mean(axis=0) for each in filled] or [mean])
-    )
+        for colour in (*found.colours, *found.minor)
+    ]
+    return colours, found.unmeasured

@@ -13,6 +13,7 @@ from station.imaging.capture import Capture
 from station.imaging.checks import require_still, require_unclipped
 from station.imaging.means import area_means
 from station.imaging.raw import Pixels
+from station.masks.appearance import difference
 from station.masks.averages import Average
 from station.masks.blemishes import BlemishKind
 from station.masks.cloth import MaskedCloth, mask_cloth
@@ -51,6 +52,15 @@ class Sighting:
     left_out: tuple[BlemishKind, ...] = ()
     marks: tuple[Box, ...] = ()  # in the mask's elements
     doubts: tuple[MaskDoubt, ...] = ()
+
+    def in_frame(self, part: Box) -> Box:
+        """A box of the mask, in sensor pixels."""
+        return _stretched(part, self.mask.shape, self.box)
+
+    def unlike(self, others: Sequence["Sighting"], white: Array) -> bool:
+        """Whether any of them must be another sample."""
+        apart = difference(self.responses / white, [each.responses / white for each in others])
+        return bool(apart.max() > FIXED.other_sample)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +136,8 @@ class SurveyedCapture:
         kept = area.outline & self._covered(area)
         if not LEAST_COVERED <= kept.sum() / area.outline.sum() < 1:
             return area
-        (rows, columns), part = kept.shape, bounds(kept)
-        x, y, width, height = np.multiply(part, (area.box.width / columns, area.box.height / rows) * 2)
-        box = Box(area.box.x + round(x), area.box.y + round(y), int(width), int(height))
-        return replace(area, box=box, outline=kept[window(part)])
+        part = bounds(kept)
+        return replace(area, box=_stretched(part, kept.shape, area.box), outline=kept[window(part)])
 
     def neighbour_errors(self, areas: Sequence[Area]) -> list[float]:
         """The relative error that light from the other pieces may add to each."""
@@ -178,3 +186,9 @@ class SurveyedCapture:
             if cells.max() >= 1 and (kept := resized(mask, cells.shape)).any():
                 remedy = "turn the sample out of any glare, or use a white tile"
                 require_unclipped(area_means([cells[kept]]), [f"Region {area.label}"], lamp, remedy)
+
+
+def _stretched(part: Box, shape: tuple[int, ...], over: Box) -> Box:
+    """Where a part of a mask of this shape lies, when the mask is stretched over a box."""
+    x, y, width, height = np.multiply(part, (over.width / shape[1], over.height / shape[0]) * 2)
+    return Box(over.x + int(x), over.y + int(y), int(width), int(height))

@@ -103,8 +103,8 @@ class Measurement(Record):
     notes: tuple[Typed, ...] = ()
     same_recipe: bool = False  # the operator stated that the lots have their standards' dyes
     unjudged: bool = False  # part of the sample is in doubt or has no standard, so it cannot pass
-    print_standard: Typed | None = None  # the print whose colours its regions were judged against
     failures: tuple[Typed, ...] = ()  # what fails it besides its regions: a missing colour
+    fine_lines: float = 0.0  # the share of a print that is of other colours too fine to measure
     fastness: FastnessResult | None = None
     new: bool = True  # False for a raw file that is on record already, which is not logged again
     void: bool = False

@@ -9,7 +9,9 @@ from station.acquisition.sample import LampFiles, as_raw_files
 from station.config.limits import FIXED
 from station.errors import InputError, Option
 from station.imaging.box import Box
+from station.measuring.areas import Areas
 from station.measuring.print_colours import ColourCount
+from station.quality.fastness_methods import FastnessMethod
 from station.text import brief
 
 
@@ -17,10 +19,19 @@ from station.text import brief
 class Job:
     """What to measure, and what to make of it."""
 
-    # Each is x, y, width and height in sensor pixels. By default, the middle fifth of the frame.
+    # Each is x, y, width and height in sensor pixels. By default, the sample is found.
     regions: Sequence[tuple[int, int, int, int]] = ()
+    find: bool = False  # measure every piece that lies apart on the floor
+    tray: str | None = None  # the same, by a saved template
+    areas: Areas | None = None  # the regions as changed by hand, in place of those three
+    lots: Sequence[str] = ()  # one for each piece, in reading order
+    piece_standards: Sequence[str] = ()  # likewise; an empty name stands for `standard`
+    nearest: bool = False  # judge a piece that has no standard by the nearest one
+    threads: bool | None = None  # it has holes, or has none; by default the picture tells
+    fastness: FastnessMethod | None = None  # what lies there is a test, to be graded
     colours: ColourCount | None = None  # split each region into this many
-    standard: str | Sequence[str] | None = None  # several are for the colours of a print
+    # A standard or a print. Of several, each colour or piece takes the nearest.
+    standard: str | Sequence[str] | None = None
     lamps: Sequence[str] = ()  # by default, those that need no hand, or else the main one
     material: str | None = None
     placements: int = 1
@@ -38,9 +49,18 @@ class Job:
             raise InputError("Raw files are one placement, and name their own lamps: LAMP=FILE.")
         if self.grades and self.colours:
             raise InputError("Grades are for two plain regions, not for the colours of a print.")
-        if len(self.standards) > 1 and self.colours is None:
-            problem = "Several standards are for the colours of a print: "
-            raise InputError(problem, Option("colours", "auto"), ".")
+        if len(self.standards) > 1 and self.colours is None and not self.is_tray:
+            problem = "Several standards are for the colours of a print, or for a tray: "
+            raise InputError(problem, Option("colours", "auto"), " or ", Option("find"), ".")
+        if self.regions and (self.find or self.tray):
+            raise InputError("Give the regions or have them found, but not both.")
+        if isinstance(self.lots, str) or isinstance(self.piece_standards, str):
+            raise InputError("Give the lots and their standards as lists, one for each piece.")
+        if self.lot and self.lots:
+            raise InputError("Give one lot for all the pieces or one for each, but not both.")
+        placed = self.regions or self.is_tray or self.placements > 1
+        if self.fastness and (placed or self.standards or self.colours or self.grades):
+            raise InputError("A fastness test finds its own parts, in one placement.")
 
     def __repr__(self) -> str:
         return brief(self, "standard", "lot", "sample", "material", "regions")
@@ -48,6 +68,12 @@ class Job:
     @property
     def standards(self) -> list[str]:
         return [self.standard] if isinstance(self.standard, str) else list(self.standard or ())
+
+    @property
+    def is_tray(self) -> bool:
+        """Whether each piece is a sample of its own."""
+        listed = self.lots or self.piece_standards or (self.areas and len(self.areas) > 1)
+        return bool(self.find or self.tray or listed)
 
     @property
     def files(self) -> LampFiles:

@@ -1,6 +1,8 @@
 """Measuring a sample, judging it against its standards, and logging the result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from hashlib import sha256
 from itertools import product
 from typing import NamedTuple
@@ -17,13 +19,29 @@ from station.errors import InputError, Option
 from station.estimation.difference import Repeatability
 from station.imaging.box import Box
 from station.imaging.capture import Capture
+from station.measuring.areas import Areas
+from station.measuring.examining import Examination
+from station.measuring.fastness import examine_fastness
+from station.measuring.finding import (
+    doubting_bare,
+    every_piece,
+    one_sample,
+    placed_again,
+    rectangles,
+)
 from station.measuring.judging import Judge
+from station.measuring.overlay import kept_picture
 from station.measuring.reader import Reader
-from station.measuring.regions import graded, judged, read_regions, with_white_indices
+from station.measuring.regions import graded, region_notes
+from station.measuring.sighting import SurveyedCapture
 from station.measuring.standards_today import material_of, seen_lamps
-from station.records.measurement import Measurement
+from station.measuring.survey import surveyed
+from station.measuring.trays import in_places
+from station.records.measurement import Measurement, Region
+from station.records.prints import Prints, PrintStandard
 from station.records.standards import Standard
-from station.text import folded, listed
+from station.records.trays import Trays
+from station.text import first_few, folded, listed
 from station.workflows.job import Job
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
@@ -54,17 +72,36 @@ def photograph(station: Station, operator: Operator, job: Job) -> Photographs:
         return Photographs(profile, [capture])
     with station.bench(operator) as bench:
         profile = station.require_profile(bench.identity)
-        if standards:  # refuse before the work, not after it
+        if _decides(job, standards):  # refuse before the work, not after it
             override_for(station, profile, job)
         profile.material_name(job.material)
         lamps = _lamps(station, profile, job, standards)
         captures = []
         for done in range(job.placements):
-            text = f"Move or turn the sample for placement {done + 1} of {job.placements}."
+            text = f"{another_placement(job)} for placement {done + 1} of {job.placements}."
             text = text if done else "Lay the sample in the middle of the cabinet."
             bench.ask(Place(SAMPLE, text=text, assumed=not done))
             captures.append(shoot_sample(bench, profile, lamps))
         return Photographs(profile, captures)
+
+
+def areas_of(station: Station, photographs: Photographs, job: Job) -> Areas:
+    """Where the job's regions lie, with their lots. Change them, and give them as `Job.areas`."""
+    survey = surveyed(photographs.profile, photographs.captures[0])
+    if job.areas is not None:
+        if not job.areas:
+            raise InputError("There is no region left to measure: add one.")
+        return job.areas
+    patterned = bool(job.colours) or any(map(prints(station).find, _names(station, job)))
+    if job.regions:
+        areas = rectangles(job.boxes, survey.size)
+    elif job.is_tray or job.grades:
+        areas = every_piece(survey, whole=patterned)
+    else:
+        areas = one_sample(survey, patterned=patterned)
+    if job.tray:
+        areas = in_places(areas, trays(station).get(job.tray), survey.size)
+    return areas.with_lots(job.lots, job.piece_standards)
 
 
 def work_out(
@@ -73,46 +110,91 @@ def work_out(
     """The measurement, not yet logged."""
     (profile, captures), standards = photographs, standards_for(station, job)
     # Where something is decided by the result, the calibration and the regions must be sound.
-    decisive = as_standard or bool(standards) or job.grades
+    decisive = as_standard or _decides(job, standards)
     override = override_for(station, profile, job) if decisive else None
-    reader = reader_for(profile, captures[0], job, standards)
-    judge = judge_for(station, profile, job)
-    regions, notes, unjudged = [], cautions(station, profile, decisive), 0.0
-    for number, box in enumerate(job.boxes or [Box.central(captures[0].main.size)], 1):
-        limits = station.settings.limits
-        colours, said = read_regions(
-            reader, captures, box, str(number), job.colours, limits, must_be_plain=decisive
-        )
-        colours = judged(judge, colours, standards)
-        regions += [with_white_indices(each.changed(lot=job.lot), reader) for each in colours]
-        areas = {each.label: each.area_fraction or 1 for each in colours if each.verdict}
-        notes, unjudged = notes + said, max(unjudged, 1 - sum(areas.values()))
-    if partly := bool(standards) and unjudged > FIXED.unjudged_area:
-        notes.append(
-            f"{unjudged:.0%} of the sample is of colours that no standard was given for, so it "
-            "cannot pass: give a standard for each colour, or measure a plain part."
-        )
+    found = Examination(
+        reader_for(profile, captures[0], job, standards),
+        judge_for(station, profile, job),
+        station.settings.limits,
+        must_be_sound=as_standard or job.grades,
+        notes=cautions(station, profile, decisive),
+    )
+    shots = [SurveyedCapture(capture, surveyed(profile, capture)) for capture in captures]
+    fastness = job.fastness and examine_fastness(found, shots[0], job.fastness, job.lot)
+    if not fastness:
+        _examine(station, found, shots, areas_of(station, photographs, job), job, decisive)
+    regions = found.regions
     if job.grades:
         if len(regions) != 2:
             raise InputError("Grades need two plain regions: the original, then the tested part.")
         regions[1] = graded(regions[1], original=regions[0])
+    # A print's colours answer for themselves.
+    bare = [r.label for r in regions if not r.verdict and r.area_fraction is None]
+    if partly := bool(bare and (standards or job.nearest)):
+        found.notes.append(f"Region {first_few(bare)} has no standard, so the whole cannot pass.")
     measurement = Measurement(
         operator=station.settings.person,
         sample=job.sample,
         profile=profile.id,
         override=override,
         regions=tuple(regions),
-        notes=tuple(notes),
+        notes=(*(note for region in regions for note in region_notes(region)), *found.notes),
         same_recipe=job.same_recipe,
-        unjudged=partly,
+        unjudged=partly or found.unjudged,
+        failures=tuple(found.failures),
+        fastness=fastness,
+        fine_lines=found.unmeasured,
     )
-    if job.raw_files:
-        _require_new(station, photographs, measurement)
-    return measurement
+    return _if_new(station, photographs, measurement, standards) if job.raw_files else measurement
+
+
+def _examine(
+    station: Station,
+    found: Examination,
+    shots: Sequence[SurveyedCapture],
+    areas: Areas,
+    job: Job,
+    decisive: bool,
+) -> None:
+    """Read each area in every placement, and judge it against what the job names for it."""
+    found.notes += areas.notes
+    survey, named = shots[0].survey, cache(partial(_standard_or_print, station))
+    for area in areas:
+        area.box.require_inside(survey.size)
+    survey.finding(whole=not job.is_tray)  # for the floor under a rectangle
+    first = [doubting_bare(survey, area) if decisive else area for area in areas]
+    later = (placed_again(shot.survey, areas, whole=bool(job.colours)) for shot in shots[1:])
+    places = [first, *later]
+    for shot, placed in zip(shots, places, strict=True):
+        shot.require_still(placed)
+    known = cache(station.standards.list)
+    for neighbours, *same in zip(shots[0].neighbour_errors(first), *places, strict=True):
+        area = same[0] = replace(same[0], lot=same[0].lot or job.lot)
+        placements = list(zip(shots, same, strict=True))
+        wanted = [named(name) for name in ([area.standard] if area.standard else job.standards)]
+        plain = [each for each in wanted if isinstance(each, Standard)]
+        if len(plain) < len(wanted):
+            if len(wanted) > 1 or job.grades or not isinstance(wanted[0], PrintStandard):
+                raise InputError("A print is judged by itself: give no other standard with it.")
+            found.add_print(placements, wanted[0])
+        elif job.colours:
+            found.add_colours(placements, job.colours, plain)
+        else:
+            seen = found.plain(placements, job.threads, neighbours)
+            if plain and not job.is_tray:
+                seen.require_one_colour()
+            found.add_piece(
+                seen, plain, known if job.is_tray or job.nearest else tuple, job.nearest
+            )
 
 
 def record(station: Station, photographs: Photographs, measurement: Measurement) -> Measurement:
-    """Keep the raw files first, so that no logged measurement names one that is not there."""
+    """Keep the raw files first, so that no logged measurement names one that is not there.
+
+    One that is not `new` comes back as it is, with no id.
+    """
+    if not measurement.new:
+        return measurement
     logged = station.log.append(with_raw_files(station, photographs, measurement))
     if reading := measurement.regions[0].camera:
         station.records.scatter.add(photographs.profile.identity, np.array(reading.responses))
@@ -122,7 +204,7 @@ def record(station: Station, photographs: Photographs, measurement: Measurement)
 def with_raw_files(
     station: Station, photographs: Photographs, measurement: Measurement
 ) -> Measurement:
-    """Keep its raw files and name them. A disk too full for them does not cost the verdict."""
+    """Keep and name its raw files, and add its picture. A full disk does not cost the verdict."""
     frames = [frame for each in photographs.captures for frame in each.frames.values()]
     kept = station.records.raw_files.keep_if_room([frame.data for frame in frames])
     captures = [
@@ -130,7 +212,12 @@ def with_raw_files(
         for each in photographs.captures
     ]
     notes = () if kept else ("The disk is nearly full, so the raw files were not kept: make room.",)
-    return measurement.changed(captures=captures, raw_kept=kept, notes=measurement.notes + notes)
+    return measurement.changed(
+        captures=captures,
+        raw_kept=kept,
+        notes=measurement.notes + notes,
+        picture=kept_picture(photographs.profile, photographs.captures[0], measurement.regions),
+    )
 
 
 def judge_for(station: Station, profile: Profile, job: Job) -> Judge:
@@ -147,7 +234,17 @@ def judge_for(station: Station, profile: Profile, job: Job) -> Judge:
 
 
 def standards_for(station: Station, job: Job) -> list[Standard]:
-    return [station.standards.get(name) for name in job.standards]
+    """All that the job names. A print stands for its colours."""
+    named = [_standard_or_print(station, name) for name in _names(station, job)]
+    return [s for each in named for s in ([each] if isinstance(each, Standard) else each.standards)]
+
+
+def prints(station: Station) -> Prints:
+    return Prints(station.records.journal)
+
+
+def trays(station: Station) -> Trays:
+    return Trays(station.records.journal)
 
 
 def reader_for(
@@ -175,6 +272,29 @@ def cautions(station: Station, profile: Profile, overridden: bool) -> list[str]:
     return notes
 
 
+def another_placement(job: Job) -> str:
+    return "Turn each piece where it lies" if job.is_tray else "Move or turn the sample"
+
+
+def _decides(job: Job, standards: Sequence[Standard]) -> bool:
+    return bool(standards or job.grades or job.nearest or job.fastness)
+
+
+def _names(station: Station, job: Job) -> list[str]:
+    """Of every standard and print that the job may need, each once."""
+    places = job.areas or (trays(station).get(job.tray).places if job.tray else ())
+    names = [*job.standards, *job.piece_standards, *(place.standard for place in places)]
+    return [*dict.fromkeys(name for name in names if name and name.strip())]
+
+
+def _standard_or_print(station: Station, name: str) -> Standard | PrintStandard:
+    if not (approved := prints(station).find(name)):
+        return station.standards.get(name)
+    if name in station.standards:
+        raise InputError(f"Both a print and a standard are named '{name}': remove one of them.")
+    return approved
+
+
 def _objection(station: Station, profile: Profile) -> str | None:
     captured = profile.summary.captured
     return objection(station.runs, profile.identity, captured, station.settings.limits)
@@ -193,27 +313,36 @@ def _lamps(
     return lamps
 
 
-def _require_new(station: Station, photographs: Photographs, new: Measurement) -> None:
-    """Refuse a raw file whose same part is on record as the standard, or as another lot."""
+def _if_new(
+    station: Station, photographs: Photographs, new: Measurement, standards: Sequence[Standard]
+) -> Measurement:
+    """A raw file whose same part is on record as the standard, or as a lot, is no new batch.
+
+    As another lot it is refused. With no lot it is worked out, but marked so as not to be logged.
+    """
     if not (new.lot or new.standards):
-        return
+        return new
+    stored = {each.name: each for each in (*new.standards, *standards)}
     digests = (sha256(frame.data).hexdigest() for frame in photographs.captures[0].frames.values())
-    for old in (
-        m for digest in digests for m in station.log.matching(raw_file=digest) if not m.void
-    ):
+    for old in (m for each in digests for m in station.log.matching(raw_file=each) if not m.void):
         for then, region in product(old.regions, new.regions):
-            if not (then.box and region.box and then.camera):
+            if not (used := _used_as(then, region, stored)):
                 continue
-            if Box(*region.box).overlap(Box(*then.box)) <= FIXED.same_region:
-                continue
-            standard = region.standard and station.standards.get(region.standard.name)
-            used = None
-            if standard and standard.camera == then.camera:
-                used = f"standard '{standard.name}' itself"
-            elif then.lot and region.lot and folded(then.lot) != folded(region.lot):
-                used = f"lot '{then.lot}'"
-            if used:
-                raise InputError(
-                    f"This raw file is no new measurement: it is on record as {used} "
-                    f"(measurement {old.id}). Give the file of this lot."
-                )
+            said = f"This raw file is no new measurement: it is on record as {used}"
+            if region.lot:
+                raise InputError(f"{said} (measurement {old.id}). Give the file of this lot.")
+            if new.new:
+                note = f"{said} (measurement {old.id}), so this result is not logged."
+                new = new.changed(new=False, notes=(note, *new.notes))
+    return new
+
+
+def _used_as(then: Region, now: Region, standards: Mapping[str, Standard]) -> str | None:
+    if not (then.box and now.box and then.camera):
+        return None
+    if Box(*now.box).overlap(Box(*then.box)) <= FIXED.same_region:
+        return None
+    standard = now.standard and standards[now.standard.name]
+    if standard and standard.camera and standard.camera.responses == then.camera.responses:
+        return f"standard '{standard.name}' itself"
+    return f"lot '{then.lot}'" if then.lot and folded(then.lot) != folded(now.lot) else None

@@ -5,11 +5,12 @@ from typing import get_args
 
 from station.acquisition.bench import Bench
 from station.acquisition.instrument import read_sample
-from station.acquisition.requests import SAMPLE, Aim, Place
+from station.acquisition.requests import SAMPLE, STANDARD, Aim, Place
 from station.acquisition.sample import shoot_sample, with_lamp
 from station.errors import InputError, Option
 from station.measuring.judging import instrument_verdict
 from station.measuring.regions import with_white_indices
+from station.quality.words import colour_name
 from station.records.measurement import Action, Amendment, Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
@@ -18,7 +19,9 @@ from station.workflows.job import Job
 from station.workflows.materials import learn_pair
 from station.workflows.measure import (
     Photographs,
+    another_placement,
     photograph,
+    prints,
     record,
     standards_for,
     with_raw_files,
@@ -59,7 +62,7 @@ def follow_advice(
         if advice.lamp:
             captures = [with_lamp(bench, profile, captures[0], advice.lamp)]
         else:
-            bench.ask(Place(SAMPLE, text="Move or turn the sample for one more placement."))
+            bench.ask(Place(SAMPLE, text=f"{another_placement(job)} for one more placement."))
             captures = [*captures, shoot_sample(bench, profile, captures[0].lamps)]
     photographs = Photographs(profile, captures)
     measurement = work_out(station, photographs, job)
@@ -102,7 +105,12 @@ def read_lot(
     station: Station, operator: Operator, job: Job, *, geometry: str | None = None
 ) -> Measurement:
     """Measure with the instrument alone. Of the job, the standard, lot and name count."""
-    if len(standards := standards_for(station, job)) > 1 or job.colours or job.raw_files:
+    if (
+        len(standards := standards_for(station, job)) > 1
+        or job.colours
+        or job.raw_files
+        or job.is_tray
+    ):
         raise InputError("The instrument reads one plain sample, against one standard.")
     placements = job.placements if job.placements > 1 else None
     with station.bench(operator) as bench:
@@ -138,8 +146,9 @@ def _settle_region(
     geometry: str | None,
 ) -> Measurement:
     before = measurement.regions[index]
-    region, readings = _read_region(station, bench, before, placements, geometry)
-    which = f" region {region.label}" * (len(measurement.regions) > 1)
+    piece = len(measurement.regions) > 1
+    region, readings = _read_region(station, bench, before, placements, geometry, piece)
+    which = f" region {region.label}" * piece
     amendment = Amendment(what=f"Settled{which} by the instrument", by=station.settings.person)
     new = {
         name: getattr(region, name)
@@ -149,13 +158,20 @@ def _settle_region(
         measurement.id or 0, amendment, lambda old: old.with_regions([index], **new)
     )
     # Only once, since a lot that is read again is still one sample.
-    if before.camera and not before.instrument:
+    # The instrument sees a lace's backing too, and only a spot of an unlevel piece.
+    plain = before.cover is None and not (before.doubts or before.levelness or before.area_fraction)
+    if before.camera and not before.instrument and plain:
         learn_pair(station, region.lot or f"measurement {settled.id}", before.camera, readings)
     return settled
 
 
 def _read_region(
-    station: Station, bench: Bench, region: Region, placements: int | None, geometry: str | None
+    station: Station,
+    bench: Bench,
+    region: Region,
+    placements: int | None,
+    geometry: str | None,
+    one_of_several: bool = False,
 ) -> tuple[Region, list[Reading]]:
     """With the instrument's reading and verdict, and its readings in every geometry."""
     standard = region.standard and _with_instrument(station, bench, region.standard, placements)
@@ -172,12 +188,16 @@ def _read_region(
             )
     like = tuple(region.camera.values) if region.camera else ()
     what = f"lot {region.lot}" if region.lot else f"sample {region.label}"
+    if one_of_several:
+        what = f"region {region.label}" + f" ({what})" * bool(region.lot)
     aim = Aim(SAMPLE, region.label, like, text="")
     wanted = geometry if unstated or not standard else None
     readings, covariance = read_sample(
         bench, what, aim, mode, geometry=wanted, placements=placements
     )
     verdict = instrument_verdict(standard, readings[0], covariance) if standard else None
+    if verdict and verdict.outcome == "pass" and region.flawed:
+        verdict = verdict.changed(outcome="withheld", words="stained or unlevel")
     read = region.changed(instrument=readings[0], instrument_verdict=verdict, standard=standard)
     return with_white_indices(read), readings
 
@@ -188,7 +208,14 @@ def _with_instrument(
     """An instrument's reading is held only against another's, so the standard may come first."""
     if standard.instrument or standard.stated:
         return standard
-    stored = station.standards.get(standard.name)
-    if not stored.instrument:
+    if approved := prints(station).owning(standard.name):
+        stored = next(each for each in approved.standards if each.name == standard.name)
+        if not stored.instrument and stored.camera:
+            aim = Aim(STANDARD, stored.name, tuple(stored.camera.values), text="")
+            what = f"colour {stored.name} ({colour_name(stored.lab())}) of the approved print"
+            readings, _ = read_sample(bench, what, aim, placements=placements)
+            stored = stored.changed(instrument=readings[0])
+            prints(station).add(approved.with_colour(stored), replace=True)
+    elif not (stored := station.standards.get(standard.name)).instrument:
         stored = read_standard_by_instrument(station, bench, stored, placements)
     return standard.changed(instrument=stored.instrument)

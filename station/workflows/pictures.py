@@ -1,0 +1,65 @@
+"""Showing what was measured, from frames at hand or from the log."""
+
+from station.errors import InputError
+from station.imaging.raw import read_frame
+from station.measuring.overlay import Rgb, Viewport, annotated, opened_picture, photo
+from station.records.measurement import Measurement
+from station.workflows.measure import Photographs
+from station.workflows.station import Station
+
+
+def viewport(
+    photographs: Photographs,
+    within: tuple[int, int],
+    zoom: float = 1,
+    centre: tuple[float, float] | None = None,
+) -> Viewport:
+    """What a picture shows that fits `within` a width and height. `centre` is a sensor pixel."""
+    return Viewport.of(photographs.captures[0].main.size, within, zoom, centre)
+
+
+def draw_measurement(
+    photographs: Photographs,
+    measurement: Measurement | None,
+    view: Viewport,
+    chosen: str | None = None,
+) -> Rgb:
+    """(height, width, 3) bytes, with its masks, numbers and verdicts. `chosen` is a label."""
+    rgb = photo(photographs.profile, photographs.captures[0], view)
+    return annotated(rgb, view, measurement.regions, chosen=chosen) if measurement else rgb
+
+
+def logged_photographs(station: Station, measurement: Measurement) -> Photographs | None:
+    """A logged measurement's frames, or None once its raw files or its profile are gone."""
+    profile = station.stored_profile(measurement.profile) if measurement.profile else None
+    path = station.records.raw_files.path
+    if not (profile and measurement.captures):
+        return None
+    if not all(path(digest).exists() for digest in measurement.raw_hashes):
+        return None
+    frames = (
+        {lamp: read_frame(path(digest)) for lamp, digest in capture.items()}
+        for capture in measurement.captures
+    )
+    return Photographs(profile, [profile.capture(each, station.settings.limits) for each in frames])
+
+
+def logged_picture(
+    station: Station, measurement: Measurement, width: int = 1600, region: str | None = None
+) -> Rgb:
+    """Drawn from the raw files, and zoomed to a label or lot. Without them, the record's own."""
+    shown = [measurement.regions[index] for index in measurement.regions_named(region)]
+    if photographs := logged_photographs(station, measurement):
+        frame, zoom, centre = photographs.captures[0].main.size, 1.0, None
+        if region and shown[0].box:
+            x, y, across, down = shown[0].box
+            zoom = min(16, max(1, 0.75 * min(frame[0] / across, frame[1] / down)))
+            centre = x + across / 2, y + down / 2
+        view = viewport(photographs, (width, width * frame[1] // frame[0] + 1), zoom, centre)
+        chosen = shown[0].label if region and len(shown) == 1 else None
+        return draw_measurement(photographs, measurement, view, chosen)
+    if not measurement.picture:
+        raise InputError(f"Measurement {measurement.id} has no picture.")
+    if region:
+        raise InputError(f"The raw files of measurement {measurement.id} are gone: it cannot zoom.")
+    return opened_picture(measurement.picture)

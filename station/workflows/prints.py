@@ -1,0 +1,87 @@
+"""Keeping an approved print as a standard, and making a standard of one of its colours."""
+
+from dataclasses import replace as with_fields
+
+from station.errors import InputError
+from station.quality.tolerance import Tolerance
+from station.records.prints import ApprovedColour, PrintStandard
+from station.records.standards import Standard
+from station.workflows.job import Job
+from station.workflows.measure import Photographs, photograph, prints, record, work_out
+from station.workflows.operator import Operator
+from station.workflows.standards import amended, material_for
+from station.workflows.station import Station, operator_optional
+
+
+@operator_optional
+def add_print(
+    station: Station,
+    operator: Operator,
+    name: str,
+    job: Job | None = None,
+    tolerance: Tolerance | None = None,
+    *,
+    replace: bool = False,
+) -> PrintStandard:
+    """Measure a strike-off, and keep all its colours. `job.colours` may say how many it has."""
+    _require_free(station, name, replace)
+    job = job or Job(sample=name)
+    photographs = photograph(station, operator, job)
+    return keep_as_print(station, photographs, name, job, tolerance, replace=replace)
+
+
+def keep_as_print(
+    station: Station,
+    photographs: Photographs,
+    name: str,
+    job: Job,
+    tolerance: Tolerance | None = None,
+    *,
+    replace: bool = False,
+) -> PrintStandard:
+    """From frames that were taken already. A print that is replaced hands on its tolerance."""
+    _require_free(station, name := name.strip(), replace)
+    job = with_fields(job, colours=job.colours or "auto", standard=None)
+    measurement = work_out(station, photographs, job, as_standard=True)
+    if len({region.label.partition(".")[0] for region in measurement.regions}) > 1:
+        raise InputError("A print is one piece: measure one region for it.")
+    if 1 - sum(region.area_fraction or 0 for region in measurement.regions) > 0.01:
+        raise InputError(f"The print has more than {job.colours} colours: keep all of them.")
+    if len(measurement.regions) == 1:
+        raise InputError("This sample has one colour: keep it as a plain standard.")
+    logged, old = record(station, photographs, measurement), prints(station).find(name)
+    first = Standard(
+        name=name,
+        tolerance=amended(old.colour(1).tolerance if old else Tolerance(), tolerance),
+        material=material_for(station, job.material),
+        operator=station.settings.person,
+    )
+    colours = tuple(
+        ApprovedColour(
+            standard=first.changed(name=f"{name}/{number}", camera=region.camera),
+            area=region.area_fraction or 0,
+        )
+        for number, region in enumerate(logged.regions, 1)
+    )
+    approved = PrintStandard(
+        name=name, colours=colours, unmeasured=logged.fine_lines, measurement=logged.id
+    )
+    prints(station).add(approved, replace)
+    return approved
+
+
+def colour_as_standard(
+    station: Station, print_name: str, number: int, name: str, *, replace: bool = False
+) -> Standard:
+    """Make a plain standard of one colour of a print. They are numbered from the largest."""
+    if prints(station).find(name):
+        raise InputError(f"There is a print '{name}': choose another name for the standard.")
+    standard = prints(station).get(print_name).colour(number).changed(name=name)
+    station.standards.add([standard], replace)
+    return standard
+
+
+def _require_free(station: Station, name: str, replace: bool) -> None:
+    prints(station).require_free(name, replace)
+    if name in station.standards:
+        raise InputError(f"There is a standard '{name}': choose another name for the print.")
