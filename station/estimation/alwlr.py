@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -19,6 +19,7 @@ from station.spectra.types import Array, Indices, Mask
 Space = Literal["lab", "rgb"]
 K_VALUES = tuple(hundredths / 100 for hundredths in (*range(8, 31, 2), 35, 40, 50, 70, 100))
 _MOST_SCORED = 200  # samples enough to choose k by, or the cost would grow as their square
+_upper = cache(np.triu_indices)  # of the normal equations, which are symmetric
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +45,8 @@ class Alwlr:
 
     def apart(self, responses: Array) -> Array:
         """The distance from each of these (rows) to each training sample (columns)."""
-        to_xyz = np.asarray(
-            np.linalg.lstsq(self.responses, xyz(self.spectra, observer=2))[0], float
-        )
-        return distances(self._place(responses, to_xyz), self._place(self.responses, to_xyz))
+        to_xyz, places = self._places
+        return distances(self._place(responses, to_xyz), places)
 
     def left_out(self, labels: Indices, k_values: Sequence[float], every: int = 1) -> Array:
         """Cross-validation at one go, as (repeats, samples, k values, bands).
@@ -71,6 +70,14 @@ class Alwlr:
             )
         return np.concatenate(estimates).reshape(*tested.shape, len(k_values), -1)
 
+    @cached_property
+    def _places(self) -> tuple[Array, Array]:
+        """The map from responses to XYZ, and where it puts the training samples."""
+        to_xyz = np.asarray(
+            np.linalg.lstsq(self.responses, xyz(self.spectra, observer=2))[0], float
+        )
+        return to_xyz, self._place(self.responses, to_xyz)
+
     def _place(self, responses: Array, to_xyz: Array) -> Array:
         return (
             responses
@@ -87,8 +94,10 @@ class Alwlr:
         apart = np.where(usable, apart / farthest, np.inf)
         apart -= apart.min(axis=1, keepdims=True)
         # The paper's w = exp(-s / 2k²) weights the residuals, so it enters here squared.
-        weights = np.exp(apart[:, None] / -np.square(k_values)[:, None]).reshape(-1, len(terms))
-        normal = (weights @ products).reshape(-1, size, size)
+        weights = (apart[:, None] * (-1 / np.square(k_values))[:, None]).reshape(-1, len(terms))
+        np.exp(weights, out=weights)
+        normal, (rows, columns) = np.empty((len(weights), size, size)), _upper(size)
+        normal[:, rows, columns] = normal[:, columns, rows] = weights @ products
         normal += 1e-14 * np.einsum("mii->m", normal)[:, None, None] * np.eye(size)
         query = np.repeat(
             polynomial(responses / unit, self.order) @ to_terms, len(k_values), axis=0
@@ -105,8 +114,8 @@ class Alwlr:
         terms, scales, axes = np.linalg.svd(expanded, full_matrices=False)
         kept = scales > 1e-10 * scales[0]
         terms = terms[:, kept]
-        products = (terms[:, :, None] * terms[:, None]).reshape(len(terms), -1)
-        return unit, axes[kept].T / scales[kept], terms, products
+        rows, columns = _upper(terms.shape[1])
+        return unit, axes[kept].T / scales[kept], terms, terms[:, rows] * terms[:, columns]
 
     def _cost(self, k_values: Sequence[float]) -> int:
         return len(k_values) * sum(self._design[3].shape)
@@ -116,6 +125,16 @@ def choose_k(pairs: Pairs, *, order: int = 1, space: Space = "lab") -> float:
     """The k with the lowest mean RMSE in ten-fold cross-validation."""
     model = Alwlr(pairs.responses, pairs.reflectance, K_VALUES[0], order, space)
     every = -(-len(pairs) // _MOST_SCORED)
-    estimates = model.left_out(folds(pairs)[None], K_VALUES, every)[0]
-    errors = rmse_percent(estimates, pairs.reflectance[::every, None]).mean(axis=0)
-    return K_VALUES[int(errors.argmin())]
+    labels = folds(pairs)[None]
+
+    def best_of(indices: Sequence[int]) -> int:
+        estimates = model.left_out(labels, [K_VALUES[each] for each in indices], every)[0]
+        errors = rmse_percent(estimates, pairs.reflectance[::every, None]).mean(axis=0)
+        return indices[int(errors.argmin())]
+
+    indices = range(len(K_VALUES))
+    if every == 1:
+        return K_VALUES[best_of(indices)]
+    # Over so many samples the error is smooth in k, so a coarse look finds its valley.
+    near = best_of(indices[1::3])
+    return K_VALUES[best_of(indices[near - 1 : near + 2])]

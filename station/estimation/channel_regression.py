@@ -35,7 +35,8 @@ def regress(
     channels, count, size = design.shape
     share = 1 / np.sqrt(np.bincount(copies)[copies, None])
     design, inverse_noise = design * share, np.linalg.inv(noise)
-    flat = design.transpose(1, 0, 2).reshape(count, -1)
+    by_sample = design.transpose(1, 0, 2).copy()
+    flat = by_sample.reshape(count, -1)
     normal = (flat.T @ flat).reshape(channels, size, channels, size)
     normal *= inverse_noise[:, None, :, None]
     normal[:, np.arange(size), :, np.arange(size)] += precision
@@ -43,9 +44,14 @@ def regress(
     pull = np.einsum("cnu,nc->cu", design, share * target @ inverse_noise)
     mean = (covariance @ pull.ravel()).reshape(channels, size)
 
-    spread = (design @ covariance.reshape(channels, size, -1)).reshape(channels, count, -1, size)
-    leverage = np.zeros((count, channels, channels))
-    np.add.at(leverage, copies, np.einsum("cndu,dnu->ncd", spread, design) @ inverse_noise)
+    # The covariance of each sample's fitted values is symmetric, so half of it is worked out.
+    fitted, blocks = np.empty((count, channels, channels)), covariance.reshape(channels, size, -1)
+    for c, rows in enumerate(design):
+        spread = (rows @ blocks[c, :, c * size :]).reshape(count, -1, size)
+        fitted[:, c, c:] = fitted[:, c:, c] = np.vecdot(spread, by_sample[:, c:])
+    own = (fitted.reshape(-1, channels) @ inverse_noise).reshape(count, -1)
+    summed = [np.bincount(copies, each) for each in own.T]
+    leverage = np.transpose(summed).reshape(-1, channels, channels)
     residuals = target - np.einsum("cnu,cu->nc", design, mean) / share
     misfits = np.linalg.solve(np.eye(channels) - leverage[copies], residuals[..., None])[..., 0]
     return Regression(mean, covariance.reshape(normal.shape), misfits)

@@ -25,7 +25,9 @@ def require_pairs(pairs: Pairs) -> None:
 
 def require_trainable(pairs: Pairs, k: float | None, library: Array | None) -> None:
     require_pairs(pairs)
-    if (colours := len(np.unique(colour_groups(pairs.reflectance)))) < FEWEST_COLOURS:
+    # The first rows nearly always show enough, and comparing thousands is slow.
+    counts = (len(set(colour_groups(pairs.reflectance[:rows]))) for rows in (100, None))
+    if (colours := next(counts)) < FEWEST_COLOURS and (colours := next(counts)) < FEWEST_COLOURS:
         raise InputError(
             f"Training needs at least {FEWEST_COLOURS} samples of different colours, and these "
             f"have {colours}: use a chart of 24 or more."

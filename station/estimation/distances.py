@@ -7,8 +7,10 @@ from station.spectra.types import Array
 
 def squared_distances(points: Array, others: Array) -> Array:
     """Euclidean, from each of `points` (rows) to each of `others` (columns)."""
-    squared: Array = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
-    return np.maximum(squared - 2 * points @ others.T, 0)
+    squared: Array = -2 * points @ others.T
+    squared += (points**2).sum(axis=1)[:, None]
+    squared += (others**2).sum(axis=1)
+    return np.maximum(squared, 0, out=squared)
 
 
 def distances(points: Array, others: Array) -> Array:

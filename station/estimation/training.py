@@ -59,9 +59,9 @@ class _Validated(NamedTuple):
 
 def train_published(pairs: Pairs, k: float) -> FittedModel:
     """The paper's method, with the error bounds that validation gives it."""
-    tested = _one_of_each(pairs.reflectance)
-    estimates, uncertainties = [], []
-    for kept, rows in _splits(pairs.reflectance, tested):
+    colours = _one_of_each(pairs.reflectance)
+    tested, estimates, uncertainties = colours[:_MOST_TESTED], [], []
+    for kept, rows in _splits(pairs.reflectance, colours):
         model = Alwlr(pairs.responses[kept], pairs.reflectance[kept], k)
         estimates.append(model.reflectance(pairs.responses[rows]))
         uncertainties.append(distance_uncertainty(model, pairs.responses[rows]))
@@ -99,11 +99,12 @@ def train_default(
     frame_error = np.sqrt(2) * gain_noise
     gains = frame_error**2 * same_lamp(pairs.responses.shape[1])
 
-    tested = _one_of_each(spectra, of_material)
-    if len(tested) < _FEWEST_TESTED:
-        tested = _one_of_each(spectra)
+    colours = _one_of_each(spectra, of_material)
+    if len(colours) < _FEWEST_TESTED:
+        colours = _one_of_each(spectra)
+    tested = colours[:_MOST_TESTED]
     camera, responses = _unseen_responses(joint, spectra, frame_error, scene_noise)
-    measured, splits = spectra[tested], list(_splits(spectra, tested))
+    measured, splits = spectra[tested], list(_splits(spectra, colours))
 
     def validate(known: KnownSpectra) -> _Validated:
         posteriors = [
@@ -156,13 +157,18 @@ def _known(pairs: Pairs, library: Array | None, swatches: Mask | None) -> tuple[
 def _one_of_each(spectra: Array, among: Mask | None = None) -> Indices:
     """The rows to validate on, shuffled: one of each colour."""
     rows = np.arange(len(spectra)) if among is None else np.flatnonzero(among)
-    rows = np.random.default_rng(0).permutation(rows)[: 4 * _MOST_TESTED]
-    return rows[np.unique(colour_groups(spectra[rows]), return_index=True)[1]][:_MOST_TESTED]
+    rows = np.random.default_rng(0).permutation(rows)[: 5 * _MOST_TESTED]
+    return rows[np.unique(colour_groups(spectra[rows]), return_index=True)[1]]
 
 
-def _splits(spectra: Array, tested: Indices) -> Iterator[tuple[Indices, Indices]]:
-    """The rows kept and those tested, taking `tested` in order."""
-    for rows in np.array_split(tested, min(_FOLDS, len(tested))):
+def _splits(spectra: Array, colours: Indices) -> Iterator[tuple[Indices, Indices]]:
+    """The rows kept and those tested, taking the first of `colours` in order.
+
+    Each fold leaves out the same share of the colours, so a large library needs few folds.
+    """
+    tested = colours[:_MOST_TESTED]
+    count = min(-(-_FOLDS * len(tested) // len(colours)), len(tested))
+    for rows in np.array_split(tested, count):
         yield np.flatnonzero(~same_colour(spectra[rows], spectra).any(axis=0)), rows
 
 

@@ -26,22 +26,29 @@ class Predictor(Protocol):
 
 def same_colour(spectra: Array, others: Array) -> Mask:
     """Whether each of `spectra` (rows) is each of `others` (columns), read again."""
-    power, other_power = (spectra**2).mean(axis=1)[:, None], (others**2).mean(axis=1)
-    apart = power + other_power - 2 * spectra @ others.T / spectra.shape[1]
-    level = np.sqrt(np.minimum(power, other_power))
-    same: Mask = apart <= (_REPEAT_SHARE * level + _REPEAT_NOISE) ** 2
+    power, other_power = (spectra**2).mean(axis=1), (others**2).mean(axis=1)
+    # The mean squared difference of every pair, as one matrix product.
+    left = np.column_stack([-2 / spectra.shape[1] * spectra, power, np.ones_like(power)])
+    apart = left @ np.column_stack([others, np.ones_like(other_power), other_power]).T
+    same: Mask = (apart <= _most_apart(power)[:, None]) & (apart <= _most_apart(other_power))
     return same
+
+
+def _most_apart(power: Array) -> Array:
+    return (_REPEAT_SHARE * np.sqrt(power) + _REPEAT_NOISE) ** 2
 
 
 def colour_groups(reflectance: Array) -> Indices:
     """A label from 0 up for each spectrum, shared by the repeats of one colour."""
-    labels = np.full(len(reflectance), -1)
-    group = 0
-    for batch in batches(np.arange(len(labels)), len(labels)):
-        for row, same in zip(batch, same_colour(reflectance[batch], reflectance), strict=True):
-            if labels[row] < 0:
-                labels[same & (labels < 0)] = group
-                group += 1
+    rows = np.arange(len(reflectance))
+    first = rows.copy()  # the row that began each one's group
+    for batch in batches(rows, len(rows)):
+        same = same_colour(reflectance[batch], reflectance[batch.min(initial=len(rows)) :])
+        for at in np.flatnonzero(same.sum(axis=1) > 1):
+            if first[row := batch[at]] == row:
+                later = np.flatnonzero(same[at, at:]) + row
+                first[later[first[later] == later]] = row
+    labels: Indices = np.unique(first, return_inverse=True)[1]
     return labels
 
 
@@ -71,9 +78,19 @@ def cross_validate(
 
     `fresh` is the same samples in another capture, from which the left-out side is then taken.
     """
-    tested = pairs if fresh is None else fresh
     estimates = np.empty_like(pairs.reflectance)
-    for kept, left_out in splits(labels):
-        model = fit_function(pairs.take(kept))
-        estimates[left_out] = model.predict(tested.take(left_out)).reflectance
+    for split in splits(labels):
+        estimates[split[1]] = estimate_left_out(pairs, fit_function, split, fresh)
     return estimates
+
+
+def estimate_left_out(
+    pairs: Pairs,
+    fit_function: Callable[[Pairs], Predictor],
+    split: tuple[Indices, Indices],
+    fresh: Samples | None = None,
+) -> Array:
+    """One fold of `cross_validate`."""
+    kept, left_out = split
+    tested = pairs if fresh is None else fresh
+    return fit_function(pairs.take(kept)).predict(tested.take(left_out)).reflectance

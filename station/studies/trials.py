@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from station.errors import InputError
-from station.estimation.validation import colour_groups, cross_validate, folds
+from station.estimation.validation import colour_groups, estimate_left_out, folds, splits
 from station.spectra.metrics import delta_e, gfc, rmse_percent
 from station.spectra.samples import Pairs
 from station.spectra.types import Array, Indices
@@ -67,10 +67,13 @@ def run_trial(
     pairs: Pairs, fit: Fit, repeats: Sequence[Indices], progress: Callable[[int], None]
 ) -> Trial:
     """`progress` is told how many of the repeats are done."""
-    estimates, total = [], 0.0
+    estimates, total = np.empty((len(repeats), *pairs.reflectance.shape)), 0.0
+    parts = [(repeat, split) for repeat, labels in enumerate(repeats) for split in splits(labels)]
     progress(0)
-    for estimate, seconds in each_timed(partial(cross_validate, pairs, fit), repeats):
-        estimates.append(estimate)
+    found = each_timed(partial(estimate_left_out, pairs, fit), [split for _, split in parts])
+    for (repeat, (_, left_out)), (spectra, seconds) in zip(parts, found, strict=True):
+        estimates[repeat, left_out] = spectra
         total += seconds
-        progress(len(estimates))
-    return Trial(np.array(estimates), pairs.reflectance, total)
+        progress(repeat)
+    progress(len(repeats))
+    return Trial(estimates, pairs.reflectance, total)
