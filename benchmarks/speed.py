@@ -8,6 +8,8 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +33,7 @@ from station.records.reading import Reading
 from station.records.references import Reference
 from station.records.standards import Standard
 from station.spectra.formats import read_spectra
-from station.spectra.metrics import delta_e, rmse_percent
+from station.spectra.metrics import delta_e
 from station.spectra.types import Geometry
 from station.workflows.calibrate import Plan, calibrate
 from station.workflows.image import ImageOutput, image
@@ -44,6 +46,7 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 CLOTHS = [DATA / "spectra" / "cotton.csv", DATA / "spectra" / "polyester.csv"]
 ONE, THREE = ("D65",), tuple(SHUTTERS)
 ROUNDS = 5
+PATCH = 32  # pixels
 
 
 class Studio:
@@ -164,7 +167,7 @@ def speed(folder):
     took = medians(works, studio.folder)
     unit, write = took["yardstick"], min(took["plain"], took["streamed"])
     say(f"rawpy.postprocess: {unit:.2f} s. Writing a cube's bytes: {write:.2f} s.")
-    for lamps, most in ((ONE, 0.5), (THREE, 1.0)):
+    for lamps, most in ((ONE, 0.25), (THREE, 0.25)):
         count = len(lamps)
         for name, title, frames, limit in (
             ("lab", "Lab image, each frame", count, most),
@@ -175,6 +178,20 @@ def speed(folder):
     yield "Cube, peak MB at 16 megapixels", 3, peak_memory(studio, scenes), 1000.0
     large = Studio(folder, frame_size="45mp")
     yield "Cube, peak MB at 45 megapixels", 3, peak_memory(large, large.shoot("print")), 1000.0
+
+
+def patchwork(captures, box):
+    """One capture in which the box holds a patch of each capture's middle, and the patches."""
+    across = box.width // PATCH
+    places = [divmod(number, across) for number in range(len(captures))]
+    boxes = [Box(box.x + PATCH * x, box.y + PATCH * y, PATCH, PATCH) for y, x in places]
+    frames = {}
+    for lamp, frame in captures[0].frames.items():
+        mosaic = frame.mosaic.copy()
+        for capture, (x, y, _, _) in zip(captures, boxes, strict=True):
+            mosaic[y : y + PATCH, x : x + PATCH] = capture.frames[lamp].mosaic[288:320, 432:464]
+        frames[lamp] = replace(frame, mosaic=mosaic)
+    return replace(captures[0], frames=frames), boxes
 
 
 def accuracy(folder):
@@ -189,41 +206,28 @@ def accuracy(folder):
         samples=CLOTHS,
     )
     names, station = studio.cabinet.swatches, studio.station
-    readers = {
-        (material, lamps): Reader(studio.profile, lamps, material)
-        for material in ("general", "cotton")
-        for lamps in (ONE, THREE)
-    }
-    lattices = {
-        key: compiled(station.home.cache, each, Operator().progress)
-        for key, each in readers.items()
-    }
-    errors = {key: [] for key in readers}
-    for number, name in enumerate(names):
-        _, (whole,) = photographs(station, studio.shoot(name, name="cloth"))
-        box = Box.central(whole.main.size)
-        seen = whole.responses(box).responses[None]
-        for (material, lamps), reader in readers.items():
-            lattice, responses = lattices[material, lamps], seen[:, : 3 * len(lamps)]
-            exact, fast = reader.estimator.reflectance(responses)[0], lattice(responses)[0]
-            in_cube = np.nan
-            if number % 3 == 0:
-                capture = Capture(whole.profile, {lamp: whole.frames[lamp] for lamp in lamps})
-                pixels = SpectralImage(capture, reader, lattice, box, 1).array(renderings.spectra())
-                in_cube = delta_e(pixels.mean(axis=(0, 1), dtype=float), exact)
-            errors[material, lamps].append(
-                [delta_e(fast, exact), rmse_percent(fast, exact), in_cube]
-            )
-    for material, title, rows in (
-        ("general", "both cloths", slice(None)),
-        ("cotton", "other cotton", slice(1, len(cotton), 2)),
-        ("cotton", "polyester", slice(len(cotton), None)),
+    area = Box(160, 96, 18 * PATCH, 12 * PATCH)
+    for title, cloths in (
+        ("other cotton", names[1 : len(cotton) : 2]),
+        ("polyester", names[len(cotton) :]),
     ):
-        for lamps, limit in ((ONE, "0.05 / 0.5"), (THREE, "0.15 / 1.0")):
-            columns = np.array(errors[material, lamps][rows]).T
-            assert not np.isnan(columns[0]).any(), "A real cloth was masked."
-            figures = [f"{np.nanmean(c):.3f} / {np.nanquantile(c, 0.99):.2f}" for c in columns]
-            yield material, title, len(lamps), *figures, limit
+        shots = [photographs(station, studio.shoot(n, name="cloth")).captures[0] for n in cloths]
+        whole, boxes = patchwork(shots, area)
+        insides = [Box(x + 4, y + 4, PATCH - 8, PATCH - 8) for x, y, _, _ in boxes]
+        for material, lamps in product(("general", "cotton"), (ONE, THREE)):
+            reader, capture = (
+                Reader(studio.profile, lamps, material),
+                Capture.joined([whole], lamps),
+            )
+            lattice = compiled(station.home.cache, reader, Operator().progress)
+            pixels = SpectralImage(capture, reader, lattice, None, 1).array(renderings.spectra())
+            seen = np.array([capture.responses(box).responses for box in insides])
+            exact = reader.estimator.reflectance(seen)
+            means = [pixels[y : y + h, x : x + w].mean((0, 1), float) for x, y, w, h in insides]
+            errors = delta_e(np.array(means), exact), delta_e(lattice(seen), exact)
+            assert not np.isnan(errors).any(), "A real cloth was masked."
+            figures = [f"{each.mean():.3f} / {np.quantile(each, 0.99):.2f}" for each in errors]
+            yield material, title, len(lamps), *figures
 
 
 if __name__ == "__main__":
@@ -233,7 +237,7 @@ if __name__ == "__main__":
             print_table(["Work", "Lamps", "× rawpy.postprocess", "At most"], list(speed(scratch)))
         if "accuracy" in parts:
             say("The fast path against the exact estimator: mean / 99th percentile.")
-            header = ["Material", "Scored on", "Lamps", "ΔE", "RMSE %", "ΔE of a cube's mean"]
-            print_table([*header, "ΔE at most"], list(accuracy(scratch)))
+            header = ["Material", "Scored on", "Lamps", "ΔE in a picture", "Before its survey"]
+            print_table(header, list(accuracy(scratch)))
     if "wide" in parts:
         wide.main()

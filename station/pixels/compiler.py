@@ -14,10 +14,12 @@ from station.pixels.lattice import Grid, Lattice, coordinates, planar
 from station.spectra.types import Array, Mask
 
 Exact = Callable[[Array], Array]
+Refit = Callable[[Array | None], Lattice]  # takes the place of `Lattice.then`
 
 _TABLE_SIDE, _TABLE_SPREAD = 64, 2.0
 _FITTED_SIDE, _FITTED_SPREAD = 17, 0.8  # each spread is in steps of its lattice
 _NOISE = 0.012  # of one pixel near black, as a share of white
+_UNREACHED = 1e-6  # a node whose examples weigh less keeps its map
 _SCENE_WEIGHT = 30.0  # of a colour in the picture, against all the examples around it
 
 
@@ -56,34 +58,39 @@ def _fitted(exact: Exact, levels: Array, white: Array, grid: Grid, known: Mask) 
     slots = np.where(known, np.arange(len(known)), len(known)).astype(np.uint32)
     lattice = Lattice(white, grid, slots, start[:, :-1], start[:, -1], np.empty(0, np.float32))
 
-    fit = _Fit(grid, levels, spectra, _importance(levels))
+    fit = _Fit(grid, levels, _importance(levels))
     # Where examples are few, those further off have a say.
     ridge = 0.1 * _blurred(fit.moments, grid.side, 2.5 * _FITTED_SPREAD)
     ridge += 1e-3 * fit.moments.sum(axis=0) / len(levels)
-    lattice = fit.improve(lattice, ridge, grid.side / 8, rounds=1)
-    lattice = fit.improve(lattice, ridge, _FITTED_SPREAD, rounds=3)
+    lattice = fit.improver(ridge, grid.side / 8)(lattice, spectra, 1)
+    lattice = fit.improver(ridge, _FITTED_SPREAD)(lattice, spectra, 3)
     inertia = ridge + _blurred(fit.moments, grid.side, _FITTED_SPREAD)
     return replace(lattice, inertia=(inertia / inertia[:, -1:, -1:]).astype(np.float32))
 
 
-def refitted(lattice: Lattice, responses: Array, spectra: Array) -> Lattice:
-    """Drawn to the exact spectra of a picture's own colours, with the least change elsewhere."""
+def refitted(lattice: Lattice, responses: Array, spectra: Array) -> Refit:
+    """Drawn to the exact spectra of a picture's own colours, with the least change elsewhere.
+
+    The fit is linear, so it is made after the matrix, on as few outputs as are wanted.
+    """
     if not lattice.inertia.size:
-        return lattice
-    weights = np.full(len(responses), _SCENE_WEIGHT)
-    fit = _Fit(lattice.grid, responses / lattice.white, spectra, weights)
+        return lattice.then
+    fit = _Fit(lattice.grid, responses / lattice.white, np.full(len(responses), _SCENE_WEIGHT))
     # Stored in single precision, the least directions of the inertia are mere rounding.
     ridge = lattice.inertia + 1e-6 * np.eye(lattice.inertia.shape[1])
-    return fit.improve(lattice, ridge, _FITTED_SPREAD, rounds=3)
+    improve = fit.improver(ridge, _FITTED_SPREAD)
+    return lambda matrix: improve(
+        lattice.then(matrix), spectra if matrix is None else spectra @ matrix, 3
+    )
 
 
 class _Fit:
     """Weighted least squares around every node at once, by blurring moments over the lattice."""
 
-    def __init__(self, grid: Grid, levels: Array, spectra: Array, weights: Array) -> None:
+    def __init__(self, grid: Grid, levels: Array, weights: Array) -> None:
         from scipy.sparse import csc_array
 
-        self._side, self._levels, self._spectra = grid.side, levels, spectra
+        self._side, self._levels = grid.side, levels
         nodes, shares = grid.locate(planar(levels))
         columns = np.arange(0, nodes.size + 1, len(nodes))
         entries = (shares * weights).T.ravel(), nodes.T.ravel(), columns
@@ -91,17 +98,24 @@ class _Fit:
         self._terms = _with_constant(levels)
         self.moments = self._gathered(self._terms)
 
-    def improve(self, lattice: Lattice, ridge: Array, spread: float, rounds: int) -> Lattice:
+    def improver(self, ridge: Array, spread: float) -> Callable[[Lattice, Array, int], Lattice]:
         """Each round fits what the last one left, which takes out the blur's bias."""
-        inverse = np.linalg.inv(_blurred(self.moments, self._side, spread) + ridge)
-        for _ in range(rounds):
-            left = self._spectra - lattice(self._levels * lattice.white)
-            step = inverse @ _blurred(self._gathered(left), self._side, spread)
-            slopes, offsets = lattice.slopes.copy(), lattice.offsets.copy()
-            slopes[:-1] += step[:, :-1]
-            offsets[:-1] += step[:, -1]
-            lattice = replace(lattice, slopes=slopes, offsets=offsets)
-        return lattice
+        moments = _blurred(self.moments, self._side, spread)
+        # A picture's few colours reach few of the nodes.
+        (near,) = np.nonzero(moments[:, -1, -1] > _UNREACHED)
+        inverse = np.linalg.inv(moments[near] + ridge[near])
+
+        def improve(lattice: Lattice, wanted: Array, rounds: int) -> Lattice:
+            for _ in range(rounds):
+                left = wanted - lattice(self._levels * lattice.white)
+                step = inverse @ _blurred(self._gathered(left), self._side, spread)[near]
+                slopes, offsets = lattice.slopes.copy(), lattice.offsets.copy()
+                slopes[near] += step[:, :-1]
+                offsets[near] += step[:, -1]
+                lattice = replace(lattice, slopes=slopes, offsets=offsets)
+            return lattice
+
+        return improve
 
     def _gathered(self, values: Array) -> Array:
         return np.stack([self._to_nodes @ (term[:, None] * values) for term in self._terms.T], 1)

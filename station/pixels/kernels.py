@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from station.imaging.raw import Pixels
+from station.pixels.lanes import dot, load, plus, store, times
 
 Nodes = NDArray[np.int32]
 Slots = NDArray[np.uint32]
@@ -16,6 +17,7 @@ Kernel = TypeVar("Kernel", bound=Callable[..., None])
 
 DARK = np.float32(0.02)  # added before the root, so that noise near black is no strong hue
 REACH = 2  # of the demosaicing filter, in pixels
+BLOCK = 4  # the side of the least area that the survey of a picture looks at
 RADIUS = 4  # of a pixel's surroundings
 _f = np.float32
 
@@ -33,21 +35,46 @@ def _compiled(function: Kernel) -> Kernel:
 def correct(
     mosaic: NDArray[np.uint16],
     rows: Nodes,
+    columns: Nodes,
     black: Pixels,
     limit: float,
     gains: Pixels,
     heights: Pixels,
     out: Pixels,
 ) -> None:
-    """Rows of the mosaic over their gains, which lie at `heights` between the rows of `gains`."""
+    """Part of the mosaic over its gains, which lie at `heights` between the rows of `gains`.
+
+    The columns follow each other, except for `REACH` at each end.
+    """
+    counts, first = np.empty(len(columns), np.uint16), columns[REACH]
+    inner = counts[REACH:-REACH]
     for index, row in enumerate(rows):
+        source = mosaic[row][first:]
+        for x in range(len(inner)):
+            inner[x] = source[x]
+        for x in range(-REACH, REACH):
+            counts[x] = mosaic[row, columns[x]]
         node = min(max(int(heights[index]), 0), len(gains) - 2)
         share = heights[index] - _f(node)
-        counts, blacks, result = mosaic[index], black[row % 2], out[index]
+        blacks, result = black[row % 2], out[index]
         above, below = gains[node, row % 2], gains[node + 1, row % 2]
         for x in range(len(result)):
             value = (_f(counts[x]) - blacks[x]) / (above[x] + share * (below[x] - above[x]))
             result[x] = value if _f(counts[x]) < _f(limit) else _f(np.nan)
+
+
+@_compiled
+def blocks(mosaic: Pixels, red_row: int, red_column: int, first_row: int, out: Pixels) -> None:
+    """The mean red, green and blue of each block of 4 × 4 pixels."""
+    for y in range(len(mosaic) // BLOCK):
+        red, blue = BLOCK * y + red_row, BLOCK * y + 1 - red_row
+        with_red, with_blue = mosaic[red] + mosaic[red + 2], mosaic[blue] + mosaic[blue + 2]
+        reds, greens, blues = out[0, first_row + y], out[1, first_row + y], out[2, first_row + y]
+        for x in range(len(reds)):
+            r, b = REACH + BLOCK * x + red_column, REACH + BLOCK * x + 1 - red_column
+            reds[x] = (with_red[r] + with_red[r + 2]) / _f(4)
+            greens[x] = (with_red[b] + with_red[b + 2] + with_blue[r] + with_blue[r + 2]) / _f(8)
+            blues[x] = (with_blue[b] + with_blue[b + 2]) / _f(4)
 
 
 @_compiled
@@ -161,14 +188,25 @@ def locate(
 
 
 def padded(outputs: int) -> int:
-    """Filling whole vector registers halves the time of a spectrum's blend."""
-    return outputs if outputs < 8 else -(-outputs // 8) * 8
+    """So that they fill whole vector registers."""
+    return -(-outputs // 4) * 4
+
+
+@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+def _blended(table: Pixels, rows: Any, weights: Any, size: int) -> Any:
+    first = plus(
+        times(weights[0], load(table, rows[0] * size, size)),
+        times(weights[1], load(table, rows[1] * size, size)),
+    )
+    second = plus(first, times(weights[2], load(table, rows[2] * size, size)))
+    return plus(second, times(weights[3], load(table, rows[3] * size, size)))
 
 
 @cache
 def blender(channels: int, outputs: int, one_slope: bool) -> Callable[..., None]:
     """Compiled for each size, since loops of known length run several times faster."""
     width = padded(outputs)
+    size = channels * width
 
     def blend(
         responses: Pixels,
@@ -185,18 +223,12 @@ def blender(channels: int, outputs: int, one_slope: bool) -> Callable[..., None]
             a, b = slots[np.uint32(nodes[0, i])], slots[np.uint32(nodes[1, i])]
             c, d = slots[np.uint32(nodes[2, i])], slots[np.uint32(nodes[3, i])]
             wa, wb, wc, wd = weights[0, i], weights[1, i], weights[2, i], weights[3, i]
-            for k in range(width):
-                total = wa * offsets[a, k] + wb * offsets[b, k]
-                total += wc * offsets[c, k] + wd * offsets[d, k]
-                for channel in range(channels):
-                    j = channel * width + k
-                    if one_slope:
-                        slope = slopes[0, j]
-                    else:
-                        slope = wa * slopes[a, j] + wb * slopes[b, j]
-                        slope += wc * slopes[c, j] + wd * slopes[d, j]
-                    total += slope * responses[channel, i]
-                out[np.uint64(i * outputs + k)] = total
+            offset = _blended(offsets, (a, b, c, d), (wa, wb, wc, wd), width)
+            if one_slope:
+                slope = load(slopes, 0, size)
+            else:
+                slope = _blended(slopes, (a, b, c, d), (wa, wb, wc, wd), size)
+            store(out, i * outputs, plus(offset, dot(slope, responses, i, width)))
 
     return _compiled(blend)
 

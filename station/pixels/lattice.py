@@ -52,8 +52,10 @@ class Lattice:
     offsets: Pixels  # (rows, outputs)
     inertia: Pixels  # how firmly the examples hold each node's map, if it can be refitted
 
-    def then(self, matrix: Array) -> Self:
+    def then(self, matrix: Array | None) -> Self:
         """With its outputs passed through a matrix, such as that from spectra to XYZ."""
+        if matrix is None:
+            return self
         slopes, offsets = (part @ matrix.astype(np.float32) for part in (self.slopes, self.offsets))
         return replace(self, slopes=slopes, offsets=offsets)
 

@@ -4,21 +4,22 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import cv2
 import numpy as np
 
 from station.imaging.box import Box
 from station.imaging.flat import GRID, FlatField
 from station.imaging.raw import Frame, Pixels, shrink
 from station.pixels import kernels
-from station.pixels.kernels import REACH
+from station.pixels.kernels import BLOCK, REACH
 from station.spectra.types import Array
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 _STRIP_PIXELS = 80_000  # few enough for the processor's cache
+_BLOCK_ROWS = 8
 _MOST_THREADS = 8
 
 
@@ -28,9 +29,8 @@ class LampPlanes:
     def __init__(self, frame: Frame, flat: FlatField, box: Box) -> None:
         self._frame, self._box = frame, box
         columns = _mirrored(box.x, box.width, frame.size[0])
-        self._columns = slice(columns.min(), columns.max() + 1)
-        self._beyond = max(REACH - box.x, 0), max(box.x + box.width + REACH - frame.size[0], 0)
-        self._black = np.ascontiguousarray(frame.black[:, columns % 2])
+        self._columns = columns
+        black = frame.black[:, columns % 2]
         (self._red,) = np.argwhere(frame.pattern == 0)
 
         place = (columns + 0.5) * GRID / frame.size[0] - 0.5
@@ -38,20 +38,43 @@ class LampPlanes:
         channels = frame.pattern[:, columns % 2]
         first, second = (flat.gain[:, node, channels] for node in (left, left + 1))
         gains = first + (place - left) * (second - first)
-        self._gains = np.ascontiguousarray(gains * (frame.limit - self._black), np.float32)
+        self._gains = np.ascontiguousarray(gains * (frame.limit - black), np.float32)
+        # Flare adds the same counts everywhere, as the black level does.
+        veil = flat.veil[channels] * (frame.limit - black)
+        self._black = np.ascontiguousarray(black + veil, np.float32)
         self.spans = (_spans(flat.outline, box) - box.x).clip(0, box.width)
 
     def develop(self, top: int, out: Pixels) -> None:
         """Fill (3, rows, width) from row `top` of the box. Clipping gives NaN."""
-        frame, box = self._frame, self._box
-        rows = _mirrored(box.y + top, out.shape[1], frame.size[1])
-        inside = frame.mosaic[rows, self._columns]
-        counts: Any = cv2.copyMakeBorder(inside, 0, 0, *self._beyond, cv2.BORDER_REFLECT_101)
-        heights = ((rows + 0.5) * GRID / frame.size[1] - 0.5).astype(np.float32)
-        corrected = np.empty(counts.shape, np.float32)
-        kernels.correct(counts, rows, self._black, frame.limit, self._gains, heights, corrected)
+        box = self._box
+        corrected = self._corrected(_mirrored(box.y + top, out.shape[1], self._frame.size[1]))
         red_row, red_column = (self._red - (box.y + top, box.x)) % 2
         kernels.demosaic(corrected, red_row, red_column, out)
+
+    def blocks(self, step: int = 1) -> Pixels:
+        """The mean of each block of pixels, (3, rows, columns), in every `step`th row of them."""
+        box, width = self._box, self._box.width // BLOCK
+        tops = np.arange(0, box.height - BLOCK + 1, BLOCK * step, dtype=np.int32)
+        out = np.empty((3, len(tops), width), np.float32)
+        red_row, red_column = (self._red - (box.y, box.x)) % 2
+        for first in range(0, len(tops), _BLOCK_ROWS):
+            rows = tops[first : first + _BLOCK_ROWS, None] + np.arange(BLOCK, dtype=np.int32)
+            corrected = self._corrected(box.y + rows.ravel())
+            kernels.blocks(corrected, red_row, red_column, first, out)
+        places = np.arange(width) * BLOCK
+        starts, ends = self.spans[tops].T[..., None]
+        out[0, (places < starts) | (places + BLOCK > ends)] = np.nan
+        return out
+
+    def _corrected(self, rows: kernels.Nodes) -> Pixels:
+        """These rows of the mosaic, with the filter's reach on both sides."""
+        frame = self._frame
+        heights = ((rows + 0.5) * GRID / frame.size[1] - 0.5).astype(np.float32)
+        out = np.empty((len(rows), self._box.width + 2 * REACH), np.float32)
+        kernels.correct(
+            frame.mosaic, rows, self._columns, self._black, frame.limit, self._gains, heights, out
+        )
+        return out
 
 
 class Scene:
@@ -93,7 +116,7 @@ class Scene:
         return planes.reshape(channels, -1)
 
 
-def in_threads(work: Callable[[range], T], strips: Iterable[range]) -> Iterator[T]:
+def in_threads(work: Callable[[S], T], strips: Iterable[S]) -> Iterator[T]:
     """Results in order. Few are made ahead of the reader, so that memory stays small."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     ahead: deque[Future[T]] = deque()
