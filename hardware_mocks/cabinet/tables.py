@@ -96,12 +96,13 @@ def _aligned(path: Path, rows: list[Row], header: list[str]) -> list[Row]:
 
 
 def _text(path: Path) -> str:
-    from charset_normalizer import from_path
+    import chardet
 
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ScenarioError(f"{path} is over {MAX_BYTES // 10**6} MB; use a smaller table.")
-        return str(from_path(path).best() or "")
+        data = path.read_bytes()
+        return data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace")
     except OSError as error:
         raise ScenarioError(f"Cannot read {path}: {error.strerror}.") from None
 
