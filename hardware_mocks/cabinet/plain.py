@@ -16,6 +16,11 @@ def solid(cloth: Surface, name: str = "cloth") -> Item:
     return Item({name: cloth}, lambda _: _stripes(1))
 
 
+def cut_to(size: tuple[float, float], cloth: Surface, name: str) -> Item:
+    """A solid cloth of another width and height than the usual, in frame heights."""
+    return Item({name: cloth}, lambda _: _woven(np.zeros(canvas(size, CELLS), np.uint8), size))
+
+
 def side_by_side(cloths: dict[str, Surface]) -> Item:
     return Item(cloths, lambda _: _stripes(len(cloths)))
 
@@ -25,9 +30,9 @@ def small_print(five_cloths: dict[str, Surface]) -> Item:
     return Item(five_cloths, lambda _: _print())
 
 
-def _woven(labels: Labels) -> Drawing:
+def _woven(labels: Labels, size: tuple[float, float] = CLOTH_SIZE) -> Drawing:
     random = np.random.default_rng(11)
-    return cut_out(labels, weave(_SHAPE, CELLS, random), CELLS, random)
+    return cut_out(labels, weave(labels.shape, CELLS, random), CELLS, random, size)
 
 
 @cache

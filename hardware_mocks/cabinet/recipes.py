@@ -45,6 +45,7 @@ SPECIALS: dict[str, Recipe] = {
     "navy-off-shade": {"navy": 15.2, "red": 4.5, "gold": 0.4},
     "grey-metamer": {"turquoise": 0.852, "violet": 0.744, "orange": 0.835},
     "white": {},
+    "black": {"black": 30.0},
     "crimson-faded": {"red": 7.5, "gold": 1.9, "navy": 0.09},
     "white-stained": {"red": 0.03, "gold": 0.006},
 }

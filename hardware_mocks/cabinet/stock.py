@@ -10,6 +10,7 @@ from hardware_mocks.cabinet.dyes import dyed, dyed_spectra
 from hardware_mocks.cabinet.fastness import multifibre, rubbing
 from hardware_mocks.cabinet.flaws import stained, unlevel
 from hardware_mocks.cabinet.items import Item
+from hardware_mocks.cabinet.plain import cut_to
 from hardware_mocks.cabinet.prints import floral
 from hardware_mocks.cabinet.recipes import LAB_DIPS, SWATCHES
 from hardware_mocks.cabinet.sheen import SHAPES, cloth
@@ -22,6 +23,7 @@ Maker = Callable[[], Item]
 
 _FLORAL = ("cream", "crimson", "forest", "cobalt", "mustard", "plum")
 _LISTED_TRAYS = (2, 6, 12, 24, 48)
+_CUTS = {"small": (0.3, 0.25), "wide": (2.2, 1.2)}  # a wide cloth fills the view
 
 
 class Stock:
@@ -62,6 +64,11 @@ class Stock:
                 for kind, make in textures.items()
                 for size, pitch in PITCHES.items()
             },
+            **{
+                f"{name}-{cut}": partial(self._cut, name, size)
+                for name in ("black", "navy", "white")
+                for cut, size in _CUTS.items()
+            },
             "sky-stained": lambda: stained(named("sky")),
             "teal-unlevel": lambda: unlevel(named("teal")),
             "floral": lambda: self._floral(0, {}),
@@ -79,6 +86,9 @@ class Stock:
             ),
             "rubbing": rubbing,
         }
+
+    def _cut(self, name: str, size: tuple[float, float]) -> Item:
+        return cut_to(size, self._named(name), name)
 
     def _cloth(self, name: str, body: np.ndarray, batch_of: str | None = None) -> Surface:
         return cloth(name, body, BANDS, batch_of=batch_of, material=self._scenario.material)
