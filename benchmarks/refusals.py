@@ -1,0 +1,213 @@
+"""How often the frame checks refuse sound work, and whether they catch each fault.
+
+Name `sound`, `faults`, `flare` or `published` for one part.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import cycle, islice, product
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from benchmarks.dye_house import DATA
+from hardware_mocks.cabinet import LAMP_FAULTS, SCENE_FAULTS
+from station.acquisition.requests import Exposed
+from station.acquisition.sample import shoot_sample
+from station.cli.output import print_table, say
+from station.config.limits import Limits
+from station.errors import InputError
+from station.imaging.box import Box
+from station.imaging.exposure import shutter_label
+from station.measuring.reader import Reader
+from station.spectra.formats import read_set
+from station.spectra.metrics import delta_e
+from station.workflows.calibrate import Plan, calibrate, propose
+from station.workflows.job import Job
+from station.workflows.measure import Photographs, work_out
+from station.workflows.read_reference import reference_from_spectra
+from station.workflows.simulation import SimulatedOperator, simulate
+
+BOOTH = {
+    name: str(DATA / "lamps" / f"booth_{table}.csv")
+    for name, table in {"D65": "d65", "A": "a", "TL84": "f", "D50": "d50"}.items()
+}
+LAMP_SETS = [
+    {"D65": None, "A": None, "TL84": None},
+    {name: BOOTH[name] for name in ("D65", "A", "TL84")},
+    {"D50": BOOTH["D50"], "CWF": None},
+]
+# Each cycle has another length, so that the cabinets mix them.
+APERTURES, BODIES = (8, 22, 4, 16, 5.6), ("D7000", "D850")
+FLOORS = ("grey", "dark", "light", "grey", "dark", "grey", "light")
+EXTREMES = [
+    *(f"{name}{cut}" for name in ("black", "navy", "white") for cut in ("", "-small", "-wide")),
+    *("flat-board", "brightened-white", "twill", "pile", "yarn", "heather", "print"),
+]
+CHART_FAULTS = ("soiled-chart", "chart-missing", "chart-covered")
+
+
+class FrameCounter(SimulatedOperator):
+    frames = 0
+
+    def report(self, event):
+        self.frames += isinstance(event, Exposed)
+
+
+@contextmanager
+def cabinet(**scenario):
+    with tempfile.TemporaryDirectory() as home:
+        (path := Path(home, "scenario.yaml")).write_text(yaml.safe_dump(scenario))
+        with simulate(home, scenario=path) as simulation:
+            yield simulation
+
+
+def refusal(job, *arguments):
+    """Why a job was refused, or a candidate rejected; None if it went through."""
+    try:
+        done = job(*arguments)
+    except InputError as error:
+        return str(error)
+    return " ".join(getattr(done, "reasons", ())) or None
+
+
+def calibrated(sim, operator):
+    return calibrate(sim.station, operator, Plan())[0]
+
+
+def shot(sim, bench, profile, sample):
+    sim.rig.place(sample)
+    return shoot_sample(bench, profile, profile.summary.lamps)
+
+
+def measured(sim, bench, profile, sample):
+    return work_out(sim.station, Photographs(profile, [shot(sim, bench, profile, sample)]), Job())
+
+
+def sound():
+    cameras = [None, *map(str, sorted((DATA / "cameras").glob("*.csv")))]
+    cabinets = zip(product(cameras, LAMP_SETS), *map(cycle, (APERTURES, BODIES, FLOORS)))  # noqa: B905
+    operator, jobs, refused, shutters = FrameCounter(), Counter(), [], []
+    for seed, ((camera, lamps), aperture, body, floor) in enumerate(cabinets):
+        scenario = {"seed": seed, "lamps": lamps, "camera_model": body, "floor": floor}
+        with cabinet(**scenario, **({"sensitivities": camera} if camera else {})) as sim:
+            sim.station.settings.camera.aperture = aperture
+            outcomes = [("calibration", refusal(calibrated, sim, operator))]
+            if not outcomes[0][1]:
+                profile = sim.station.booth_profile()
+                shutters += profile.summary.shutters.values()
+                swatches = islice(cycle(sim.rig.swatches), seed, seed + 20)
+                with sim.station.bench(operator) as bench:
+                    outcomes += [
+                        (name, refusal(measured, sim, bench, profile, name))
+                        for name in (*EXTREMES, *swatches)
+                    ]
+        jobs.update("calibration" if job == "calibration" else "sample" for job, _ in outcomes)
+        for job, reason in filter(lambda outcome: outcome[1], outcomes):
+            refused.append(job)
+            say(f"Refused: cabinet {seed}, {job}: {reason}")
+    say(
+        f"{len(cameras)} cameras, {shutter_label(min(shutters))} to "
+        f"{shutter_label(max(shutters))} s: {jobs['calibration']} calibrations and "
+        f"{jobs['sample']} samples, in {operator.frames} frames. "
+        f"Refused: {len(refused)} ({len(refused) / jobs.total():.2%} of the jobs)."
+    )
+
+
+def faults():
+    """A passing fault may also be waited out, if the result is then as right as without it."""
+    rows, operator = [], SimulatedOperator()
+    with cabinet(seed=1) as sim:
+        calibrated(sim, operator)
+        profile = sim.station.booth_profile()
+        for fault in (*LAMP_FAULTS, *SCENE_FAULTS, "out-of-focus"):
+            reasons = []
+            for sample in ("black", "navy", "grey", "white") * (fault not in CHART_FAULTS):
+                sim.rig.add_fault(fault)
+                with sim.station.bench(operator) as bench:
+                    reasons.append(refusal(measured, sim, bench, profile, sample))
+            sim.rig.add_fault(fault)
+            chart = refusal(propose, sim.station, operator, Plan(board=False))
+            sim.rig.clear_faults()
+            caught = f"{sum(map(bool, reasons))} of {len(reasons)}" if reasons else ""
+            said = next(filter(None, [*reasons, chart]), "")
+            rows.append([fault, caught, "refused" if chart else "made", said.split(":")[0]])
+    print_table(["Fault", "Samples refused", "Calibration", "Because"], rows)
+
+
+def reading(profile, capture):
+    seen = capture.responses(Box.central(capture.main.size, 0.1))
+    return Reader(profile, capture.lamps, None).read(seen.responses[None], 0, seen.light_error)
+
+
+def captures(sim, profile, samples):
+    with sim.station.bench(SimulatedOperator()) as bench:
+        for sample in samples:
+            yield shot(sim, bench, profile, sample)
+
+
+def flare():
+    """The same frames, read with and without the flare that the mount shows."""
+
+    def both(sim, samples):
+        """Spectra as (without and with, samples, bands)."""
+        spectra = [
+            [reading(each, each.capture(capture.frames, Limits())).values for each in profiles]
+            for capture in captures(sim, profiles[1], samples)
+        ]
+        return np.swapaxes(spectra, 0, 1)
+
+    def apart(first, second):
+        return [float(delta_e(*pair).mean()) for pair in zip(first, second, strict=True)]
+
+    with cabinet(seed=1) as sim:
+        calibrated(sim, SimulatedOperator())
+        profile, swatches = sim.station.booth_profile(), sim.rig.swatches
+        unmounted = {lamp: replace(each, mount=None) for lamp, each in profile.lightings.items()}
+        profiles = replace(profile, lightings=unmounted), profile
+        truth = [np.array([sim.rig.truth(name) for name in swatches])] * 2
+        rows = [["Swatches against the instrument", *apart(both(sim, swatches), truth)]]
+        for name in ("black", "navy", "white"):
+            small, wide = (both(sim, [f"{name}-{cut}"] * 4) for cut in ("small", "wide"))
+            rows.append([f"A small {name} against one that fills the view", *apart(small, wide)])
+    on_floors = []
+    for floor in ("dark", "light"):
+        with cabinet(seed=2, floor=floor) as sim:
+            on_floors.append(both(sim, ["navy"] * 4))
+    rows.append(["Navy on a dark floor against a light one", *apart(*on_floors)])
+    print_table(["Mean ΔE", "Flare left in", "Taken off"], rows)
+
+
+def published():
+    """A measured SG in the cabinet, calibrated by its own spectra and by the maker's."""
+    rows, operator = [], SimulatedOperator()
+    for chart, lamps in product(("sg_beyondrgb", "sg_sce"), (["D65"], ["D65", "A", "TL84"])):
+        own = DATA / "spectra" / f"{chart}.csv"
+        with cabinet(seed=1, sg=str(own), lamps=lamps) as sim:
+            truth = np.array([sim.rig.truth(name) for name in sim.rig.swatches])
+            for file in (own, DATA / "files" / "sg_after2014.cie"):
+                reference = reference_from_spectra(read_set(file), sim.station.chart(), file.stem)
+                candidate, version = calibrate(sim.station, operator, Plan(reference=reference))
+                profile = candidate.profile
+                read = [reading(profile, each) for each in captures(sim, profile, sim.rig.swatches)]
+                errors = delta_e(np.array([each.values for each in read]), truth)
+                bounds = np.array([each.delta_e_90 for each in read])
+                made = [chart, len(lamps), file.stem, "yes" if version.active else "no"]
+                figures = [errors.mean(), bounds.mean(), f"{np.mean(errors <= bounds):.0%}"]
+                rows.append([*made, len(profile.summary.omitted), *figures])
+    made = ["Chart", "Lamps", "Reference", "Accepted", "Left out"]
+    print_table([*made, "Mean ΔE", "Mean bound", "Bound holds"], rows)
+
+
+def main(chosen):
+    for part in (sound, faults, flare, published):
+        if not chosen or part.__name__ in chosen:
+            part()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
