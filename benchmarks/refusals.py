@@ -37,9 +37,9 @@ BOOTH = {
     for name, table in {"D65": "d65", "A": "a", "TL84": "f", "D50": "d50"}.items()
 }
 LAMP_SETS = [
-    {"D65": None, "A": None, "TL84": None},
+    ["D65", "A", "TL84"],
     {name: BOOTH[name] for name in ("D65", "A", "TL84")},
-    {"D50": BOOTH["D50"], "CWF": None},
+    {"D50": BOOTH["D50"], "CWF": ""},
 ]
 # Each cycle has another length, so that the cabinets mix them.
 APERTURES, BODIES = (8, 22, 4, 16, 5.6), ("D7000", "D850")
@@ -79,13 +79,10 @@ def calibrated(sim, operator):
     return calibrate(sim.station, operator, Plan())[0]
 
 
-def shot(sim, bench, profile, sample):
-    sim.rig.place(sample)
-    return shoot_sample(bench, profile, profile.summary.lamps)
-
-
-def measured(sim, bench, profile, sample):
-    return work_out(sim.station, Photographs(profile, [shot(sim, bench, profile, sample)]), Job())
+def measured(sim, bench, profile):
+    """The spectrum of what lies there, by every step of `measure` but the log."""
+    capture = shoot_sample(bench, profile, profile.summary.lamps)
+    return work_out(sim.station, Photographs(profile, [capture]), Job()).regions[0].reading.values
 
 
 def sound():
@@ -102,10 +99,9 @@ def sound():
                 shutters += profile.summary.shutters.values()
                 swatches = islice(cycle(sim.rig.swatches), seed, seed + 20)
                 with sim.station.bench(operator) as bench:
-                    outcomes += [
-                        (name, refusal(measured, sim, bench, profile, name))
-                        for name in (*EXTREMES, *swatches)
-                    ]
+                    for name in (*EXTREMES, *swatches):
+                        sim.rig.place(name)
+                        outcomes.append((name, refusal(measured, sim, bench, profile)))
         jobs.update("calibration" if job == "calibration" else "sample" for job, _ in outcomes)
         for job, reason in filter(lambda outcome: outcome[1], outcomes):
             refused.append(job)
@@ -119,24 +115,37 @@ def sound():
 
 
 def faults():
-    """A passing fault may also be waited out, if the result is then as right as without it."""
+    """A passing fault may be waited out instead. What it then does to the result is shown."""
     rows, operator = [], SimulatedOperator()
     with cabinet(seed=1) as sim:
         calibrated(sim, operator)
         profile = sim.station.booth_profile()
         for fault in (*LAMP_FAULTS, *SCENE_FAULTS, "out-of-focus"):
-            reasons = []
-            for sample in ("black", "navy", "grey", "white") * (fault not in CHART_FAULTS):
-                sim.rig.add_fault(fault)
-                with sim.station.bench(operator) as bench:
-                    reasons.append(refusal(measured, sim, bench, profile, sample))
+            samples = () if fault in CHART_FAULTS else ("black", "navy", "grey", "white")
+            with sim.station.bench(operator) as bench:
+                harms = [harm(sim, bench, profile, sample, fault) for sample in samples]
             sim.rig.add_fault(fault)
             chart = refusal(propose, sim.station, operator, Plan(board=False))
             sim.rig.clear_faults()
-            caught = f"{sum(map(bool, reasons))} of {len(reasons)}" if reasons else ""
-            said = next(filter(None, [*reasons, chart]), "")
+            reasons = [each for each in harms if isinstance(each, str)]
+            caught = f"{len(reasons)} of {len(harms)}" if harms else ""
+            said = next(iter(reasons), chart) or f"waited out, to ΔE {max(harms, default=np.nan):.2f}"
             rows.append([fault, caught, "refused" if chart else "made", said.split(":")[0]])
     print_table(["Fault", "Samples refused", "Calibration", "Because"], rows)
+
+
+def harm(sim, bench, profile, sample, fault):
+    """The refusal, or else the ΔE from the same placement without the fault."""
+    sim.rig.place(sample)
+    without = measured(sim, bench, profile)
+    bench.lamps_off()
+    sim.rig.add_fault(fault)
+    try:
+        return float(delta_e(measured(sim, bench, profile), without))
+    except InputError as error:
+        return str(error)
+    finally:
+        sim.rig.clear_faults()
 
 
 def reading(profile, capture):
@@ -147,7 +156,8 @@ def reading(profile, capture):
 def captures(sim, profile, samples):
     with sim.station.bench(SimulatedOperator()) as bench:
         for sample in samples:
-            yield shot(sim, bench, profile, sample)
+            sim.rig.place(sample)
+            yield shoot_sample(bench, profile, profile.summary.lamps)
 
 
 def flare():

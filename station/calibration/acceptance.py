@@ -90,7 +90,8 @@ def assess(
             "any glare and check that the reference is of this very chart, or set "
             "limits.calibration_delta_e."
         )
-    if alike and scores and scores.worse:
+    # Leaving out the flat board costs a little, though never as much as dirt does.
+    if alike and alike.summary.flat == profile.summary.flat and scores and scores.worse:
         reasons.append(
             f"The candidate misses by ΔE {scores.candidate:.2f} where the active profile misses "
             f"by {scores.active:.2f}: look for a disturbance during the run."
@@ -144,7 +145,7 @@ def _usual_limit(profile: Profile, alike: Profile | None) -> float:
 
 
 def _way(made: ProfileSummary) -> object:
-    return made.reference, made.lamps, made.flat, made.method, made.k, not made.tile
+    return made.reference, made.lamps, made.method, made.k, not made.tile
 
 
 def _caveats(profile: Profile) -> list[str]:
