@@ -17,9 +17,9 @@ from station.estimation.alwlr import K_VALUES, Alwlr
 from station.estimation.estimator import SCENE_NOISE, fit
 from station.estimation.shading import fit_shading
 from station.estimation.validation import colour_groups, folds, splits
-from station.spectra.colorimetry import white_point, xyz, xyz_to_lab
 from station.spectra.formats import read_pairs, read_spectra
 from station.spectra.metrics import delta_e, rmse_percent
+from tests.support.alwlr_by_loop import alwlr_by_loop
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 MATERIALS = ("cotton", "polyester")
@@ -177,22 +177,6 @@ def libraries():
         yield row(
             "  bound holds: in the frame / for any material", " / ".join(f"{h:.0%}" for h in held)
         )
-
-
-def alwlr_by_loop(responses, spectra, k, tested):
-    """The paper's equations as they stand: one pseudo-inverse for each sample."""
-    to_xyz = np.linalg.lstsq(responses, xyz(spectra, observer=2))[0]
-    known, colours = (
-        xyz_to_lab(each @ to_xyz, white_point(observer=2)) for each in (responses, tested)
-    )
-    design = np.column_stack([np.ones(len(responses)), responses]).T
-    estimates = []
-    for sample, colour in zip(tested, colours, strict=True):
-        apart = np.linalg.norm(known - colour, axis=1)
-        weights = np.exp(-apart / apart.max() / (2 * k**2))
-        weights /= weights.max()
-        estimates.append(spectra.T * weights @ np.linalg.pinv(design * weights) @ [1, *sample])
-    return np.array(estimates)
 
 
 def speed():

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from benchmarks.cabinet_files import SHUTTERS, nef
 from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.scenario import Scenario
 from station.charts.layout import load_chart
@@ -12,6 +11,7 @@ from station.imaging.flat import from_board
 from station.imaging.means import region_means
 from station.imaging.raw import decode
 from station.spectra.samples import Pairs
+from tests.support.cabinet_files import SHUTTERS, nef
 
 
 class Photographer:

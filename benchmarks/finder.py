@@ -14,11 +14,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.photo_variations import FINDABLE, UNUSABLE, any_three, layout, read_photos
 from station.charts.finder import cells, find_chart
 from station.charts.layout import homography
 from station.cli.output import print_table
 from station.errors import FrameError
+from tests.support.photo_variations import FINDABLE, UNUSABLE, any_three, layout, read_photos
 
 ROOT = Path(__file__).parents[1]
 PHOTOS = ROOT.parent / "shared" / "data" / "photos"

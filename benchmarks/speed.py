@@ -17,11 +17,7 @@ import rawpy
 from threadpoolctl import threadpool_limits
 
 from benchmarks import wide
-from benchmarks.cabinet_files import SHUTTERS, shoot
-from hardware_mocks.cabinet import Cabinet
-from hardware_mocks.scenario import Scenario
 from station.cli.output import print_table, say
-from station.config.home import Home
 from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.measuring.reader import Reader
@@ -29,62 +25,22 @@ from station.pixels import renderings
 from station.pixels.compiled import compiled
 from station.pixels.spectral_image import SpectralImage
 from station.pixels.writers import send_to_disk
-from station.records.reading import Reading
-from station.records.references import Reference
 from station.records.standards import Standard
 from station.spectra.formats import read_spectra
 from station.spectra.metrics import delta_e
-from station.spectra.types import Geometry
-from station.workflows.calibrate import Plan, calibrate
 from station.workflows.image import ImageOutput, image
 from station.workflows.job import Job
-from station.workflows.measure import photograph, work_out
+from station.workflows.measure import work_out
 from station.workflows.operator import Operator
 from station.workflows.station import Station
+from tests.support.cabinet_files import SHUTTERS
+from tests.support.studio import Studio, photographs
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 CLOTHS = [DATA / "spectra" / "cotton.csv", DATA / "spectra" / "polyester.csv"]
 ONE, THREE = ("D65",), tuple(SHUTTERS)
 ROUNDS = 5
 PATCH = 32  # pixels
-
-
-class Studio:
-    """A station calibrated from the simulated cabinet's raw files."""
-
-    def __init__(self, folder, lamps=THREE, libraries=None, **scenario):
-        self.folder, self.lamps = Path(tempfile.mkdtemp(dir=folder)), lamps
-        self.cabinet = Cabinet(Scenario(seed=1, **scenario))
-        self.station = Station.open(Home(self.folder))
-        patches = self.station.chart("sg").patches
-        spectra = {
-            patch: Reading(reflectance=self.cabinet.reflectance("sg", patch)) for patch in patches
-        }
-        plan = Plan(
-            chart="sg",
-            reference=Reference(
-                chart="sg",
-                serial="1",
-                geometry=Geometry.SCE,
-                patches=list(patches),
-                spectra=spectra,
-            ),
-            raw_files=self.shoot("sg"),
-            flat_files=self.shoot("flat-board"),
-            libraries=libraries or {},
-        )
-        self.profile = calibrate(self.station, Operator(), plan)[0].profile
-
-    def shoot(self, item, lamps=None, name=None):
-        self.cabinet.place(item)
-        return {
-            lamp: shoot(self.cabinet, lamp, self.folder / f"{name or item}-{lamp}.nef")
-            for lamp in lamps or self.lamps
-        }
-
-
-def photographs(station, files):
-    return photograph(station, Operator(), Job(raw_files=files))
 
 
 def lab_image(station, files):
@@ -187,9 +143,13 @@ def patchwork(captures, box):
     boxes = [Box(box.x + PATCH * x, box.y + PATCH * y, PATCH, PATCH) for y, x in places]
     frames = {}
     for lamp, frame in captures[0].frames.items():
-        mosaic = frame.mosaic.copy()
+        mosaic, black = frame.mosaic.copy(), frame.black.mean()
         for capture, (x, y, _, _) in zip(captures, boxes, strict=True):
-            mosaic[y : y + PATCH, x : x + PATCH] = capture.frames[lamp].mosaic[288:320, 432:464]
+            # As bright as the same cloth would be in its new place.
+            here = captures[0].corrections[lamp].at(np.array([[x, y]]) + PATCH / 2)
+            there = capture.corrections[lamp].at(np.array([[448, 304]]))
+            patch = capture.frames[lamp].mosaic[288:320, 432:464] - black
+            mosaic[y : y + PATCH, x : x + PATCH] = np.rint(patch * (here / there)[0, 1] + black)
         frames[lamp] = replace(frame, mosaic=mosaic)
     return replace(captures[0], frames=frames), boxes
 

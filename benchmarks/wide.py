@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import large_home
-from benchmarks.cabinet_files import SHUTTERS, shoot
 from hardware_mocks.cabinet import Cabinet, dyed_spectra
 from hardware_mocks.scenario import Scenario
 from station.charts.layout import load_chart
@@ -21,6 +20,7 @@ from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
 from station.workflows.simulation import simulate
 from station.workflows.station import Station
+from tests.support.cabinet_files import SHUTTERS, shoot
 
 DAILY = [
     "--help",

@@ -32,7 +32,7 @@ def load(_: Any, array: Any, start: Any, count: Any) -> Any:
     lanes = Lanes(count.literal_value)
 
     def build(context: Any, code: Any, signature: Any, values: Any) -> Any:
-        return code.load(_pointer(context, code, array, *values[:2], lanes), align=4)
+        return code.load(_pointer(context, code, array, values[0], values[1], lanes), align=4)
 
     return lanes(array, types.uintp, count), build
 
@@ -42,7 +42,7 @@ def store(_: Any, array: Any, start: Any, lanes: Lanes) -> Any:
     """The reverse of `load`."""
 
     def build(context: Any, code: Any, signature: Any, values: Any) -> None:
-        code.store(values[2], _pointer(context, code, array, *values[:2], lanes), align=4)
+        code.store(values[2], _pointer(context, code, array, values[0], values[1], lanes), align=4)
 
     return types.void(array, types.uintp, lanes), build
 

@@ -59,7 +59,7 @@ class LampPlanes:
         red_row, red_column = (self._red - (box.y, box.x)) % 2
         for first in range(0, len(tops), _BLOCK_ROWS):
             rows = tops[first : first + _BLOCK_ROWS, None] + np.arange(BLOCK, dtype=np.int32)
-            corrected = self._corrected(box.y + rows.ravel())
+            corrected = self._corrected((box.y + rows.ravel()).astype(np.int32))
             kernels.blocks(corrected, red_row, red_column, first, out)
         places = np.arange(width) * BLOCK
         starts, ends = self.spans[tops].T[..., None]

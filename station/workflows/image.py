@@ -87,7 +87,7 @@ def image(station: Station, operator: Operator, job: Job, output: ImageOutput) -
         "profile": reader.profile.id,
         "lamps": list(reader.lamps),
         "material": reader.material,
-        "geometry": str(reader.profile.summary.reference.geometry),
+        "geometry": str(reader.geometry),
         "crop": list(picture.box),
         "binning": output.binning,
         **({"override": override} if override else {}),

@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.cabinet_files import shoot
 from hardware_mocks.cabinet import Cabinet, dyed_spectra
 from hardware_mocks.scenario import Scenario
 from station.charts.layout import load_chart
@@ -22,6 +21,7 @@ from station.spectra.formats import csv_text, write_spectra
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
 from station.workflows.station import Station
+from tests.support.cabinet_files import shoot
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from benchmarks.accuracy import alwlr_by_loop
 from station.estimation.alwlr import Alwlr, choose_k
 from station.estimation.estimator import fit
 from station.estimation.polynomial import polynomial
 from station.estimation.validation import colour_groups, cross_validate, folds, splits
 from station.spectra.formats import read_pairs, read_set
 from station.spectra.metrics import delta_e, rmse_percent
+from tests.support.alwlr_by_loop import alwlr_by_loop
 
 
 @pytest.mark.parametrize(

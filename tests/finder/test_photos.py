@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.photo_variations import FINDABLE, UNUSABLE, layout, read_photos
 from station.charts.finder import find_chart
 from station.errors import FrameError
+from tests.support.photo_variations import FINDABLE, UNUSABLE, layout, read_photos
 
 
 @pytest.fixture(scope="module")

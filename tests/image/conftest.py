@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.speed import Studio, photographs
 from station.measuring.reader import Reader
 from station.pixels.compiled import compiled
 from station.pixels.spectral_image import SpectralImage
 from station.workflows.operator import Operator
+from tests.support.studio import Studio, photographs
 
 
 class Lab(Studio):

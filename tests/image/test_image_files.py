@@ -127,7 +127,7 @@ def test_a_stopped_job_leaves_the_old_file(lab, teal, tmp_path, name):
 
     (tmp_path / name).write_text("old")
     with pytest.raises(CancelledError):
-        written(lab, teal[0], tmp_path / name, operator=Impatient())
+        written(lab, teal[0], tmp_path / name, operator=Impatient(), replace=True)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "old")]
 
 
@@ -141,7 +141,7 @@ def test_a_stopped_job_leaves_the_old_file(lab, teal, tmp_path, name):
         ("a.tif", {"illuminant": "moon"}, "no illuminant"),
         ("a.tif", {"observer": 5}, "2 or 10"),
         ("missing/a.tif", {}, "no folder"),
-        ("disk.hdr", {}, "would replace"),
+        ("disk.hdr", {}, "disk.img exists"),
         ("a.tif", {"crop": Box(1100, 0, 200, 50)}, "not inside"),
         ("a.tif", {"crop": Box(500, 300, 10, 10), "binning": 11}, "cannot be binned"),
     ],

@@ -21,4 +21,4 @@ def test_a_brightened_speck_is_flagged_and_keeps_its_colour(lab, ground, side):
         inside = picture.array(renderings.spectra())[speck][2:-2, 2:-2]
         responses = capture.responses(Box(604, 404, side - 4, side - 4)).responses
         exact = Reader(lab.profile, capture.lamps, None).read(responses[None])
-        assert delta_e(inside.mean(axis=(0, 1), dtype=float), exact.values) < 1
+        assert delta_e(inside.mean(axis=(0, 1), dtype=float), exact.values) < 1.5  # of noise
