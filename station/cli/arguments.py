@@ -24,7 +24,9 @@ RawFiles = Annotated[
 ]
 Regions = Annotated[
     list[str] | None,
-    typer.Option("--region", metavar="X,Y,W,H", help="Sensor pixels. Default: the middle fifth."),
+    typer.Option(
+        "--region", metavar="X,Y,W,H", help="Sensor pixels. Default: the sample is found."
+    ),
 ]
 Lamps = Annotated[
     str | None,
@@ -45,6 +47,16 @@ MeasurementId = Annotated[int | None, typer.Argument(metavar="[ID]", help="Defau
 RegionName = Annotated[
     str | None, typer.Option("--only", metavar="LABEL|LOT", help="One region of the measurement.")
 ]
+LotList = Annotated[
+    Path | None,
+    typer.Option(
+        "--lots", metavar="FILE", help="A line for each piece: its lot, and perhaps its standard."
+    ),
+]
+Nearest = Annotated[
+    bool, typer.Option("--nearest", help="A piece with no standard takes the nearest one.")
+]
+KeepOld = Annotated[bool, typer.Option("--replace", help="The old one stays on record.")]
 Overwrite = Annotated[bool, typer.Option("--replace", help="Write over a file that exists.")]
 Override = Annotated[
     str | None,

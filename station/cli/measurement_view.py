@@ -1,26 +1,29 @@
 """A measurement as JSON and as text, for `measure` and `log show`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import typer
 
 from station.cli.output import Chip, print_json, print_table, say
-from station.quality.verdict import Verdict
+from station.quality.verdict import OUTCOMES, Verdict
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
+from station.reports.fastness_rows import HEADINGS, fastness_rows
 from station.reports.rows import measurement_facts
 from station.spectra.colorimetry import REPORTED_ILLUMINANTS, illuminant_label, lab_to_lch, swatch
 from station.spectra.types import WAVELENGTHS
 from station.times import local_time
 
 _BARS = "▁▂▃▄▅▆▇█"
+_LAB = "L*", "a*", "b*"
 
 
 def measurement_json(measurement: Measurement) -> dict[str, Any]:
     return {
-        **measurement.model_dump(mode="json", exclude={"regions"}),
+        **measurement.model_dump(mode="json", exclude={"regions", "layout"}),
         "lot": measurement.lot,
         "standard": measurement.standard and standard_json(measurement.standard),
         "outcome": measurement.outcome,
@@ -68,14 +71,25 @@ def _region_json(region: Region) -> dict[str, Any]:
 def print_measurement(measurement: Measurement) -> None:
     number = f" {measurement.id}" if measurement.id else ""
     say(f"Measurement{number}, {local_time(measurement.time)}")
-    for name, value in measurement_facts(measurement).items():
+    test, facts = measurement.fastness, measurement_facts(measurement)
+    tabled = len(measurement.regions) > 1 and not measurement.grades
+    if tabled:
+        facts = {name: value for name, value in facts.items() if name not in ("Lot", "Standard")}
+    for name, value in ((test.method.facts if test else {}) | facts).items():
         say(f"  {name + ':':<11}{value}")
-    for region in measurement.regions:
-        say()
-        _print_region(region, measurement)
     say()
-    for kind, grade in measurement.grades.items():
-        say(f"Grey-scale grade for {kind}: {grade.label} ({grade.value:.2f})")
+    if test:
+        print_table(HEADINGS, fastness_rows(test))
+    elif tabled:
+        _print_regions(measurement)
+    else:
+        for region in measurement.regions:
+            _print_region(region, measurement)
+            say()
+        for kind, grade in measurement.grades.items():
+            say(f"Grey-scale grade for {kind}: {grade.label} ({grade.value:.2f})")
+    if test or tabled:
+        say()
     for note in measurement.all_notes:
         say(f"Note: {note}")
     for each in measurement.amendments:
@@ -84,7 +98,42 @@ def print_measurement(measurement: Measurement) -> None:
     if advice := measurement.advice:
         say(f"Next: {advice}" + " (station settle)" * (advice.step == "instrument"))
     if measurement.outcome:
-        say(f"Outcome: {measurement.outcome.upper()}")
+        again = "" if measurement.new else " (not a new measurement, and not logged)"
+        say(f"Outcome: {measurement.outcome.upper()}{again}")
+
+
+def _print_regions(measurement: Measurement) -> None:
+    """A row for each piece or colour. A column that none of them fills is left out."""
+    rows = [_cells(region, measurement) for region in measurement.regions]
+    headings = [name for name in rows[0] if any(row[name] != "" for row in rows)]
+    print_table(headings, ([row[name] for name in headings] for row in rows))
+    if counts := Counter(r.verdict.outcome for r in measurement.regions if r.verdict):
+        say(", ".join(f"{counts[each]} {each}" for each in OUTCOMES if each in counts))
+
+
+def _cells(region: Region, measurement: Measurement) -> dict[str, str | float | Chip]:
+    verdict, reading = region.verdict, region.reading
+    lab = reading.lab(observer=measurement.observer).tolist()
+    judged = any(each.verdict for each in measurement.regions)
+    remarks = [
+        verdict.words if verdict else "",
+        "by the instrument" * bool(region.instrument_verdict),
+        f"decided: {region.decision}" * bool(region.decision),
+        *reading.flags,
+    ]
+    return {
+        "Region": region.label,
+        "": Chip(swatch(reading.values)),
+        "Area": f"{region.area_fraction:.0%}" if region.area_fraction else "",
+        "Lot": region.lot,
+        **{name: "" if judged else value for name, value in zip(_LAB, lab, strict=True)},
+        "Standard": region.standard.name if region.standard else "",
+        "Nearest": region.suggested or "",
+        "ΔE": verdict.delta_e if verdict else "",
+        "±": verdict.margin if verdict else "",
+        "Verdict": verdict.outcome.upper() if verdict else "",
+        "Remarks": "; ".join(filter(None, remarks)),
+    }
 
 
 def _print_region(region: Region, measurement: Measurement) -> None:
@@ -100,6 +149,12 @@ def _print_region(region: Region, measurement: Measurement) -> None:
     curve = "".join(_BARS[int(level)] for level in levels)
     say(f"400 nm {curve} 700 nm, {100 * values.min():.1f} to {100 * values.max():.1f} %")
     say(reading.provenance)
+    if region.cover:
+        say(f"Measured on its threads, which cover {region.cover:.0%} of it")
+    if region.left_out:
+        say(f"Left out: {'; '.join(region.left_out)}")
+    if region.suggested:
+        say(f"Nearest standard: {region.suggested}")
 
     observer = measurement.observer
     colour = swatch(reading.values)

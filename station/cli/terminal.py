@@ -4,6 +4,7 @@ import select
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, SpinnerColumn, TextColumn
@@ -11,10 +12,13 @@ from rich.progress import Progress as Bar
 
 from station.acquisition.requests import Event, Exposed, NextPatch, Note, Progress, Request, Steer
 from station.cli.output import warn
-from station.errors import CancelledError
+from station.errors import CancelledError, InputError
 from station.imaging.exposure import shutter_label
 from station.text import printable
 from station.workflows.operator import Operator
+
+if TYPE_CHECKING:
+    from station.measuring.areas import Areas
 
 _KEYS = {"": Steer.MEASURE, "b": Steer.BACK, "f": Steer.FORWARD, "q": Steer.QUIT}
 
@@ -36,9 +40,11 @@ class Watcher(Operator):
                 detail = f"{shutter_label(frame.shutter)} s, white at {levels.max():.0%}"
                 self._bar.update(self._task, detail=detail)
             case Note(text):
+                self._bar.stop()  # a question may follow
                 warn(text)
 
     def _show(self, text: str, done: int, total: int, detail: str = "") -> None:
+        self._bar.start()
         if self._bar.disable and text not in self._said:
             self._said.add(text)
             warn(text)
@@ -80,6 +86,19 @@ class Person(Watcher):
         self._bar.stop()
         print(printable(prompt), end=" ", file=sys.stderr, flush=True)
         return _line()
+
+
+def scanned_lots(operator: Operator, areas: "Areas") -> "Areas":
+    """Ask for each piece's lot. A scanner types a code and Enter, as a person does."""
+    operator.report(Note(f"Pieces found: {len(areas)}. " + " ".join(areas.notes)))
+    warn("Scan or type their lots in reading order; - goes back.")
+    lots: list[str] = []
+    while len(lots) < len(areas):
+        print(f"Lot of piece {areas.items[len(lots)].label}:", end=" ", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline() if sys.stdin else ""):
+            raise InputError(f"The lots ended after {len(lots)} of {len(areas)} pieces.")
+        lots = lots[:-1] if line.strip() == "-" else [*lots, line.strip()]
+    return areas.with_lots(lots)
 
 
 def _line() -> str:

@@ -1,5 +1,6 @@
 """Growing, trimming and splitting masks."""
 
+import base64
 from collections.abc import Iterator
 
 import cv2
@@ -7,6 +8,8 @@ import numpy as np
 
 from station.imaging.box import Box
 from station.spectra.types import Mask
+
+_STORED_SIDE = 256  # of a stored mask; a piece is 40 to 300 cells wide
 
 
 def window(box: Box) -> tuple[slice, slice]:
@@ -93,6 +96,24 @@ def scatter(mask: Mask, inside: Mask) -> float:
         for each in (mask, inside)
     )
     return float(room[present > 0.1 * present.sum() / 16].sum() / room.sum())
+
+
+def encoded_mask(mask: Mask) -> str | None:
+    """As a record keeps it: a base64 PNG, or None if it is all of its box."""
+    if mask.all():
+        return None
+    if (excess := max(mask.shape) / _STORED_SIDE) > 1:
+        mask = resized(mask, tuple(max(1, round(side / excess)) for side in mask.shape))
+    png = cv2.imencode(".png", as_bytes(mask), [cv2.IMWRITE_PNG_BILEVEL, 1])[1]
+    return base64.b64encode(png.tobytes()).decode()
+
+
+def decoded_mask(text: str | None) -> Mask:
+    """To be stretched over its box."""
+    if not text:
+        return np.ones((1, 1), bool)
+    png = np.frombuffer(base64.b64decode(text), np.uint8)
+    return np.asarray(cv2.imdecode(png, cv2.IMREAD_GRAYSCALE)) > 0
 
 
 def _square(reach: int) -> np.ndarray:

@@ -10,7 +10,8 @@ from station.errors import InputError
 from station.imaging.box import Box
 from station.masks.doubts import MaskDoubt
 from station.masks.pieces import Piece, reading_order
-from station.masks.shapes import resized, window
+from station.masks.shapes import decoded_mask, encoded_mask, resized, window
+from station.records.layout import KeptArea, RegionLayout
 from station.spectra.types import Mask
 from station.text import first_few, folded
 
@@ -47,6 +48,35 @@ class Areas:
 
     items: tuple[Area, ...]
     notes: tuple[str, ...] = ()  # on the view as a whole
+
+    @classmethod
+    def from_kept(cls, layout: RegionLayout) -> Self:
+        areas = (
+            Area(
+                kept.label,
+                box := Box(*kept.box),
+                None if kept.drawn else _outline(kept.outline, box),
+                tuple(MaskDoubt[name] for name in kept.doubts),
+                standard=kept.standard,
+            )
+            for kept in layout.areas
+        )
+        return cls(tuple(areas), layout.notes)
+
+    @property
+    def kept(self) -> list[KeptArea]:
+        """As a record holds them. Their lots are on record with the regions."""
+        return [
+            KeptArea(
+                label=area.label,
+                box=area.box,
+                drawn=area.outline is None,
+                outline=None if area.outline is None else encoded_mask(area.outline),
+                doubts=tuple(doubt.name for doubt in area.doubts),
+                standard=area.standard,
+            )
+            for area in self
+        ]
 
     def __iter__(self) -> Iterator[Area]:
         return iter(self.items)
@@ -115,6 +145,10 @@ class Areas:
 
     def _with(self, old: Area, new: Area) -> Self:
         return replace(self, items=tuple(new if area is old else area for area in self))
+
+
+def _outline(stored: str | None, box: Box) -> Mask:
+    return decoded_mask(stored) if stored else np.ones((box.height // 2, box.width // 2), bool)
 
 
 def around(boxes: Sequence[Box]) -> Box:

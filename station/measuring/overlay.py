@@ -13,7 +13,7 @@ from station.errors import InputError
 from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.imaging.raw import Pixels
-from station.masks.shapes import as_bytes, bounds, depth, resized, trimmed, window
+from station.masks.shapes import as_bytes, bounds, decoded_mask, depth, trimmed, window
 from station.measuring.survey import surveyed
 from station.records.measurement import Region
 from station.spectra.colorimetry import XYZ_TO_SRGB, srgb_encode, xyz
@@ -22,7 +22,6 @@ from station.spectra.types import Mask
 Rgb = NDArray[np.uint8]
 
 MOST_SIDE, MOST_ZOOM = 8192, 64
-_MASK_SIDE = 256  # of a stored mask; a piece is 40 to 300 cells wide
 _KEPT_WIDTHS, _KEPT_QUALITY = (320, 640), 60  # of the record's picture, for one region and for more
 _INKS = {
     None: (90, 200, 255),
@@ -78,19 +77,9 @@ class Viewport:
         return Box(x, y, max(width, 1), max(height, 1))
 
 
-def encoded_mask(mask: Mask) -> str | None:
-    """As a record keeps it. None if it is all of its box."""
-    if mask.all():
-        return None
-    if (excess := max(mask.shape) / _MASK_SIDE) > 1:
-        mask = resized(mask, tuple(max(1, round(side / excess)) for side in mask.shape))
-    png = cv2.imencode(".png", as_bytes(mask), [cv2.IMWRITE_PNG_BILEVEL, 1])[1]
-    return base64.b64encode(png.tobytes()).decode()
-
-
 def region_mask(region: Region) -> Mask:
     """What was measured of it, to be stretched over its box."""
-    return _decoded(region.mask, cv2.IMREAD_GRAYSCALE) > 0 if region.mask else np.ones((1, 1), bool)
+    return decoded_mask(region.mask)
 
 
 def kept_picture(profile: Profile, capture: Capture, regions: Sequence[Region]) -> str:
@@ -106,7 +95,12 @@ def kept_picture(profile: Profile, capture: Capture, regions: Sequence[Region]) 
 
 def opened_picture(picture: str) -> Rgb:
     """A record's picture as an array."""
-    return np.ascontiguousarray(_decoded(picture, cv2.IMREAD_COLOR)[..., ::-1])
+    jpeg = np.frombuffer(base64.b64decode(picture), np.uint8)
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB), np.uint8)
+
+
+def as_png(rgb: Rgb) -> bytes:
+    return cv2.imencode(".png", rgb[..., ::-1])[1].tobytes()
 
 
 def photo(profile: Profile, capture: Capture, view: Viewport) -> Rgb:
@@ -200,7 +194,3 @@ def _on_screen(profile: Profile, lamp: str, cells: Pixels, scale: np.ndarray) ->
     matrix = np.linalg.lstsq(pairs.responses / scale, linear, rcond=None)[0]
     levels = cv2.transform(cells, (matrix.T * (len(_GAMMA) - 1)).astype(np.float32))
     return np.asarray(_GAMMA.take(levels.astype(np.int32), mode="clip"))
-
-
-def _decoded(text: str, mode: int) -> np.ndarray:
-    return np.asarray(cv2.imdecode(np.frombuffer(base64.b64decode(text), np.uint8), mode))

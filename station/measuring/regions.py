@@ -9,8 +9,8 @@ import numpy as np
 from station.config.limits import FIXED, Limits
 from station.errors import FrameError, Option
 from station.masks.doubts import MaskDoubt
+from station.masks.shapes import encoded_mask
 from station.measuring.judging import Judge
-from station.measuring.overlay import encoded_mask
 from station.measuring.reader import Reader
 from station.measuring.sighting import Sighting
 from station.quality.conformity import drawn_spectra

@@ -1,6 +1,7 @@
 """A fastness test as a lab reports it: the method, the grades, their minimums, and pass or fail."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -28,6 +29,8 @@ USUAL_METHODS: dict[str, Adjacent] = {
     "ISO 105-X12 rubbing, dry": "rubbing",
     "ISO 105-X12 rubbing, wet": "rubbing",
 }
+_RUBBING = r"\brub|crock|X1[26]\b"  # in a method's name
+_OTHER_NAMES = {"nylon": "polyamide", "diacetate": "acetate", "rayon": "viscose"}
 
 MinimumGrade = Annotated[float, BeforeValidator(lambda typed: parse_grade(str(typed)))]
 
@@ -55,6 +58,35 @@ class FastnessMethod(Record):
     def fibres(self) -> tuple[str, ...]:
         return FIBRES[self.adjacent] if self.adjacent else ()
 
+    @property
+    def facts(self) -> dict[str, str]:
+        """What heads its report."""
+        cloth = "rubbing cloth" if self.adjacent == "rubbing" else f"multifibre {self.adjacent}"
+        facts = {"Method": self.name, "Adjacent": cloth if self.adjacent else ""}
+        return {name: value for name, value in facts.items() if value}
+
+
+def parse_method(
+    name: str, adjacent: str | None, change: str | None, staining: Sequence[str]
+) -> FastnessMethod:
+    """As typed. `adjacent` may be "none", and each of `staining` is "4" or "wool=3-4"."""
+    if adjacent is None:
+        adjacent = "rubbing" if re.search(_RUBBING, name, re.IGNORECASE) else "DW"
+    minimums: dict[str, str] = {}
+    for fibre, _, grade in (each.casefold().rpartition("=") for each in staining):
+        if (fibre := _OTHER_NAMES.get(fibre.strip(), fibre.strip())) in minimums:
+            raise InputError(f"There are two minimums for staining of {fibre or 'every fibre'}.")
+        minimums[fibre] = grade
+    return FastnessMethod.model_validate(
+        {
+            "name": name.strip(),
+            "adjacent": None if adjacent == "none" else adjacent,
+            "change": change,
+            "staining": minimums.pop("", None),
+            "by_fibre": minimums,
+        }
+    )
+
 
 class GradedPart(Record):
     """The specimen's change in colour, or the staining of one fibre."""
@@ -68,10 +100,13 @@ class GradedPart(Record):
         """None where there is no minimum."""
         return None if self.minimum is None else self.grade.step >= self.minimum
 
+    @property
+    def title(self) -> str:
+        return f"staining of {self.fibre}" if self.fibre else "change in colour"
+
     def __str__(self) -> str:
-        what = f"staining of {self.fibre}" if self.fibre else "change in colour"
         minimum = f" (minimum {grade_label(self.minimum)})" if self.minimum else ""
-        return f"{what} {self.grade.label}{minimum}"
+        return f"{self.title} {self.grade.label}{minimum}"
 
 
 class FastnessResult(Record):

@@ -14,6 +14,7 @@ from station.quality.fastness_methods import FastnessResult
 from station.quality.record import Record, Typed
 from station.quality.verdict import OUTCOMES, Advice, Outcome, Verdict
 from station.quality.whiteness import WhiteIndices
+from station.records.layout import RegionLayout
 from station.records.reading import Reading, Specimen
 from station.records.standards import Standard
 from station.spectra.colorimetry import OBSERVER
@@ -80,6 +81,11 @@ class Region(Specimen):
         return self.instrument_verdict or self.camera_verdict
 
     @property
+    def area_label(self) -> str:
+        """Of the piece that it is, or that it is one colour of."""
+        return self.label.partition(".")[0]
+
+    @property
     def title(self) -> str:
         share = f", {100 * self.area_fraction:.0f} % of the area" if self.area_fraction else ""
         return self.label + share
@@ -99,6 +105,7 @@ class Measurement(Record):
     raw_kept: bool = True  # False where the disk had no room for them
     override: Typed | None = None  # the reason for judging on an expired or failed calibration
     regions: tuple[Region, ...] = Field(min_length=1)
+    layout: RegionLayout | None = None
     picture: str | None = None  # a small base64 JPEG, with the masks and their numbers drawn
     notes: tuple[Typed, ...] = ()
     same_recipe: bool = False  # the operator stated that the lots have their standards' dyes

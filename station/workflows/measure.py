@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from hashlib import sha256
 from itertools import product
 from typing import NamedTuple
 
@@ -37,6 +36,7 @@ from station.measuring.sighting import SurveyedCapture
 from station.measuring.standards_today import material_of, seen_lamps
 from station.measuring.survey import surveyed
 from station.measuring.trays import in_places
+from station.records.layout import RegionLayout
 from station.records.measurement import Measurement, Region
 from station.records.prints import Prints, PrintStandard
 from station.records.standards import Standard
@@ -105,9 +105,14 @@ def areas_of(station: Station, photographs: Photographs, job: Job) -> Areas:
 
 
 def work_out(
-    station: Station, photographs: Photographs, job: Job, *, as_standard: bool = False
+    station: Station,
+    photographs: Photographs,
+    job: Job,
+    *,
+    as_standard: bool = False,
+    amending: int | None = None,
 ) -> Measurement:
-    """The measurement, not yet logged."""
+    """The measurement, not yet logged. `amending` is the id of a logged one that it replaces."""
     (profile, captures), standards = photographs, standards_for(station, job)
     # Where something is decided by the result, the calibration and the regions must be sound.
     decisive = as_standard or _decides(job, standards)
@@ -121,8 +126,8 @@ def work_out(
     )
     shots = [SurveyedCapture(capture, surveyed(profile, capture)) for capture in captures]
     fastness = job.fastness and examine_fastness(found, shots[0], job.fastness, job.lot)
-    if not fastness:
-        _examine(station, found, shots, areas_of(station, photographs, job), job, decisive)
+    if areas := None if fastness else areas_of(station, photographs, job):
+        _examine(station, found, shots, areas, job, decisive)
     regions = found.regions
     if job.grades:
         if len(regions) != 2:
@@ -138,6 +143,7 @@ def work_out(
         profile=profile.id,
         override=override,
         regions=tuple(regions),
+        layout=_layout(areas, job) if areas else None,
         notes=(*(note for region in regions for note in region_notes(region)), *found.notes),
         same_recipe=job.same_recipe,
         unjudged=partly or found.unjudged,
@@ -145,7 +151,15 @@ def work_out(
         fastness=fastness,
         fine_lines=found.unmeasured,
     )
-    return _if_new(station, photographs, measurement, standards) if job.raw_files else measurement
+    if job.raw_files and not (as_standard or amending):
+        return _if_new(station, photographs, measurement, standards)
+    return measurement
+
+
+def _layout(areas: Areas, job: Job) -> RegionLayout:
+    choices = "standards", "colours", "threads", "material", "nearest", "grades"
+    chosen = {name: getattr(job, name) for name in choices}
+    return RegionLayout(areas=tuple(areas.kept), notes=areas.notes, **chosen)
 
 
 def _examine(
@@ -208,8 +222,7 @@ def with_raw_files(
     frames = [frame for each in photographs.captures for frame in each.frames.values()]
     kept = station.records.raw_files.keep_if_room([frame.data for frame in frames])
     captures = [
-        {lamp: sha256(frame.data).hexdigest() for lamp, frame in each.frames.items()}
-        for each in photographs.captures
+        {lamp: frame.sha256 for lamp, frame in each.frames.items()} for each in photographs.captures
     ]
     notes = () if kept else ("The disk is nearly full, so the raw files were not kept: make room.",)
     return measurement.changed(
@@ -318,22 +331,23 @@ def _if_new(
 ) -> Measurement:
     """A raw file whose same part is on record as the standard, or as a lot, is no new batch.
 
-    As another lot it is refused. With no lot it is worked out, but marked so as not to be logged.
+    It is marked so as not to be logged. It says nothing of a lot that is named, which cannot pass.
     """
     if not (new.lot or new.standards):
         return new
     stored = {each.name: each for each in (*new.standards, *standards)}
-    digests = (sha256(frame.data).hexdigest() for frame in photographs.captures[0].frames.values())
+    digests = (frame.sha256 for frame in photographs.captures[0].frames.values())
     for old in (m for each in digests for m in station.log.matching(raw_file=each) if not m.void):
         for then, region in product(old.regions, new.regions):
-            if not (used := _used_as(then, region, stored)):
-                continue
-            said = f"This raw file is no new measurement: it is on record as {used}"
-            if region.lot:
-                raise InputError(f"{said} (measurement {old.id}). Give the file of this lot.")
-            if new.new:
-                note = f"{said} (measurement {old.id}), so this result is not logged."
-                new = new.changed(new=False, notes=(note, *new.notes))
+            if used := _used_as(then, region, stored):
+                note = (
+                    f"This is not a new measurement, and is not logged: the raw file is on record "
+                    f"as {used} (measurement {old.id})."
+                    + f" Lot {region.lot} cannot pass without a file of its own."
+                    * bool(region.lot)
+                )
+                unjudged = new.unjudged or bool(region.lot)
+                return new.changed(new=False, unjudged=unjudged, notes=(note, *new.notes))
     return new
 
 

@@ -43,7 +43,7 @@ def keep_as_print(
     _require_free(station, name := name.strip(), replace)
     job = with_fields(job, colours=job.colours or "auto", standard=None)
     measurement = work_out(station, photographs, job, as_standard=True)
-    if len({region.label.partition(".")[0] for region in measurement.regions}) > 1:
+    if len({region.area_label for region in measurement.regions}) > 1:
         raise InputError("A print is one piece: measure one region for it.")
     if 1 - sum(region.area_fraction or 0 for region in measurement.regions) > 0.01:
         raise InputError(f"The print has more than {job.colours} colours: keep all of them.")
@@ -67,6 +67,18 @@ def keep_as_print(
         name=name, colours=colours, unmeasured=logged.fine_lines, measurement=logged.id
     )
     prints(station).add(approved, replace)
+    return approved
+
+
+def set_print_tolerance(
+    station: Station, name: str, tolerance: Tolerance, number: int | None = None
+) -> PrintStandard:
+    """Of one colour, or of all. Only the fields of the tolerance that were set change."""
+    approved = prints(station).get(name)
+    for colour in approved.standards if number is None else [approved.colour(number)]:
+        limits = amended(colour.tolerance, tolerance)
+        approved = approved.with_colour(colour.changed(tolerance=limits))
+    prints(station).add(approved, replace=True)
     return approved
 
 

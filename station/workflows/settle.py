@@ -1,6 +1,7 @@
 """Settling a lot: by more frames, by the instrument, or by the operator's decision."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import get_args
 
 from station.acquisition.bench import Bench
@@ -8,6 +9,7 @@ from station.acquisition.instrument import read_sample
 from station.acquisition.requests import SAMPLE, STANDARD, Aim, Place
 from station.acquisition.sample import shoot_sample, with_lamp
 from station.errors import InputError, Option
+from station.measuring.areas import Areas
 from station.measuring.judging import instrument_verdict
 from station.measuring.regions import with_white_indices
 from station.quality.words import colour_name
@@ -20,14 +22,15 @@ from station.workflows.materials import learn_pair
 from station.workflows.measure import (
     Photographs,
     another_placement,
+    areas_of,
     photograph,
     prints,
     record,
     standards_for,
-    with_raw_files,
     work_out,
 )
 from station.workflows.operator import Operator
+from station.workflows.regions import rework
 from station.workflows.standards import read_standard_by_instrument
 from station.workflows.station import Station, operator_optional
 
@@ -38,9 +41,15 @@ def measure_until_settled(
     operator: Operator,
     job: Job,
     go_on: Callable[[Measurement], bool] = lambda measurement: True,
+    review: Callable[[Areas], Areas] | None = None,
 ) -> Measurement:
-    """Measure, and then take each advised step for as long as `go_on` says so."""
+    """Measure, and then take each advised step for as long as `go_on` says so.
+
+    `review` may change the regions that were found, or give them their lots.
+    """
     photographs = photograph(station, operator, job)
+    if review:
+        job = replace(job, areas=review(areas_of(station, photographs, job)))
     shown = record(station, photographs, work_out(station, photographs, job))
     # A further lamp cannot be lit for a file.
     while shown.advice and not (job.raw_files and shown.advice.lamp) and go_on(shown):
@@ -65,13 +74,8 @@ def follow_advice(
             bench.ask(Place(SAMPLE, text=f"{another_placement(job)} for one more placement."))
             captures = [*captures, shoot_sample(bench, profile, captures[0].lamps)]
     photographs = Photographs(profile, captures)
-    measurement = work_out(station, photographs, job)
-    if not shown.id:
-        return photographs, measurement
-    measurement = with_raw_files(station, photographs, measurement)
     what = f"Measured under lamp {advice.lamp} too" if advice.lamp else "Placed once more"
-    amendment = Amendment(what=what, by=station.settings.person)
-    return photographs, station.log.amend(shown.id, amendment, lambda _: measurement)
+    return photographs, rework(station, photographs, job, shown, what)
 
 
 @operator_optional

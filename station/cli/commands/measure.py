@@ -1,5 +1,6 @@
 """`station measure`, `settle` and `decide`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -7,8 +8,10 @@ import typer
 from station.cli.arguments import (
     InstrumentGeometry,
     Lamps,
+    LotList,
     MaterialName,
     MeasurementId,
+    Nearest,
     Override,
     Placements,
     RawFiles,
@@ -16,9 +19,11 @@ from station.cli.arguments import (
     Regions,
     labelled_files,
 )
+from station.cli.options import Encoding, file_keywords
 from station.cli.output import AsJson, print_json, say
 from station.cli.session import attended, stored
 from station.config.limits import FIXED
+from station.errors import InputError
 from station.text import listed
 
 if TYPE_CHECKING:
@@ -32,11 +37,31 @@ def measure(
     context: typer.Context,
     standard: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Judge against it. With --colours, repeatable."),
+        typer.Option(metavar="NAME", help="A standard or a print. Of several, the nearest counts."),
     ] = None,
-    lot: Annotated[str, typer.Option(metavar="ID", help="The batch's lot id.")] = "",
+    lot: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID", help="The batch's lot id. For a tray, repeat it for each piece."
+        ),
+    ] = None,
     name: Annotated[str, typer.Option(metavar="TEXT", help="The sample's name.")] = "",
     region: Regions = None,
+    find: Annotated[
+        bool, typer.Option("--find", help="Measure every piece on the floor, in reading order.")
+    ] = False,
+    tray: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The same, by a template.")
+    ] = None,
+    lots: LotList = None,
+    scan: Annotated[
+        bool, typer.Option("--scan", help="Ask for each piece's lot, to be scanned or typed.")
+    ] = False,
+    nearest: Nearest = False,
+    threads: Annotated[
+        bool | None,
+        typer.Option("--threads/--solid", help="It has holes, or none. Default: as it looks."),
+    ] = None,
     colours: Annotated[
         str | None, typer.Option(metavar="N|auto", help="Split each region into its colours.")
     ] = None,
@@ -56,16 +81,31 @@ def measure(
         bool, typer.Option("--settle", help="Take each advised step until the verdict is settled.")
     ] = False,
     override: Override = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Estimate the spectrum of what lies in the cabinet, and log it. Only a pass exits with 0."""
     from station.cli.measurement_view import finish
+    from station.cli.terminal import scanned_lots
     from station.imaging.box import Box
+    from station.measuring.lot_lists import read_lot_list
     from station.measuring.print_colours import parse_colours
     from station.workflows.job import Job
     from station.workflows.settle import measure_until_settled, read_lot
 
+    if sum(map(bool, (lot, lots, scan))) > 1:
+        raise InputError("Give the lots one way: by --lot, --lots or --scan.")
+    each, own = (
+        read_lot_list(lots, file_keywords(encoding)["encoding"]) if lots else (lot or [], [])
+    )
+    one_lot = each[0] if len(each) == 1 and not lots else None
     job = Job(
+        find=find or (scan and not (region or tray)),
+        tray=tray,
+        lots=each if one_lot is None else (),
+        piece_standards=own,
+        nearest=nearest,
+        threads=threads,
         regions=[Box.parse(text) for text in region or ()],
         colours=None if colours is None else parse_colours(colours),
         standard=standard,
@@ -75,7 +115,7 @@ def measure(
         raw_files=labelled_files(raw),
         grades=grades,
         same_recipe=same_recipe,
-        lot=lot,
+        lot=one_lot or "",
         sample=name,
         override=override,
     )
@@ -89,8 +129,9 @@ def measure(
         if by == "instrument":
             measurement = read_lot(station, operator, job, geometry=geometry)
         else:
-            measurement = measure_until_settled(station, operator, job, go_on)
-    finish(measurement, as_json, job.standards)
+            review = partial(scanned_lots, operator) if scan else None
+            measurement = measure_until_settled(station, operator, job, go_on, review)
+    finish(measurement, as_json, () if job.is_tray else job.standards)
 
 
 @app.command("settle")
