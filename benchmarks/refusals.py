@@ -48,6 +48,7 @@ EXTREMES = [
     *(f"{name}{cut}" for name in ("black", "navy", "white") for cut in ("", "-small", "-wide")),
     *("flat-board", "brightened-white", "twill", "pile", "yarn", "heather", "print"),
 ]
+MIDDLE = Box(540, 360, 120, 80)
 CHART_FAULTS = ("soiled-chart", "chart-missing", "chart-covered")
 
 
@@ -79,10 +80,11 @@ def calibrated(sim, operator):
     return calibrate(sim.station, operator, Plan())[0]
 
 
-def measured(sim, bench, profile):
+def measured(sim, bench, profile, regions=()):
     """The spectrum of what lies there, by every step of `measure` but the log."""
     capture = shoot_sample(bench, profile, profile.summary.lamps)
-    return work_out(sim.station, Photographs(profile, [capture]), Job()).regions[0].reading.values
+    found = work_out(sim.station, Photographs(profile, [capture]), Job(regions=regions))
+    return found.regions[0].reading.values
 
 
 def sound():
@@ -101,7 +103,9 @@ def sound():
                 with sim.station.bench(operator) as bench:
                     for name in (*EXTREMES, *swatches):
                         sim.rig.place(name)
-                        outcomes.append((name, refusal(measured, sim, bench, profile)))
+                        # A white board on a white floor is an empty cabinet, unless it is marked.
+                        regions = [MIDDLE] * ((name, floor) == ("flat-board", "light"))
+                        outcomes.append((name, refusal(measured, sim, bench, profile, regions)))
         jobs.update("calibration" if job == "calibration" else "sample" for job, _ in outcomes)
         for job, reason in filter(lambda outcome: outcome[1], outcomes):
             refused.append(job)
@@ -149,7 +153,7 @@ def harm(sim, bench, profile, sample, fault):
 
 
 def reading(profile, capture):
-    seen = capture.responses(Box.central(capture.main.size, 0.1))
+    seen = capture.responses(MIDDLE)
     return Reader(profile, capture.lamps, None).read(seen.responses[None], 0, seen.light_error)
 
 

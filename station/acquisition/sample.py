@@ -15,12 +15,14 @@ from station.config.settings import Settings
 from station.errors import FrameError, InputError
 from station.imaging.capture import Capture
 from station.imaging.checks import require_distinct_lamps, require_light, tint
-from station.imaging.exposure import brightest_area
+from station.imaging.exposure import has_clipped_area
 from station.imaging.optics import require_same_camera
 from station.imaging.raw import Frame, read_frame
 
 # Raw files by lamp. None stands for the main lamp.
 LampFiles = Mapping[str | None, Path]
+
+_SHORTER = 0.63, 0.4  # of the shutter time: for a white, and for a fluorescent colour
 
 
 def usual_lamps(settings: Settings, profile: Profile) -> tuple[str, ...]:
@@ -41,9 +43,10 @@ def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Captur
         bench.light(lamp, assumed=can_tell and lamp == known[0] and len(lamps) == 1)
         bench.operator.report(Progress(f"Measuring under {lamp}", lamps.index(lamp), len(lamps)))
         _, frame = steady_pair(bench, lamp, lighting.shutter)
-        if lighting.tile and brightest_area(frame).max() > 0.98:
+        for shorter in _SHORTER:
             # Brighter than the chart's white. The tile makes up for the change of time.
-            _, frame = steady_pair(bench, lamp, lighting.shutter * 0.63)
+            if lighting.tile and has_clipped_area(frame):
+                _, frame = steady_pair(bench, lamp, lighting.shutter * shorter)
         dark.require_none(frame, lamp)
         return profile.capture({lamp: frame}, bench.limits)
 

@@ -59,6 +59,7 @@ class ProfileSummary(BaseModel):
     shutters: dict[str, float]
     flat: Literal["board", "chart"]
     tile: Box | None
+    floor: float | None = None  # the level of what lay around the chart, as a share of its white
     method: Method
     k: float | None
     materials: list[str] = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 
+import cv2
 import numpy as np
 
 from profiles.store import Identity
@@ -140,6 +141,7 @@ def train(
         shutters={each.lamp: each.shutter for each in lightings},
         flat="board" if recipe.flats else "chart",
         tile=tile,
+        floor=_floor(chart, shots.main),
         method=recipe.method,
         k=recipe.k,
         omitted=fitting.omitted,
@@ -172,12 +174,24 @@ def summarised(reference: Reference) -> ReferenceSummary:
     )
 
 
+def _outline(chart: Chart, shot: ChartFrame) -> Array:
+    """Of the chart's card, in the frame."""
+    border = chart.corner_cells + np.sign(chart.corner_cells - 0.5)
+    return project(homography(chart.corner_cells, shot.corners), border)
+
+
+def _floor(chart: Chart, shot: ChartFrame) -> float | None:
+    """None if the chart hides most of it."""
+    green = shot.frame.overview[..., 1]
+    card = np.round(_outline(chart, shot) / shot.frame.overview_scale).astype(np.int32)
+    bare = cv2.fillConvexPoly(np.ones(green.shape, np.uint8), card, (0,)) > 0
+    return round(float(np.median(green[bare]) / shot.white[1]), 3) if bare.mean() > 0.3 else None
+
+
 def _tile(recipe: Recipe, shot: ChartFrame) -> Box | None:
     if recipe.tile == "none":
         return None
-    chart = recipe.chart
-    border = chart.corner_cells + np.sign(chart.corner_cells - 0.5)
-    outline = project(homography(chart.corner_cells, shot.corners), border)
+    outline = _outline(recipe.chart, shot)
     if recipe.tile != "auto":
         require_tile(shot.frame, typed := Box(*recipe.tile), shot.white, outline)
         return typed

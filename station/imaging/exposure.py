@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from station.imaging.raw import Frame
+from station.config.limits import FIXED
+from station.imaging.raw import Frame, shrink
 from station.spectra.types import Array
 
 # Shutter times come in thirds of a stop, so aiming at or below AIM lands within half a stop of
@@ -32,6 +33,13 @@ def brightest_area(frame: Frame) -> Array:
     """Each channel's level in the brightest area that is too broad to be a glint."""
     broad = cv2.erode(cv2.blur(frame.overview, (5, 5)), np.ones((3, 3), np.uint8))
     return np.array([plane.max() for plane in cv2.split(broad)], float)
+
+
+def has_clipped_area(frame: Frame) -> bool:
+    """Whether any part has half the clipped pixels that a region may have, as a weave's tops do."""
+    red, green, blue = cv2.split(frame.overview)
+    clipped = np.maximum(np.maximum(red, green), blue) >= 1
+    return bool(shrink(clipped.astype(np.float32), 24, 16).max() > FIXED.clipped_pixels / 2)
 
 
 def well_exposed(level: float) -> bool:

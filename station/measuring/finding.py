@@ -111,7 +111,7 @@ def _areas(survey: FloorSurvey, found: Finding) -> list[Area]:
 
 def _middle(survey: FloorSurvey, patterned: bool) -> Areas:
     box = Box.central(survey.size)
-    if survey.looks_bare(box):
+    if survey.looks_bare(box) and survey.may_be_floor(box):
         raise EmptyCabinetError
     if not patterned:
         return Areas((Area("1", box),))

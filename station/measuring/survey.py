@@ -9,6 +9,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyvander2d
 
 from station.calibration.profile import Profile
+from station.config.limits import FIXED
 from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.imaging.raw import Pixels
@@ -35,6 +36,7 @@ class FloorSurvey:
     valid: Mask  # where a sample may lie: not on the tile's mount, nor beyond the flat board
     covered: Mask  # where the calibration corrects uneven light
     tile: Box | None
+    floor: float | None = None  # its level at the calibration
     _findings: dict[bool, Finding] = field(default_factory=dict)
 
     def finding(self, *, whole: bool) -> Finding:
@@ -71,6 +73,11 @@ class FloorSurvey:
             and np.median(roughness(within)) < LEAST_WEAVE
             and difference(colour, typical(self.picture, bare)) < 2 * SAME_FLOOR
         )
+
+    def may_be_floor(self, box: Box) -> bool:
+        """Whether the box is about as light as the floor was, or that is not known."""
+        level = float(self.picture[window(self.in_picture(box))][..., 1].mean())
+        return not self.floor or 1 / FIXED.other_floor < level / self.floor < FIXED.other_floor
 
     def light_beyond(self, box: Box) -> Array:
         """The light on a box outside the corrected area, over that at the area's nearest edge.
@@ -147,7 +154,7 @@ def _survey(profile: Profile, capture: Capture) -> FloorSurvey:
     valid = covered.copy() if profile.summary.flat == "board" else np.ones_like(covered)
     if tile := profile.summary.tile:
         valid[window(_scaled(tile.grown(_MOUNT, size), size, shape))] = False
-    return FloorSurvey(picture, white, size, valid, covered, tile)
+    return FloorSurvey(picture, white, size, valid, covered, tile, profile.summary.floor)
 
 
 def _scaled(box: Box, old: tuple[int, ...], new: tuple[int, ...]) -> Box:
