@@ -35,13 +35,8 @@ def objection(
             f"The calibration failed its check on {check.started.astimezone():%Y-%m-%d}: "
             "clean the chart and check again, or calibrate."
         )
-    if shot and is_camera_time(captured):
-        if (apart := abs(shot - captured)) <= _life(limits):
-            return None
-        return (
-            f"This file was shot {apart.days} days {'after' if shot > captured else 'before'} "
-            "the calibration's chart, so that has expired: calibrate with a chart shot near it."
-        )
+    if shot and is_camera_time(captured) and abs(shot - captured) <= _life(limits):
+        return None  # both by the camera's clock, so the station's does not matter
     if is_future(dated := check.started if check else captured):
         return (
             f"The {'last check' if check else 'calibration'} is dated "

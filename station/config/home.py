@@ -6,15 +6,16 @@ from pathlib import Path
 import platformdirs
 
 _NAME = "spectral-station"
+HEAD = "journal.head"  # names the last record
 # What the station keeps in a home. Anything else that lies there is the user's.
 KEPT = (
     *("settings.yaml", "profiles", "charts", "simulated", "raw", "runs", "references", "format-1"),
-    *("records.sqlite", "records.sqlite-journal", "records.head", "damage.json", "cache"),
+    *("records.sqlite", "records.sqlite-journal", HEAD, "damage.json", "cache"),
 )
 _OWN = *KEPT, "station.lock"
 REPLACED = "replaced-"  # starts the name of a folder with what a restore took the place of
 FAILED_CHECK = "failed-check."  # and of an empty file that stands for one that was not saved
-_MARKS = "records.head", "records.sqlite", "station.lock"  # show that a folder is a home
+_MARKS = HEAD, "records.sqlite", "station.lock"  # show that a folder is a home
 
 
 class Home:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from profiles.store import Store
-from station.config.home import REPLACED, Home
+from station.config.home import HEAD, REPLACED, Home
 from station.config.limits import FIXED
 from station.errors import InputError
 from station.files import require_room, scratch_beside, staged
@@ -23,6 +23,7 @@ _CONTENTS = "backup.json"
 _CONTENTS_BYTES = 1 << 29  # enough to list millions of raw files
 _CHUNK = 1 << 20
 _LEFT_OUT = "cache", "station.lock", "damage.json", _CONTENTS
+_JOURNAL = FILE_NAME, f"{FILE_NAME}-journal", HEAD
 OnProgress = Callable[[str, int, int], None]  # the stage, the bytes done, and the bytes in all
 
 
@@ -58,8 +59,8 @@ def write_backup(home: Home, target: Path, progress: OnProgress) -> int:
                 for path in _files(home.root, home.profiles):
                     add(path)
         for path in _files(home.root):
-            is_journal = path.stem == "records" and path.parent in map(home.records, (False, True))
-            if not (path.is_relative_to(home.profiles) or (is_journal and _is_journal(path))):
+            is_journal = path.name in _JOURNAL and path.parent in map(home.records, (False, True))
+            if not (path.is_relative_to(home.profiles) or is_journal):
                 with suppress(FileNotFoundError):  # pruned just now
                     add(path)
         contents = {"format": FORMAT, "made": now().isoformat(), "files": hashes}
@@ -125,12 +126,8 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".")
 
 
-def _is_journal(path: Path) -> bool:
-    return path.suffix in (".sqlite", ".sqlite-journal", ".head")
-
-
 def _is_backup(path: Path) -> bool:
-    if path.suffix in (".raw", ".npz", ".pruned") or _is_journal(path):
+    if path.suffix in (".raw", ".npz", ".pruned") or path.name in _JOURNAL:
         return False
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return _CONTENTS in archive.namelist()

@@ -15,8 +15,10 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel
 
+from station.config.home import HEAD
 from station.errors import BusyError, InputError, StationError, Step
 from station.files import write_whole
+from station.records.reserve import room_to_write
 from station.times import now
 
 FORMAT = 2
@@ -125,7 +127,8 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
         # Names the last entry, so that a journal that has lost its end cannot pass as whole.
-        self.head_file = path.with_suffix(".head")
+        # Its own name is unlike the journal's, so that one careless pattern does not take both.
+        self.head_file = path.with_name(HEAD)
 
     @contextmanager
     def transaction(self, *, write: bool = False, whole: bool = True) -> Iterator[Transaction]:
@@ -137,6 +140,7 @@ class Journal:
         known = self.head_file.read_text(errors="replace") if has_head else ""
         if write:
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            room_to_write(self.path.parent)
         source = self.path if write or self.path.exists() else ":memory:"
         try:
             with closing(sqlite3.connect(source, _WAIT_SECONDS, isolation_level=None)) as database:

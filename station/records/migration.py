@@ -7,6 +7,7 @@ next start does the work again.
 
 import json
 import re
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -48,10 +49,8 @@ def migrate(home: Home) -> None:
         old = _FormatOne(kept, Store(home.profiles).versions())
         for simulated in (True, False) if old.simulator_used else (False,):
             folder = home.records(simulated)
-            folder.mkdir(exist_ok=True)
-            stage = Journal(folder / ".migrating.sqlite")
-            for leftover in folder.glob(".migrating.*"):
-                leftover.unlink()
+            shutil.rmtree(scratch := folder / ".migrating", ignore_errors=True)
+            stage = Journal(scratch / FILE_NAME)
             try:
                 files = old.copy(stage, simulated)
             except (ValueError, KeyError) as error:
@@ -66,6 +65,7 @@ def migrate(home: Home) -> None:
             stage.path.replace(folder / FILE_NAME)
             with suppress(FileNotFoundError):
                 stage.head_file.replace(Journal(folder / FILE_NAME).head_file)
+            shutil.rmtree(scratch)
 
 
 def _due(home: Home, kept: Path) -> bool:
@@ -163,7 +163,7 @@ class _FormatOne:
     def _reading(self, old: Plain) -> Reading:
         where = old.pop("station")
         for margins_only in "repeatability", "basis", "light":  # each verdict keeps its margin
-            del old[margins_only]
+            old.pop(margins_only, None)
         said = re.fullmatch("camera (.*?) in booth '(.*)'", where, re.DOTALL)
         if said and old["profile"]:
             return Reading(**old, identity=self._identity(old["profile"], said[1], said[2]))

@@ -29,7 +29,7 @@ class Backup:
 def backup(
     station: Station, operator: Operator, path: Path | str, *, replace: bool = False
 ) -> Backup:
-    """It takes no device, so measuring may go on. A damaged home is backed up as it is."""
+    """It takes no device, so measuring may go on. Damage is copied too, and reported."""
     require_target(path := Path(path), replace=replace)
     if not swapping.in_the_way(station.home):
         raise InputError(f"There is nothing to back up in {station.home.root}.")

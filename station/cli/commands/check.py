@@ -40,10 +40,12 @@ def nightly(context: typer.Context, as_json: AsJson = False) -> None:
     from station.cli.terminal import operator_at_terminal
     from station.reports.alarm import alarm_on_bad_settings
     from station.workflows.nightly import nightly as run_nightly
+    from station.workflows.verify import known_damage
 
     alarm_on_bad_settings(Home())
     with opened(context) as session, operator_at_terminal() as watcher:
-        if session.simulation:
+        # A first calibration would mend a lost history before the night could tell of it.
+        if session.simulation and not known_damage(session.station):
             session.simulation.calibrate_once(watcher)
         run = run_nightly(session.station, watcher)
     report = session.station.runs.path(run, ".html")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _SHOWN = 20
+_CHECK_AGAIN = "Next: station check."  # one that failed may be among what was lost
 
 
 @app.command()
@@ -41,6 +42,8 @@ def verify(
         _show(left)
         if not left:
             say(f"Nothing {'else ' * bool(accepted)}is damaged in {station.home.root}.")
+            if accepted:
+                say(_CHECK_AGAIN)
         elif any(each.key != "profiles" for each in left):
             other = "move the damaged file away, and " * accept
             say(f"Restore a backup. With none, {other}run station verify --accept to go on.")
@@ -81,7 +84,8 @@ def restore(
     with operator_at_terminal() as operator:
         done = run(station, operator, file, replace=replace, damaged=damaged)
     kept = f" What was there is kept in {done.replaced}." if done.replaced else ""
-    _finish(done, f"Restored {done.files} files to {station.home.root}.{kept}", as_json)
+    said = f"Restored {done.files} files to {station.home.root}.{kept} {_CHECK_AGAIN}"
+    _finish(done, said, as_json)
 
 
 def _finish(done: "Backup", said: str, as_json: bool) -> None:
