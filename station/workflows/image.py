@@ -72,7 +72,8 @@ def image(station: Station, operator: Operator, job: Job, output: ImageOutput) -
     path, kind = _target(job, output), require_possible([job], output)
     profile, (capture,) = photograph(station, operator, job)
     standard = next(iter(standards_for(station, job)), None)
-    override = override_for(station, profile, job) if standard else None
+    shot = capture.main.captured if job.raw_files else None
+    override = override_for(station, profile, job, shot) if standard else None
     reader = reader_for(profile, capture, job, [standard] if standard else [])
     if crop := Box(*output.crop) if output.crop else None:
         crop.require_inside(capture.main.size)
@@ -111,7 +112,7 @@ def image(station: Station, operator: Operator, job: Job, output: ImageOutput) -
         facts=facts,
         masked=picture.masked,
         delta_e_from_exact=picture.survey.delta_e,
-        notes=(*cautions(station, profile, bool(standard)), *picture.survey.notes),
+        notes=(*cautions(station, profile, bool(standard), shot), *picture.survey.notes),
     )
 
 

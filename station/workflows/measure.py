@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -116,13 +117,14 @@ def work_out(
     (profile, captures), standards = photographs, standards_for(station, job)
     # Where something is decided by the result, the calibration and the regions must be sound.
     decisive = as_standard or _decides(job, standards)
-    override = override_for(station, profile, job) if decisive else None
+    shot = captures[0].main.captured if job.raw_files else None
+    override = override_for(station, profile, job, shot) if decisive else None
     found = Examination(
         reader_for(profile, captures[0], job, standards),
         judge_for(station, profile, job),
         station.settings.limits,
         must_be_sound=as_standard or job.grades,
-        notes=cautions(station, profile, decisive),
+        notes=cautions(station, profile, decisive, shot),
     )
     shots = [SurveyedCapture(capture, surveyed(profile, capture)) for capture in captures]
     fastness = job.fastness and examine_fastness(found, shots[0], job.fastness, job.lot)
@@ -268,18 +270,22 @@ def reader_for(
     return Reader(profile, capture.lamps, material)
 
 
-def override_for(station: Station, profile: Profile, job: Job) -> str | None:
+def override_for(
+    station: Station, profile: Profile, job: Job, shot: datetime | None = None
+) -> str | None:
     """The override to put on record, if one is needed. Refuses if the job gives no reason."""
-    if not (problem := _objection(station, profile)):
+    if not (problem := _objection(station, profile, shot)):
         return None
     if not (job.override and job.override.strip()):
         raise InputError(f"{problem} To go on all the same, ", Option("override", "REASON"), ".")
     return f"{job.override.strip()} ({problem})"
 
 
-def cautions(station: Station, profile: Profile, overridden: bool) -> list[str]:
+def cautions(
+    station: Station, profile: Profile, overridden: bool, shot: datetime | None = None
+) -> list[str]:
     """Notes on the calibration. An override says so itself."""
-    notes = [] if overridden or not (problem := _objection(station, profile)) else [problem]
+    notes = [] if overridden or not (problem := _objection(station, profile, shot)) else [problem]
     if profile.summary.tile is None:
         notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
     return notes
@@ -308,9 +314,9 @@ def _standard_or_print(station: Station, name: str) -> Standard | PrintStandard:
     return approved
 
 
-def _objection(station: Station, profile: Profile) -> str | None:
+def _objection(station: Station, profile: Profile, shot: datetime | None) -> str | None:
     captured = profile.summary.captured
-    return objection(station.runs, profile.identity, captured, station.settings.limits)
+    return objection(station.runs, profile.identity, captured, station.settings.limits, shot)
 
 
 def _lamps(

@@ -70,6 +70,7 @@ def calibrate(
 ) -> None:
     """Photograph the chart under every lamp, and make a profile. It goes live if it passes."""
     from station.calibration.tuning import require_material_name
+    from station.calibration.validity import objection
     from station.config.settings import parse_tile
     from station.spectra.formats import read_set
     from station.workflows.calibrate import Plan
@@ -108,6 +109,11 @@ def calibrate(
             k=k,
         )
         candidate, version = run(station, operator, plan)
+        made, limits = candidate.profile, station.settings.limits
+        # One from an old file is sound for files of its day, and for nothing else.
+        if version.active and raw:
+            problem = objection(station.runs, made.identity, made.summary.captured, limits)
+            candidate.notes.extend(filter(None, [problem]))
     _report(candidate, version, as_json)
     raise typer.Exit(1 if candidate.reasons else 0)
 
