@@ -1,12 +1,14 @@
-BIN := .venv/bin
-READY := .venv/.installed
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
 
 .PHONY: install demo test test-slow lint
 
 install: $(READY)
 
 $(READY): pyproject.toml
-	test -x $(BIN)/python || python3 -m venv .venv
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q station drivers profiles hardware_mocks
 	touch $@
