@@ -74,7 +74,7 @@ def encode(profile: Profile) -> tuple[dict[str, Any], Arrays]:
     }
     for number, each in enumerate(lightings):
         if each.flat.doubt.any():
-            arrays[f"flat_doubt.{number}"] = each.flat.doubt.astype(np.float32)
+            arrays[f"flat_doubt.{number}"] = each.flat.doubt.astype(np.float16)
         if each.mount:
             arrays[f"mount.{number}.shares"] = each.mount.shares
             arrays[f"mount.{number}.clearance"] = np.array(each.mount.clearance)
@@ -175,7 +175,7 @@ def _lighting(arrays: Arrays, summary: ProfileSummary, lamp: str) -> Lighting:
     field = FlatField(summary.optics.frame_size, gain, arrays[f"outline.{number}"])
     white, surround = arrays["white"][number], float(arrays["surround"][number])
     if (doubt := arrays.get(f"flat_doubt.{number}")) is not None:
-        field = replace(field, doubt=doubt.reshape(GRID, GRID, 1).astype(float))
+        field = replace(field, doubt=doubt.reshape(GRID, GRID, -1).astype(float))
     mount = None
     if (shares := arrays.get(f"mount.{number}.shares")) is not None:
         mount = Mount(shares, float(arrays[f"mount.{number}.clearance"]))

@@ -43,9 +43,11 @@ class Shading:
         return np.exp(_terms(positions, self.corners, self.half_size) @ self.field)
 
     def doubt(self, positions: Array) -> Array:
-        """The relative standard uncertainty of the gain at each position."""
+        """(positions, causes): the gain's relative error for one sd of each independent cause."""
+        variances, causes = np.linalg.eigh(self.covariance)
+        matters = variances > 1e-4 * variances.max()
         terms = _terms(positions, self.corners, self.half_size) - self.centre
-        return np.asarray(np.sqrt((terms @ self.covariance * terms).sum(axis=1)))
+        return np.asarray(terms @ (causes[:, matters] * np.sqrt(variances[matters])))
 
     def evened(self, samples: Samples) -> Array:
         """The responses as they would be in the middle of the chart."""

@@ -70,8 +70,7 @@ class Capture:
 
     def light_error(self, box: Box) -> float:
         """The relative standard uncertainty of the light in the box, under the least sure lamp."""
-        points = box.grid(_BLOCKS)
-        return max(float(flat.doubt_at(points).mean()) for flat in self.corrections.values())
+        return max(flat.doubt_in(box) for flat in self.corrections.values())
 
     def cells(self, box: Box, most_cells: int = 200_000) -> Pixels:
         """The responses of the region's Bayer cells, as (height, width, 3 × lamps).

@@ -24,7 +24,8 @@ class FlatField:
     size: tuple[int, int]  # of the frame
     gain: Array  # (GRID, GRID, 3) at the centres of equal blocks; responses are divided by it
     outline: Array  # (n, 2): the convex polygon inside which it holds
-    # (GRID, GRID, 1): the gain's relative standard uncertainty. A board leaves none to speak of.
+    # (GRID, GRID, causes): the gain's relative error for one standard deviation of each
+    # independent cause. A board leaves none to speak of.
     doubt: Array = field(default_factory=lambda: np.zeros((GRID, GRID, 1)))
     veil: Array = field(default_factory=lambda: np.zeros(3))  # one frame's flare, on its scale
 
@@ -36,8 +37,17 @@ class FlatField:
         """The responses of (n, 3) linear values seen at these positions."""
         return (rgb - self.veil) / self.at(points)
 
-    def doubt_at(self, points: Array) -> Array:
-        return self._between(self.doubt, points)[:, 0]
+    def doubt_in(self, box: Box) -> float:
+        """The relative standard uncertainty of the gain at a usual point of the box."""
+        return float(np.linalg.norm(self._doubts(box), axis=1).mean())
+
+    def shared_variance(self, first: Box, second: Box) -> float:
+        """How much of their two squared doubts cancels when one box is held against the other."""
+        apart = self._doubts(first).mean(axis=0) - self._doubts(second).mean(axis=0)
+        return float(self.doubt_in(first) ** 2 + self.doubt_in(second) ** 2 - apart @ apart)
+
+    def _doubts(self, box: Box) -> Array:
+        return self._between(self.doubt, box.grid(4))
 
     def _between(self, nodes: Array, points: Array) -> Array:
         place = (points + 0.5) * GRID / np.array(self.size) - 0.5

@@ -11,6 +11,7 @@ from station.config.limits import FIXED
 from station.estimation.difference import ErrorParts, Repeatability, difference
 from station.estimation.prior import BANDS
 from station.estimation.scatter import scatter_variances
+from station.imaging.box import Box
 from station.measuring.advice import advise
 from station.measuring.reader import Reader
 from station.measuring.standards_today import (
@@ -63,12 +64,12 @@ class Judge:
         lamps = tuple(lamp for lamp in seen.lamps if lamp in own) or seen.lamps
         reader = self._reader_for(standard, lamps)
         placements = _under(seen, lamps)
-        batch = reader.read(placements, light_error=seen.light_error)
+        batch = reader.read(placements, light_error=seen.light_error).changed(box=seen.box)
         carried = self._carried(standard, lamps)
         if carried and standard.camera:
             again = reader.read(carried.responses, light_error=standard.camera.light_error)
             as_compared = standard.changed(
-                camera=again.changed(placements=standard.camera.placements)
+                camera=again.changed(placements=standard.camera.placements, box=standard.camera.box)
             )
         else:
             as_compared = standard
@@ -136,9 +137,11 @@ class Judge:
             estimate, none = reader.estimate(responses[None]), np.zeros((BANDS, BANDS))
             return batch.values, ErrorParts(none, none, none, estimate.covariance[0], none)
         then = standard.camera if carried else None
-        extra = np.full(
-            (channels, channels), batch.light_error**2 + (then.light_error**2 if then else 0)
-        )
+        light = batch.light_error**2 + (then.light_error**2 if then else 0)
+        if then and then.box and batch.box and carried and not carried.covariance.any():
+            flat = self._profile.lightings[reader.lamps[0]].flat  # which corrected them both
+            light -= flat.shared_variance(Box(*then.box), Box(*batch.box))
+        extra = np.full((channels, channels), max(light, 0))
         extra += carried.covariance if carried else 0
         if len(placements) > 1:
             # Placements that differ more than usual show a cloth that is not level.

@@ -68,7 +68,7 @@ class SeenRegion:
             doubts=tuple(dict.fromkeys(doubts)),
             flawed=any(each.marks for each in placements),
             lot=lot,
-            camera=reader.read(responses, light_error=light_error),
+            camera=reader.read(responses, light_error=light_error).changed(box=first.box),
         )
         return cls(region, placements, reader)
 
