@@ -32,12 +32,13 @@ def patch_means(frame: Frame, chart: Chart, corners: Array) -> Means:
 
 
 def require_sharp(frame: Frame, chart: Chart, corners: Array, rgb: Array, lamp: str) -> None:
-    """Blur does no harm until it carries the gaps into the middles of the patches."""
+    """Blur does no harm until it carries the gaps into the patches, or hides the white tile."""
     brightest, blurs = np.argsort(rgb[:, 1])[-3:], []
     for quad in chart.quads(corners, 1 / chart.patch_fraction)[brightest]:  # as far as mid-gap
         pitch = np.linalg.norm(quad - np.roll(quad, 1, axis=0), axis=1).min()
         low, high = quad.min(axis=0).clip(0), np.minimum(quad.max(axis=0), frame.size)
         rim = pitch * chart.patch_fraction * (1 - PATCH_SHARE) / 2
-        blurs.append(edge_blur(frame, Box(*map(int, low), *map(int, high - low))) / rim)
-    if min(blurs) > FIXED.patch_blur:
+        most = min(FIXED.patch_blur * rim, FIXED.lost_blur * frame.size[0])
+        blurs.append(edge_blur(frame, Box(*map(int, low), *map(int, high - low))) / most)
+    if min(filter(None, blurs), default=0) > 1:  # 0 is an edge too faint to tell by
         raise out_of_focus(lamp, "the chart's patches run into their gaps")

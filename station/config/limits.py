@@ -79,7 +79,8 @@ class FixedLimits:
     sample_shift: float = _limit(0.02, "share of a region", "Each lamp must see the same cloth")
     least_match: float = _limit(0.3, "correlation", "Frames that match less share only noise")
     patch_blur: float = _limit(0.5, "of a patch's rim", "More takes 1 % of light from its middle")
-    lost_blur: float = _limit(0.005, "of the frame's width", "Such blur may hide a chart's grid")
+    sharp_blur: float = _limit(0.002, "of the frame's width", "A lens in focus blurs less")
+    lost_blur: float = _limit(0.005, "of the frame's width", "Such blur hides a grid or a tile")
     picture_shift: float = _limit(1.5, "pixels", "More gives coloured fringes in an image")
 
     other_colour: float = _limit(15.0, _DE, "Editions, instruments and wear stay within this")

@@ -28,8 +28,8 @@ class Mount:
     clearance: float  # pixels from those blocks to the tile's edge
 
     @classmethod
-    def find(cls, frame: Frame, tile: Box, white: Array) -> "Mount | None":
-        """None if the tile has no mount that is dark and wide enough."""
+    def find(cls, frame: Frame, tile: Box, white: Array, lamp: str) -> "Mount | None":
+        """None if the tile has no mount that is dark and wide enough. Refuses a blurred one."""
         shares = _blocks(frame, tile) / white
         green, darkest = shares[..., 1], surround_level(frame, tile, white)
         _, areas = cv2.connectedComponents((green > 0.5).astype(np.uint8))
@@ -39,12 +39,12 @@ class Mount:
         from_tile = _distance_to(areas == areas[row, column])
         depth = _distance_to(green > 1.5 * darkest + 0.005) * (from_tile <= _MOUNT_BLOCKS)
         middle = (depth > 1) & (depth >= 0.7 * depth.max())
-        if darkest > FIXED.dark_mount or middle.sum() < _FEWEST_BLOCKS:
-            return None
-        clearance = float(np.median(from_tile[middle]) - 0.5) * side
-        if _BLUR_TO_SPARE * edge_blur(frame, around) > FIXED.mount_blur * clearance:
-            return None
-        return cls(np.where(middle[..., None], shares, np.nan), clearance)
+        if darkest <= FIXED.dark_mount and middle.sum() >= _FEWEST_BLOCKS:
+            clearance = float(np.median(from_tile[middle]) - 0.5) * side
+            if _BLUR_TO_SPARE * edge_blur(frame, around) <= FIXED.mount_blur * clearance:
+                return cls(np.where(middle[..., None], shares, np.nan), clearance)
+        _require_sharp(frame, tile, lamp)
+        return None
 
     def veil(self, frame: Frame, tile: Box, white: Array, lamp: str) -> Array:
         """The flare that the frame has beyond the calibration's, in each channel; may be negative.
@@ -66,6 +66,12 @@ def _blocks(frame: Frame, tile: Box) -> Array:
     return shrink(cells, round(around.width / side), round(around.height / side)).astype(float)
 
 
+def _require_sharp(frame: Frame, tile: Box, lamp: str) -> None:
+    most = max(FIXED.tile_blur * tile.width, FIXED.sharp_blur * frame.size[0])
+    if edge_blur(frame, tile.grown(_AROUND, frame.size)) > most:
+        raise out_of_focus(lamp, _SPILLS)
+
+
 def _distance_to(blocks: Mask) -> Array:
     return np.asarray(cv2.distanceTransform((~blocks).astype(np.uint8), cv2.DIST_L2, 5), float)
 
@@ -83,8 +89,7 @@ def require_no_veil(
     # A brighter scene brings more ordinary flare.
     if veil <= limits.new_glare + limits.scene_flare * cv2.mean(frame.overview)[1] / white[1]:
         return
-    if edge_blur(frame, tile.grown(_AROUND, frame.size)) > FIXED.tile_blur * tile.width:
-        raise out_of_focus(lamp, _SPILLS)
+    _require_sharp(frame, tile, lamp)
     raise FrameError(
         f"There is glare or flare under {lamp}: the tile's black mount is {veil:.1%} of white "
         "too bright, so shade the lens from the lamp, clean it, and keep the mount uncovered."

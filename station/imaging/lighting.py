@@ -45,7 +45,7 @@ class Lighting:
             return cls(lamp, frame.shutter, flat, chart_white, None, 1.0)
         white = tile_level(frame, tile, lamp, limits)
         surround = surround_level(frame, tile, white)
-        mount = Mount.find(frame, tile, white) if corrects_flare else None
+        mount = Mount.find(frame, tile, white, lamp) if corrects_flare else None
         return cls(lamp, frame.shutter, flat, white, tile, surround, mount)
 
     def correction(self, frame: Frame, limits: Limits) -> FlatField:

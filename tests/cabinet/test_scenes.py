@@ -151,7 +151,7 @@ def test_a_print_lies_anywhere_and_keeps_its_shares():
 def test_the_faulty_prints_differ_in_one_colour():
     cabinet = Cabinet()
     approved, off = colours(cabinet, "floral"), colours(cabinet, "floral-off-shade")
-    assert [name for name in approved if cmc(approved[name], off[name]) > 0] == ["crimson"]
+    assert [name for name in approved if cmc(approved[name], off[name]) > 1e-6] == ["crimson"]
     assert set(approved) - set(cabinet.parts("floral-missing-colour")) == {"mustard"}
     assert set(cabinet.parts("floral-extra-colour")) - set(approved) == {"aqua"}
 

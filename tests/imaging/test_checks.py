@@ -2,8 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
+from station.config.limits import Limits
+from station.errors import FrameError
 from station.imaging.box import Box
-from station.imaging.checks import shift_between
+from station.imaging.checks import require_still, shift_between, stray_share
+from station.imaging.exposure import has_clipped_area
+from tests.cabinet.photographs import cabinet_with, photograph
 
 
 @pytest.mark.parametrize("side", [256, 270, 300])
@@ -14,3 +18,38 @@ def test_a_shift_is_measured_whatever_the_windows_size(frame_of, side, moved):
     first = frame_of(scene * [1, 1, 0.5])
     second = frame_of(np.roll(scene, moved, axis=1) * [0.4, 1, 1], noise=5)
     assert shift_between(first, second, Box(40, 40, side, side)) == pytest.approx(moved, abs=0.5)
+
+
+def test_noise_on_a_still_plain_surface_is_no_movement():
+    cabinet = cabinet_with()
+    cabinet.place("flat-board")
+    for _ in range(8):
+        frames = {lamp: photograph(cabinet, lamp) for lamp in ("D65", "A")}
+        for side in (200, 400):
+            assert shift_between(*frames.values(), Box(400, 200, side, side)) == 0
+        require_still(frames, Box(400, 250, 400, 300), "sample", 3)
+
+
+@pytest.mark.parametrize("sample", ["black", "white"])
+def test_a_sample_that_is_pushed_between_lamps_is_refused(sample):
+    cabinet = cabinet_with("sample-moved")
+    cabinet.place(sample)
+    frames = {lamp: photograph(cabinet, lamp) for lamp in ("D65", "A")}
+    with pytest.raises(FrameError):
+        require_still(frames, Box(400, 250, 400, 300), "sample", 5)
+
+
+@pytest.mark.parametrize("body", ["D7000", "D850"])
+def test_noise_cut_off_at_black_is_no_stray_light(body):
+    cabinet = cabinet_with(camera_model=body, frame_size=(600, 400))
+    cabinet.place("black-wide")
+    lit = photograph(cabinet, "D65", 1.6, f_number=22)
+    assert stray_share(photograph(cabinet, None, 0.25, f_number=22), lit) < Limits().stray_light
+    cabinet.faults.add("stray-light")
+    assert stray_share(photograph(cabinet, None, 0.25, f_number=22), lit) > 0.05
+
+
+def test_the_tops_of_a_weave_count_as_clipped_but_hot_pixels_do_not(frame_of):
+    hot, woven = (np.full((800, 1200, 3), 13500.0) for _ in range(2))
+    hot[::200, ::200] = woven[300:500:8, 500:700:8] = 16000
+    assert has_clipped_area(frame_of(woven)) and not has_clipped_area(frame_of(hot))
