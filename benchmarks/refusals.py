@@ -133,7 +133,9 @@ def faults():
             sim.rig.clear_faults()
             reasons = [each for each in harms if isinstance(each, str)]
             caught = f"{len(reasons)} of {len(harms)}" if harms else ""
-            said = next(iter(reasons), chart) or f"waited out, to ΔE {max(harms, default=np.nan):.2f}"
+            said = (
+                next(iter(reasons), chart) or f"waited out, to ΔE {max(harms, default=np.nan):.2f}"
+            )
             rows.append([fault, caught, "refused" if chart else "made", said.split(":")[0]])
     print_table(["Fault", "Samples refused", "Calibration", "Because"], rows)
 

@@ -14,7 +14,7 @@ from station.errors import FrameError, InputError, Step
 from station.spectra.formats import read_pairs, read_set
 from station.spectra.samples import Pairs
 from station.spectra.types import WAVELENGTHS
-from tests.cabinet.photographs import photograph_of
+from tests.support.photographs import photograph_of
 
 SG = load_chart("sg")
 

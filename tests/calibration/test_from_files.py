@@ -1,11 +1,13 @@
 """Calibrating from raw files, which needs no device."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
 
-from station.errors import FrameError, Step
+from station.errors import FrameError, InputError, Step
+from station.imaging.box import Box
 from station.spectra.formats import read_set, write_spectra
 from station.spectra.metrics import delta_e
 from station.spectra.spectrum import Spectrum
@@ -16,7 +18,7 @@ from station.workflows.measure import measure
 from station.workflows.read_reference import reference_from_spectra
 from station.workflows.standards import add_standard
 from station.workflows.station import Station
-from tests.cabinet.photographs import cabinet_with, photograph
+from tests.support.photographs import cabinet_with, photograph
 
 
 @pytest.fixture
@@ -70,6 +72,19 @@ def test_a_blurred_chart_is_named_as_out_of_focus(shoot, chart):
     with pytest.raises(FrameError) as refusal:
         calibrate(lab, plan(chart, true_spectra(cabinet, chart), shoot(cabinet, chart)))
     assert refusal.value.remedies == [Step.FOCUS]
+
+
+def test_corners_and_a_tile_may_be_typed_and_wrong_ones_are_refused(shoot):
+    cabinet, lab = cabinet_with(), Station()
+    file, corners = shoot(cabinet, "classic"), cabinet.chart_corners()
+    typed = plan("classic", true_spectra(cabinet, "classic"), file, corners=corners, method="alwlr")
+    candidate, version = calibrate(lab, typed)
+    assert version.active and candidate.profile.summary.method == "alwlr"
+    with pytest.raises(InputError):
+        calibrate(lab, replace(typed, corners=np.roll(corners, 2, axis=0)))
+    for on_the_chart_or_floor in (Box(500, 300, 10, 10), Box(20, 700, 30, 30)):
+        with pytest.raises(FrameError):
+            calibrate(lab, replace(typed, tile=on_the_chart_or_floor))
 
 
 def test_a_classic_in_even_sun_invents_no_shading(data):

@@ -7,7 +7,7 @@ from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.checks import require_still, shift_between, stray_share
 from station.imaging.exposure import has_clipped_area
-from tests.cabinet.photographs import cabinet_with, photograph
+from tests.support.photographs import cabinet_with, photograph
 
 
 @pytest.mark.parametrize("side", [256, 270, 300])
@@ -43,10 +43,13 @@ def test_a_sample_that_is_pushed_between_lamps_is_refused(sample):
 def test_noise_cut_off_at_black_is_no_stray_light(body):
     cabinet = cabinet_with(camera_model=body, frame_size=(600, 400))
     cabinet.place("black-wide")
-    lit = photograph(cabinet, "D65", 1.6, f_number=22)
-    assert stray_share(photograph(cabinet, None, 0.25, f_number=22), lit) < Limits().stray_light
+    lit = photograph(cabinet, shutter=1.6, aperture=22)
+    assert (
+        stray_share(photograph(cabinet, None, shutter=0.25, aperture=22), lit)
+        < Limits().stray_light
+    )
     cabinet.faults.add("stray-light")
-    assert stray_share(photograph(cabinet, None, 0.25, f_number=22), lit) > 0.05
+    assert stray_share(photograph(cabinet, None, shutter=0.25, aperture=22), lit) > 0.05
 
 
 def test_the_tops_of_a_weave_count_as_clipped_but_hot_pixels_do_not(frame_of):

@@ -7,7 +7,7 @@ from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.imaging.flat import even
 from station.imaging.lighting import Lighting
-from tests.cabinet.photographs import photograph_of
+from tests.support.photographs import photograph_of
 
 TILE = Box(64, 69, 38, 38)
 

@@ -18,6 +18,7 @@ def prompted(operator):
     return [event.patch for event in operator.events if isinstance(event, NextPatch)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "geometry"), [("cm2600d", "SCE"), ("cm700d", "SCE"), ("spectrolino", "45/0")]
 )
@@ -46,6 +47,7 @@ def test_back_quit_and_resume(start, operator):
     assert [each.complete for each in sim.station.references.all()] == [True]
 
 
+@pytest.mark.slow
 def test_reading_again_leaves_the_finished_reference_until_it_is_done(start, operator):
     sim = start()
     first = classic(sim, operator)
@@ -68,6 +70,7 @@ def test_the_wrong_patch_is_queried(start, operator):
     assert reference.spectra["B1"].values == pytest.approx(sim.rig.truth("classic", "B1"), abs=0.01)
 
 
+@pytest.mark.slow
 def test_two_charts_of_a_kind_need_a_serial(start, operator):
     sim = start()
     sim.station.settings.chart_serials = {}
@@ -77,6 +80,7 @@ def test_two_charts_of_a_kind_need_a_serial(start, operator):
         propose(sim.station, operator, Plan(chart="classic"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [f.name for f in FAULTS.values() if f.device == "instrument"])
 def test_instrument_faults(start, operator, fault):
     sim = start()
@@ -88,6 +92,7 @@ def test_instrument_faults(start, operator, fault):
         assert classic(sim, operator).complete
 
 
+@pytest.mark.slow
 def test_nobody_cannot_read_a_chart(start, operator):
     operator.steer = Operator().steer
     with pytest.raises(InputError, match="needs a person"):

@@ -10,12 +10,15 @@ from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
+import pytest
+
 from station.workflows.calibrate import Plan, propose
 from station.workflows.simulation import simulate
 from station.workflows.station import Station
 from station.workflows.status import status
 
 
+@pytest.mark.slow
 def test_it_measures_judges_and_recalibrates(home, operator, read):
     shutil.copytree(Path(__file__).with_name("format_1"), home)
     with (home / "scenario.yaml").open("a") as scenario:
