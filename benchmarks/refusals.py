@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import cycle, islice, product
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
@@ -41,13 +41,21 @@ LAMP_SETS = [
     {name: BOOTH[name] for name in ("D65", "A", "TL84")},
     {"D50": BOOTH["D50"], "CWF": ""},
 ]
-# Each cycle has another length, so that the cabinets mix them.
-APERTURES, BODIES = (8, 22, 4, 16, 5.6), ("D7000", "D850")
+# The cabinets take each of these in turn.
+EXPOSURES = [(8, "D7000"), (22, "D7000"), (4, "D850"), (16, "Z 6")]  # f-number and body
+PLANS = [
+    Plan(),
+    Plan(board=False),
+    Plan(chart="classic"),
+    Plan(tile="none"),
+    Plan(chart="classic", board=False),
+]
 FLOORS = ("grey", "dark", "light", "grey", "dark", "grey", "light")
 EXTREMES = [
     *(f"{name}{cut}" for name in ("black", "navy", "white") for cut in ("", "-small", "-wide")),
-    *("flat-board", "brightened-white", "twill", "pile", "yarn", "heather", "print"),
+    *("brightened-white", "twill", "pile", "yarn", "heather", "print"),
 ]
+PLAIN = ["flat-board"] * 8  # where noise is all that there is to see, chance decides
 MIDDLE = Box(540, 360, 120, 80)
 CHART_FAULTS = ("soiled-chart", "chart-missing", "chart-covered")
 
@@ -76,8 +84,8 @@ def refusal(job, *arguments):
     return " ".join(getattr(done, "reasons", ())) or None
 
 
-def calibrated(sim, operator):
-    return calibrate(sim.station, operator, Plan())[0]
+def calibrated(sim, operator, plan=None):
+    return calibrate(sim.station, operator, plan)[0]
 
 
 def measured(sim, bench, profile, regions=()):
@@ -89,19 +97,18 @@ def measured(sim, bench, profile, regions=()):
 
 def sound():
     cameras = [None, *map(str, sorted((DATA / "cameras").glob("*.csv")))]
-    cabinets = zip(product(cameras, LAMP_SETS), *map(cycle, (APERTURES, BODIES, FLOORS)))  # noqa: B905
+    cabinets = zip(product(cameras, LAMP_SETS), *map(cycle, (EXPOSURES, PLANS, FLOORS)))  # noqa: B905
     operator, jobs, refused, shutters = FrameCounter(), Counter(), [], []
-    for seed, ((camera, lamps), aperture, body, floor) in enumerate(cabinets):
+    for seed, ((camera, lamps), (aperture, body), plan, floor) in enumerate(cabinets):
         scenario = {"seed": seed, "lamps": lamps, "camera_model": body, "floor": floor}
         with cabinet(**scenario, **({"sensitivities": camera} if camera else {})) as sim:
             sim.station.settings.camera.aperture = aperture
-            outcomes = [("calibration", refusal(calibrated, sim, operator))]
+            outcomes = [("calibration", refusal(calibrated, sim, operator, plan))]
             if not outcomes[0][1]:
                 profile = sim.station.booth_profile()
                 shutters += profile.summary.shutters.values()
-                swatches = islice(cycle(sim.rig.swatches), seed, seed + 20)
                 with sim.station.bench(operator) as bench:
-                    for name in (*EXTREMES, *swatches):
+                    for name in (*EXTREMES, *sim.rig.swatches, *PLAIN):
                         sim.rig.place(name)
                         # A white board on a white floor is an empty cabinet, unless it is marked.
                         regions = [MIDDLE] * ((name, floor) == ("flat-board", "light"))

@@ -65,6 +65,7 @@ def test_the_size_limit(tmp_path, monkeypatch, draw, classic, name):
         load_photo(tmp_path / name)
 
 
+@pytest.mark.slow
 def test_the_command_with_a_users_layout_and_an_overlay(station, home, tmp_path, draw, classic):
     image, corners = draw(classic)
     photo, overlay = tmp_path / "photo.png", tmp_path / "overlay.png"
@@ -82,6 +83,7 @@ def test_the_command_with_a_users_layout_and_an_overlay(station, home, tmp_path,
     assert np.array_equal(Image.open(photo), image)
 
 
+@pytest.mark.slow
 def test_real_raw_files(station, data):
     done = station("find-chart", data / "raw/colorchart.dng", "--chart", "classic", "--json")
     truth = np.array([[714.7, 625.5], [1251.4, 613.8], [1257.3, 920.4], [702.7, 929.9]])
