@@ -43,9 +43,9 @@ def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Captur
         bench.light(lamp, assumed=can_tell and lamp == known[0] and len(lamps) == 1)
         bench.operator.report(Progress(f"Measuring under {lamp}", lamps.index(lamp), len(lamps)))
         _, frame = steady_pair(bench, lamp, lighting.shutter)
-        for shorter in _SHORTER:
-            # Brighter than the chart's white. The tile makes up for the change of time.
-            if lighting.tile and has_clipped_area(frame):
+        # For what is brighter than the chart's white. A tile makes up for any change of time.
+        for shorter in _SHORTER if lighting.tile else [0.5] * lighting.can_halve:
+            if has_clipped_area(frame):
                 _, frame = steady_pair(bench, lamp, lighting.shutter * shorter)
         dark.require_none(frame, lamp)
         return profile.capture({lamp: frame}, bench.limits)

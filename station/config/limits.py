@@ -65,6 +65,7 @@ class FixedLimits:
     added_tint: float = _limit(0.008, _TINT, "Shutter and iris change the level alone")
     swapped_lamps: float = _limit(0.6, _TINT, "No scene changes so much more than a white does")
     same_shutter: float = _limit(0.08, _SHARE, "1/60 and 1/64 are one time, 1/45 and 1/40 are not")
+    exact_shutter: float = _limit(0.016, "seconds", "A shutter keeps shorter times less exactly")
     dark_mount: float = _limit(0.06, _OF_WHITE, "Glare does not show on a lighter mount")
     mount_blur: float = _limit(0.33, "of the way to the tile", "More spills 0.1 % of white on it")
     tile_blur: float = _limit(0.08, "of the tile's box", "Such blur looks like glare on the mount")

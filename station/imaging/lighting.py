@@ -48,6 +48,11 @@ class Lighting:
         mount = Mount.find(frame, tile, white, lamp) if corrects_flare else None
         return cls(lamp, frame.shutter, flat, white, tile, surround, mount)
 
+    @property
+    def can_halve(self) -> bool:
+        """Whether half the shutter time can be trusted to give half the light, with no tile."""
+        return self.shutter >= FIXED.exact_shutter
+
     def correction(self, frame: Frame, limits: Limits) -> FlatField:
         """What turns this frame into responses: its flare, and uneven light times its own white.
 
@@ -72,6 +77,10 @@ class Lighting:
 
     def _white_in(self, frame: Frame, limits: Limits) -> Array:
         if self.tile is None:
+            if self.can_halve and isclose(
+                2 * frame.shutter, self.shutter, rel_tol=FIXED.same_shutter
+            ):
+                return self.white / 2
             if not isclose(frame.shutter, self.shutter, rel_tol=FIXED.same_shutter):
                 raise FrameError(
                     f"The frame was shot at {shutter_label(frame.shutter)} s, and without a white "

@@ -20,11 +20,12 @@ def find_tile(frame: Frame, white: Array, chart_outline: Array) -> Box | None:
     bright = (relative[..., 1] > FIXED.dimmest_tile).astype(np.uint8)
     beyond_chart = np.ones_like(bright)
     cv2.fillConvexPoly(beyond_chart, np.round(chart_outline / scale).astype(np.int32), 0)
-    contours, _ = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    # On a light floor, the tile is an island within the hole that its mount makes.
+    contours, _ = cv2.findContours(bright, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
 
     tiles = []
     for contour in contours:
-        area = cv2.contourArea(contour)
+        area = -cv2.contourArea(contour, oriented=True)  # negative for a hole
         x, y, width, height = cv2.boundingRect(contour)
         if not _AREA[0] < area / bright.size < _AREA[1] or area < 0.65 * width * height:
             continue

@@ -7,6 +7,7 @@ from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.imaging.flat import even
 from station.imaging.lighting import Lighting
+from station.imaging.tile import find_tile
 from tests.support.photographs import photograph_of
 
 TILE = Box(64, 69, 38, 38)
@@ -41,6 +42,13 @@ def test_regions_and_pixels_lose_the_same_flare():
     shot, box = capture(photograph_of("navy", floor="light")), Box(500, 320, 200, 160)
     assert shot.corrections["D65"].veil.min() > 0
     assert shot.cells(box).mean(axis=(0, 1)) == pytest.approx(shot.responses(box).responses, 0.002)
+
+
+@pytest.mark.parametrize("floor", ["dark", 0.45, "light"])
+def test_the_tile_is_found_on_any_floor(floor):
+    frame = photograph_of("navy", floor=floor)
+    white = frame.cells(TILE).mean(axis=(0, 1))
+    assert find_tile(frame, white, Box(300, 200, 600, 400).corners).overlap(TILE) > 0.8
 
 
 def test_glare_is_refused_and_not_taken_off():

@@ -67,9 +67,14 @@ def test_without_a_tile_it_says_so_and_is_less_sure(start, operator, read):
     assert bound() < bound(tile=False)
 
 
-def test_a_white_that_fills_the_view_is_shot_again_shorter(sim, read):
-    measurement, error = read(sim, "white-wide")
-    assert error < measurement.regions[0].reading.delta_e_90
+@pytest.mark.parametrize("tile", ["auto", "none"])
+def test_a_white_brighter_than_the_charts_is_shot_again_shorter(
+    start, operator, read, tile, tmp_path
+):
+    (tmp_path / "snow.csv").write_text("name,400,700\nsnow,1.3,1.3")
+    sim = start(lamps=["D65"], ideal=True, gain_error=0, samples="snow.csv")
+    calibrate(sim.station, operator, Plan(chart="classic", tile=tile))
+    assert read(sim, "snow")[0].regions[0].reading.lab()[0] == pytest.approx(110.6, abs=2)
 
 
 def test_an_sci_reference_loses_its_gloss(sim, operator, read):
