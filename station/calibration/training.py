@@ -266,7 +266,8 @@ def _shading_as_flat(shading: Shading, lamp: int, chart: Chart, shot: ChartFrame
     reach = np.array([[left - 1, top - 1], [right + 1, bottom + 1]])
 
     def cells(points: Array) -> Array:
-        return project(homography(shot.corners, chart.corner_cells), points).clip(*reach)
+        on_chart = project(homography(shot.corners, chart.corner_cells), points)
+        return np.clip(on_chart, reach[0], reach[1], out=on_chart)
 
     def gain(points: Array) -> Array:
         return shading.gain(cells(points))[:, 3 * lamp : 3 * lamp + 3]
