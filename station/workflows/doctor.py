@@ -8,6 +8,7 @@ from typing import TextIO
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from station.acquisition.bench import Bench
+from station.acquisition.instrument import select_mode
 from station.acquisition.requests import Progress
 from station.acquisition.shooting import FIRST_SHUTTER
 from station.errors import InputError
@@ -64,7 +65,7 @@ def _probes(
     station: Station, bench: Bench, shoot: bool, traffic: TextIO | None
 ) -> Iterator[tuple[str, Callable[[], str]]]:
     yield "camera", partial(_camera, station, bench, shoot)
-    yield "instrument", partial(_instrument, bench, traffic)
+    yield "instrument", partial(_instrument, bench, shoot, traffic)
     yield "lamps", partial(_lamps, bench, shoot)
 
 
@@ -81,13 +82,15 @@ def _camera(station: Station, bench: Bench, shoot: bool) -> str:
     return f"{found}; a {frame.size[0]}×{frame.size[1]} trial frame decodes"
 
 
-def _instrument(bench: Bench, traffic: TextIO | None) -> str:
+def _instrument(bench: Bench, shoot: bool, traffic: TextIO | None) -> str:
     if not bench.settings.instrument:
         return "None is set up, so references come from files"
     instrument = bench.instrument(traffic)
     info = instrument.connect()
+    mode = select_mode(bench) if shoot else None  # it may move motors
     state = "calibrated" if instrument.is_calibrated() else "will ask for its white plate"
-    return f"{info.model} {info.serial} ({info.firmware}), {state}"
+    reads = f"{mode.uv or 'UV unknown'}, {mode.aperture} aperture, " if mode else ""
+    return f"{info.model} {info.serial} ({info.firmware}), {reads}{state}"
 
 
 def _lamps(bench: Bench, shoot: bool) -> str:

@@ -1,8 +1,10 @@
+import time
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import pytest
 
+from drivers.line import DeviceLine
 from drivers.spectro import MODELS
 from hardware_mocks.instruments import SIMULATORS
 from hardware_mocks.pty_device import PtyDevice
@@ -28,8 +30,10 @@ class Script(PtyDevice):
 
 
 @pytest.fixture
-def transcript():
+def transcript(monkeypatch):
     """A driver on a pty that must see exactly these exchanges, and read every reply."""
+    pause = DeviceLine.pause  # a script needs no time to recover
+    monkeypatch.setattr(DeviceLine, "pause", lambda line, seconds: pause(line, min(seconds, 0.005)))
 
     @contextmanager
     def play(model, *exchanges, timeout=5, **options):
@@ -54,6 +58,11 @@ class Bench:
     def truth(self, wavelengths, geometry):
         ripple = 1 + 0.05 * np.sin(np.asarray(wavelengths) / 30)
         return self.level * (ripple + 0.04 * (geometry == "SCI"))
+
+    def await_plug(self):
+        """Until the simulator's thread has pulled it, or put it back."""
+        while self.simulator._plugged == ("instrument-unplugged" in self.faults):
+            time.sleep(0.002)
 
     def calibrate(self):
         sample, self.level = self.level, 0

@@ -73,19 +73,20 @@ def test_each_press_gives_one_reading(make_bench, model, keeps_readings):
     bench.assert_true(bench.driver.measure())
 
 
+@pytest.mark.slow
 @every_model
 @pytest.mark.parametrize("fault", FAULTS)
 def test_faults(make_bench, model, fault):
     bench = make_bench(model, timeout=5)
     bench.calibrate()
     bench.faults.add(fault)
-    if fault == "instrument-unplugged":
-        time.sleep(0.05)  # until the simulator has pulled the plug
+    bench.await_plug()
     if FAULTS[fault][0]:
         bench.driver._timeout = 0.05 if fault == "instrument-silent" else 5
         with pytest.raises(DeviceError, match=LASTING[fault]):
             bench.driver.measure()
         bench.faults.clear()
+        bench.await_plug()
         bench.driver._timeout = 5
         bench.calibrate()
     bench.level = 0.3
@@ -93,6 +94,7 @@ def test_faults(make_bench, model, fault):
     assert not bench.faults
 
 
+@pytest.mark.slow
 @every_model
 def test_a_wait_can_be_cancelled_and_the_next_call_works(make_bench, model):
     def checkpoint():

@@ -13,7 +13,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 from station.acquisition.requests import Event, Steer
-from station.charts.sighting import SHARP_ENOUGH, Sighting
+from station.charts.live_picture import LivePicture
+from station.config.limits import FIXED
 from station.tui.desk import Desk
 from station.tui.jobs import latest
 from station.tui.look import DOUBT, FAINT, GOOD, MUTED, lines, marked, plain
@@ -31,7 +32,7 @@ async def show_live_view(panel: Panel) -> None:
     screen, app = LiveView(panel.desk), panel.app
 
     def watch(event: Event) -> None:
-        if isinstance(event, Sighting):
+        if isinstance(event, LivePicture):
             if not screen.seen:
                 app.push_screen(screen)
             screen.show(event)
@@ -46,7 +47,7 @@ async def show_live_view(panel: Panel) -> None:
 
 
 class _OutlinedPicture(PictureView):
-    seen: Sighting | None = None
+    seen: LivePicture | None = None
 
     def draw(self, dots: Pixels) -> Glyphs:
         found = (self.seen.chart, self.seen.tile) if self.seen else (None, None)
@@ -74,8 +75,9 @@ class LiveView(ModalScreen[None]):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._ending = desk, False
-        self.seen: Sighting | None = None
+        self.seen: LivePicture | None = None
         self.best = 0.0
+        self._past_peak = False  # only a fall shows where the peak is
         self._picture, self._gauges = _OutlinedPicture("Live view"), Static()
 
     def compose(self) -> ComposeResult:
@@ -92,8 +94,9 @@ class LiveView(ModalScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "turn" or bool(self._desk.simulation)
 
-    def show(self, seen: Sighting) -> None:
+    def show(self, seen: LivePicture) -> None:
         self.seen, self.best = seen, max(self.best, seen.sharpness)
+        self._past_peak |= self._has_fallen(seen) and self.best >= FIXED.least_sharpness
         if self.is_mounted:
             self._redraw()
 
@@ -104,7 +107,7 @@ class LiveView(ModalScreen[None]):
             self._redraw()
 
     def action_forget(self) -> None:
-        self.best = 0
+        self.best, self._past_peak = 0, False
 
     @latest
     async def action_turn(self, steps: int) -> None:
@@ -126,7 +129,7 @@ class LiveView(ModalScreen[None]):
             lines(self._meter(seen), Text("   ").join(marks), plain(advice, "bold"))
         )
 
-    def _meter(self, seen: Sighting) -> Text:
+    def _meter(self, seen: LivePicture) -> Text:
         width = max(min(self.app.size.width - 26, 2 * _FULL_METER), 10)
         now, best = (
             min(round(width * each / _FULL_METER), width - 1)
@@ -135,20 +138,25 @@ class LiveView(ModalScreen[None]):
         return Text.assemble(
             ("Sharpness ", MUTED),
             (f"{seen.sharpness:3.0f} ", "bold"),
-            ("█" * now, GOOD if seen.sharpness >= SHARP_ENOUGH else DOUBT),
+            ("█" * now, GOOD if seen.sharpness >= FIXED.least_sharpness else DOUBT),
             ("░" * (best - now), MUTED),
             "▌",
             ("─" * (width - best - 1), FAINT),
             (f" best {self.best:.0f}", MUTED),
         )
 
-    def _advice(self, seen: Sighting) -> str:
-        if seen.sharpness < _AS_GOOD * self.best and seen.sharpness:
+    def _has_fallen(self, seen: LivePicture) -> bool:
+        return 0 < seen.sharpness < _AS_GOOD * self.best
+
+    def _advice(self, seen: LivePicture) -> str:
+        if self._has_fallen(seen):
             return "It was sharper before: turn the focus ring back."
-        if 0 < seen.sharpness < SHARP_ENOUGH:
+        if 0 < seen.sharpness < FIXED.least_sharpness:
             return "Blurred: turn the focus ring slowly, to where the meter is highest."
         if seen.chart is None:
             return "Light the lamp, and aim the camera so that the whole chart is in view."
         if seen.tile is None and self._desk.station.settings.tile != "none":
-            return "Put the white tile wholly in view, near a corner, and press Enter."
-        return "Sharp enough. Find the meter's peak, tape the ring, and press Enter."
+            return "Put the white tile wholly in view, near a corner."
+        if not self._past_peak:
+            return "Sharp enough. For the best, turn on until the meter falls, and go back."
+        return "This is the sharpest. Tape the focus ring, and press Enter."

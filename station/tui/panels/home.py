@@ -40,13 +40,13 @@ _STEPS = {
     "commission": "Commission",
     "standards": "Add a standard",
     "verify": "Verify again",
-    "reference": "Read the chart",
+    "reference": "Chart's spectra",
     "calibrate": "Calibrate",
     "check": "Check",
     "measure": "Measure",
 }
 _LATER = {
-    "look": "Then come commissioning, the chart's spectra and a calibration.",
+    "look": "If it has none, focus by its viewfinder, and go on with Ctrl+G.",
     "commission": "To leave that for another day, go on to the chart's spectra with F4.",
 }
 _RECENT = 50
@@ -241,7 +241,7 @@ def _calibration(now: Status, last: Commissioning | None) -> dict[str, object]:
             "Calibrated": f"{ago(now.captured)}, until {local_time(now.expires)}",
         }
     rows["Commissioned"] = (
-        marked(last.outcome, f"{last.outcome} {ago(last.started)}")
+        marked(last.outcome, f"{'unfinished' if last.fault else last.outcome} {ago(last.started)}")
         if last
         else plain("not yet: Ctrl+G", MUTED)
     )

@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from station.charts.finder.search import find_chart
 from station.charts.layout import Chart
 from station.charts.patches import patch_means
+from station.config.limits import FIXED
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.raw import Frame
 from station.imaging.tile import find_tile
 from station.spectra.types import Array
-
-# Sharp photographs of charts score 46 and more. Under this, an SG's patches start to mingle.
-SHARP_ENOUGH = 36.0
 
 _WIDTH = 640  # as most live views; every picture is judged at this width
 _FINE, _COARSE = 0.6, 3.0  # smoothings, in pixels of that width
@@ -25,7 +23,7 @@ _FAINTEST_EDGE = 0.008  # of full scale for each pixel; below it there is only n
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class LivePicture:
     """One picture. Places are in its own pixels."""
 
     pixels: NDArray[np.uint8] = field(repr=False)
@@ -36,7 +34,7 @@ class Sighting:
     @property
     def ready(self) -> bool:
         """Whether the chart is in view, and sharp enough to read."""
-        return self.chart is not None and self.sharpness >= SHARP_ENOUGH
+        return self.chart is not None and self.sharpness >= FIXED.least_sharpness
 
 
 def decode_view(jpeg: bytes) -> NDArray[np.uint8]:
@@ -70,7 +68,7 @@ def sharpness(pixels: NDArray[np.uint8]) -> float:
     return float(100 / (1 + blur))
 
 
-def sight(pixels: NDArray[np.uint8], chart: Chart) -> Sighting:
+def sight(pixels: NDArray[np.uint8], chart: Chart) -> LivePicture:
     """Look for the chart and then the tile, by the code that a calibration will use."""
     sharp = sharpness(pixels)
     try:
@@ -78,11 +76,11 @@ def sight(pixels: NDArray[np.uint8], chart: Chart) -> Sighting:
         frame = _as_frame(pixels)
         patches = patch_means(frame, chart, 2 * corners + 0.5).rgb
     except FrameError:
-        return Sighting(pixels, sharp)
+        return LivePicture(pixels, sharp)
     outline = outline_of(chart, corners)
     found = find_tile(frame, patches[patches.sum(axis=1).argmax()], 2 * outline)
     tile = found and Box(*(side // 2 for side in found))
-    return Sighting(pixels, sharp, outline, tile)
+    return LivePicture(pixels, sharp, outline, tile)
 
 
 def outline_of(chart: Chart, corners: Array) -> Array:
