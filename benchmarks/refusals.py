@@ -53,6 +53,7 @@ PLANS = [
 FLOORS = ("grey", "dark", "light", "grey", "dark", "grey", "light")
 EXTREMES = [
     *(f"{name}{cut}" for name in ("black", "navy", "white") for cut in ("", "-small", "-wide")),
+    *(f"{name}-wide" for name in ("primrose", "crimson", "aqua")),
     *("brightened-white", "twill", "pile", "yarn", "heather", "print"),
 ]
 PLAIN = ["flat-board"] * 8  # where noise is all that there is to see, chance decides
@@ -150,15 +151,14 @@ def faults():
 def harm(sim, bench, profile, sample, fault):
     """The refusal, or else the ΔE from the same placement without the fault."""
     sim.rig.place(sample)
-    without = measured(sim, bench, profile)
-    bench.lamps_off()
     sim.rig.add_fault(fault)
     try:
-        return float(delta_e(measured(sim, bench, profile), without))
+        faulty = measured(sim, bench, profile)
     except InputError as error:
         return str(error)
     finally:
         sim.rig.clear_faults()
+    return float(delta_e(faulty, measured(sim, bench, profile)))
 
 
 def reading(profile, capture):

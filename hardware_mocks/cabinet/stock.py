@@ -66,7 +66,7 @@ class Stock:
             },
             **{
                 f"{name}-{cut}": partial(self._cut, name, size)
-                for name in ("black", "navy", "white")
+                for name in ("black", "navy", "white", "primrose", "crimson", "aqua")
                 for cut, size in _CUTS.items()
             },
             "sky-stained": lambda: stained(named("sky")),

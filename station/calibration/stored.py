@@ -69,6 +69,7 @@ def encode(profile: Profile) -> tuple[dict[str, Any], Arrays]:
         "flat": np.array([each.flat.gain for each in lightings], np.float32),
         "white": np.array([each.white for each in lightings]),
         "surround": np.array([each.surround for each in lightings]),
+        "scene": np.array([each.scene for each in lightings]),
         **{f"outline.{number}": each.flat.outline for number, each in enumerate(lightings)},
         **_pair_arrays(profile.pairs, ""),
     }
@@ -179,7 +180,8 @@ def _lighting(arrays: Arrays, summary: ProfileSummary, lamp: str) -> Lighting:
     mount = None
     if (shares := arrays.get(f"mount.{number}.shares")) is not None:
         mount = Mount(shares, float(arrays[f"mount.{number}.clearance"]))
-    return Lighting(lamp, summary.shutters[lamp], field, white, summary.tile, surround, mount)
+    lighting = Lighting(lamp, summary.shutters[lamp], field, white, summary.tile, surround, mount)
+    return replace(lighting, scene=arrays["scene"][number]) if "scene" in arrays else lighting
 
 
 def _estimator_arrays(estimator: Estimator) -> dict[str, Any]:

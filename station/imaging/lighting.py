@@ -1,8 +1,9 @@
 """One lamp as it was calibrated, and responses corrected to that state."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import isclose
 
+import cv2
 import numpy as np
 
 from station.config.limits import FIXED, Limits
@@ -28,6 +29,8 @@ class Lighting:
     tile: Box | None
     surround: float  # the darkest level around the tile, as a share of it
     mount: Mount | None = None  # without one, flare stays in the responses
+    # The whole frame's mean, as a share of the white. The default is a chart on a grey floor.
+    scene: Array = field(default_factory=lambda: np.full(3, 0.25))
 
     @classmethod
     def of(
@@ -46,7 +49,7 @@ class Lighting:
         white = tile_level(frame, tile, lamp, limits)
         surround = surround_level(frame, tile, white)
         mount = Mount.find(frame, tile, white, lamp) if corrects_flare else None
-        return cls(lamp, frame.shutter, flat, white, tile, surround, mount)
+        return cls(lamp, frame.shutter, flat, white, tile, surround, mount, _scene(frame, white))
 
     @property
     def can_halve(self) -> bool:
@@ -90,16 +93,11 @@ class Lighting:
             return self.white
         white = tile_level(frame, self.tile, self.lamp, limits)
         level, change = self.level(white, frame.shutter), tint(white, self.white)
-        added = level > FIXED.added_level and change > FIXED.added_tint
         if level < FIXED.dark_tile:
             problem = f"is dark under {self.lamp}: uncover it, and check that the lamp is lit"
         elif change > FIXED.other_lamp:
             problem = f"shows the wrong lamp or is covered: light {self.lamp} alone, and uncover it"
-        elif (
-            added
-            or change > limits.lamp_tint
-            or not limits.faded_level < level < limits.raised_level
-        ):
+        elif not self._is_usual(white, frame, limits):
             problem = (
                 f"has {level:.0%} of its calibrated level under {self.lamp}, and its colour is off "
                 f"by {change:.1%}: shut out room light, let the lamp warm up, or calibrate again"
@@ -107,6 +105,21 @@ class Lighting:
         else:
             return white
         raise FrameError(f"The white tile {problem}.")
+
+    def _is_usual(self, white: Array, frame: Frame, limits: Limits) -> bool:
+        """Whether the tile shows the calibrated lamp, and at most what the walls add to it."""
+        level, change = self.level(white, frame.shutter), tint(white, self.white)
+        if not limits.faded_level < level < limits.raised_level:
+            return False
+        if change <= (FIXED.added_tint if level > FIXED.added_level else limits.lamp_tint):
+            return True
+        # The walls return an unknown share of the scene's light, which has the sample's colour.
+        shares = np.linspace(0, FIXED.wall_return, 6)[:, None]
+        direct = white / (1 + shares * (_scene(frame, white) - self.scene))
+        best = min(direct, key=lambda each: tint(each, self.white))
+        level, change = self.level(best, frame.shutter), tint(best, self.white)
+        most = FIXED.added_level if change > FIXED.added_tint else FIXED.returned_level
+        return change <= FIXED.returned_tint and level <= most
 
     def level(self, white: Array, shutter: float) -> float:
         """How bright the lamp is against its calibration, from a white seen at this time."""
@@ -116,6 +129,10 @@ class Lighting:
         """As it would have been at another time, as far as the shutter keeps to its steps."""
         longer = true_seconds(shutter) / true_seconds(self.shutter)
         return replace(self, shutter=shutter, white=self.white * longer)
+
+
+def _scene(frame: Frame, white: Array) -> Array:
+    return np.array(cv2.mean(frame.overview)[:3]) / white
 
 
 def tile_level(frame: Frame, tile: Box, lamp: str, limits: Limits) -> Array:

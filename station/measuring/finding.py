@@ -35,6 +35,8 @@ def one_sample(survey: FloorSurvey, *, patterned: bool = False) -> Areas:
         areas = []
     # What runs out of the view, and is not in the middle, is a wall or the door.
     areas = [area for area in areas if MaskDoubt.CUT_OFF not in area.doubts or area in central]
+    # Beyond the corrected area, uneven light looks like a faint piece.
+    areas = [a for a in areas if MaskDoubt.FAINT not in a.doubts or survey.is_corrected(a.box)]
     largest = max((_size(area) for area in areas), default=0)
     areas = central or [area for area in areas if _size(area) > ODD_SIZES[0] * largest]
     if len(areas) > 1:

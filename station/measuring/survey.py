@@ -74,6 +74,10 @@ class FloorSurvey:
             and difference(colour, typical(self.picture, bare)) < 2 * SAME_FLOOR
         )
 
+    def is_corrected(self, box: Box) -> bool:
+        """Whether most of the box lies where uneven light is corrected."""
+        return bool(self.covered[window(self.in_picture(box))].mean() > 0.5)
+
     def may_be_floor(self, box: Box) -> bool:
         """Whether the box is about as light as the floor was, or that is not known."""
         level = float(self.picture[window(self.in_picture(box))][..., 1].mean())

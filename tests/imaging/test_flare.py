@@ -8,7 +8,7 @@ from station.imaging.capture import Capture
 from station.imaging.flat import even
 from station.imaging.lighting import Lighting
 from station.imaging.tile import find_tile
-from tests.support.photographs import photograph_of
+from tests.support.photographs import cabinet_with, photograph, photograph_of
 
 TILE = Box(64, 69, 38, 38)
 
@@ -49,6 +49,19 @@ def test_the_tile_is_found_on_any_floor(floor):
     frame = photograph_of("navy", floor=floor)
     white = frame.cells(TILE).mean(axis=(0, 1))
     assert find_tile(frame, white, Box(300, 200, 600, 400).corners).overlap(TILE) > 0.8
+
+
+@pytest.mark.parametrize("sample", ["primrose-wide", "aqua-wide", "white-wide"])
+def test_light_that_the_walls_return_is_no_change_of_lamp_but_room_light_is(sample):
+    def corrected(*faults):
+        cabinet = cabinet_with(*faults, gain_error=0)
+        cabinet.place(sample)
+        return lighting().correction(photograph(cabinet, shutter=1 / 8), Limits())
+
+    assert corrected().gain.min() > 0
+    for fault in ("stray-light", "wrong-lamp"):
+        with pytest.raises(FrameError):
+            corrected(fault)
 
 
 def test_glare_is_refused_and_not_taken_off():
