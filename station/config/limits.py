@@ -92,6 +92,15 @@ class FixedLimits:
     loose_bound: float = _limit(2.5, "times", "Validation misses what all patches are off by")
     over_greys: float = _limit(1.35, "times", "Noise raises the greys' misfit, pigments do not")
 
+    least_sharpness: float = _limit(36.0, "of 100", "In a softer picture an SG's patches mingle")
+    unevenness: float = _limit(3.0, "times", "The dimmest part of the floor would be too noisy")
+    non_linearity: float = _limit(0.01, _SHARE, "It is worth about 0.3 ΔE on a light colour")
+    shutter_error: float = _limit(0.08, "of each stop", "A sound shutter errs less over three")
+    placing_scatter: float = _limit(0.02, _SHARE, "It is worth about half of a usual tolerance")
+    instrument_scatter: float = _limit(0.15, _DE, "Makers state 0.01 to 0.1 on the white plate")
+    paper_glow: float = _limit(0.08, "reflectance", "Without UV, office paper's blue gives less")
+    glossy_black: float = _limit(0.025, "reflectance", "A black has 0.01, and its gloss adds 0.04")
+
     many_patches: int = _limit(60, "patches", "On a smaller chart a colour has no neighbours")
     fit_one_lamp: float = _limit(3.0, _DE, "A sound fit under one lamp stays within this")
     fit_several_lamps: float = _limit(2.0, _DE, "A sound fit under several stays within this")
