@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drivers.spectro import InstrumentReading, NotCalibrated, ReadingLost, Spectrophotometer
-from drivers.spectro.types import UV_CALIBRATED
+from drivers.spectro.types import InstrumentMode
 from station.acquisition.bench import Bench
 from station.acquisition.requests import WHITE_PLATE, ZERO_TRAP, Aim, Steer
 from station.config.limits import FIXED
@@ -23,15 +23,22 @@ def ready_instrument(
     bench: Bench, geometry: str | None = None, uv: str | None = None, aperture: str | None = None
 ) -> tuple[Spectrophotometer, str]:
     """The instrument, calibrated in this mode, and its name. The settings fill in the mode."""
-    instrument, chosen = bench.instrument(), bench.settings.instrument
-    assert chosen
-    aperture = _stated(aperture) or chosen.aperture
-    uv = _stated(uv) or (None if chosen.uv_position is None else UV_CALIBRATED)
+    instrument = bench.instrument()
     info = bench.step(instrument.connect)
-    bench.step(partial(instrument.select, geometry, uv, aperture))
+    bench.step(partial(select_mode, bench, geometry, uv, aperture))
     if not bench.step(instrument.is_calibrated):
         _calibrate(bench, instrument)
     return instrument, f"{info.model} {info.serial}"
+
+
+def select_mode(
+    bench: Bench, geometry: str | None = None, uv: str | None = None, aperture: str | None = None
+) -> InstrumentMode:
+    instrument, chosen = bench.instrument(), bench.settings.instrument
+    assert chosen
+    return instrument.select(
+        geometry, _stated(uv) or chosen.uv_condition, _stated(aperture) or chosen.aperture
+    )
 
 
 def _stated(word: str | None) -> str | None:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from station.config.limits import Limits
-from station.errors import FrameError
 from station.imaging.box import Box
-from station.imaging.checks import require_no_stray_light, tint, unsteadiness
+from station.imaging.checks import tint, unsteadiness
 from station.imaging.flat import GRID, from_board
 from station.imaging.raw import Frame
 from station.records.commissioning import WarmUp
@@ -44,19 +43,6 @@ def unsteadiness_figures(earlier: Frame, later: Frame) -> dict[str, float]:
         return _least(lambda at: not unsteadiness(earlier, later, replace(lax, **{name: at})))
 
     return {name: least(name) for name in STEADINESS}
-
-
-def stray_share(unlit: Frame, lit: Frame) -> float:
-    """The least threshold at which the check for stray light passes these frames."""
-
-    def passes(threshold: float) -> bool:
-        try:
-            require_no_stray_light(unlit, lit, "", Limits(stray_light=threshold))
-        except FrameError:
-            return False
-        return True
-
-    return _least(passes)
 
 
 def _least(passes: Callable[[float], bool]) -> float:

@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from station.charts.finder.search import find_chart
 from station.charts.layout import Chart
 from station.charts.patches import patch_means
+from station.config.limits import FIXED
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.raw import Frame
 from station.imaging.tile import find_tile
 from station.spectra.types import Array
-
-# Sharp photographs of charts score 46 and more. Under this, an SG's patches start to mingle.
-SHARP_ENOUGH = 36.0
 
 _WIDTH = 640  # as most live views; every picture is judged at this width
 _FINE, _COARSE = 0.6, 3.0  # smoothings, in pixels of that width
@@ -36,7 +34,7 @@ class Sighting:
     @property
     def ready(self) -> bool:
         """Whether the chart is in view, and sharp enough to read."""
-        return self.chart is not None and self.sharpness >= SHARP_ENOUGH
+        return self.chart is not None and self.sharpness >= FIXED.least_sharpness
 
 
 def decode_view(jpeg: bytes) -> NDArray[np.uint8]:

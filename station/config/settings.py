@@ -27,7 +27,8 @@ from station.yaml_files import read_yaml
 Tile = Literal["auto", "none"] | tuple[int, int, int, int]  # X, Y, W, H inside the white tile
 InstrumentModel = Literal["cm2600d", "cm700d", "cm3700d", "sf600", "spectrolino", "spotread"]
 InstrumentAperture = Literal["XLAV", "LAV", "MAV", "SAV", "USAV", "XUSAV"]
-INSTRUMENT_MODELS: tuple[str, ...] = get_args(InstrumentModel)
+InstrumentUv = Literal["included", "excluded", "cut 420", "cut 460", "calibrated"]
+INSTRUMENT_UVS: tuple[str, ...] = get_args(InstrumentUv)
 INSTRUMENT_APERTURES: tuple[str, ...] = get_args(InstrumentAperture)
 SIMULATED_BOOTH = "simulated cabinet"
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -56,6 +57,11 @@ def parse_tile(text: str) -> Tile:
         ) from None
 
 
+def instrument_model(label: str) -> str:
+    """The settings' name for a model, which may be typed as on its label: CM-2600d."""
+    return label.strip().lower().replace("-", "")
+
+
 def _without_blanks(values: object) -> object:
     """A key that is left blank keeps its default."""
     if not isinstance(values, dict):
@@ -80,21 +86,35 @@ class InstrumentSettings(_Section):
     port: str
     timeout_seconds: Positive | None = None  # by default, what the model needs
     aperture: InstrumentAperture | None = None  # by default, the one that it is set to
+    uv: InstrumentUv | None = None  # by default calibrated, given a position, or else included
     uv_position: int | None = None  # of an adjustable UV filter, from the lab's UV calibration
     placements: int = Field(default=3, ge=1, le=FIXED.placements)  # averaged for each sample
 
     @field_validator("model", mode="before")
     @classmethod
     def _as_on_its_label(cls, model: object) -> object:
-        return model.lower().replace("-", "") if isinstance(model, str) else model
+        return instrument_model(model) if isinstance(model, str) else model
 
     @field_validator("aperture", mode="before")
     @classmethod
     def _in_capitals(cls, aperture: object) -> object:
         return aperture.upper() if isinstance(aperture, str) else aperture
 
+    @field_validator("uv", mode="before")
+    @classmethod
+    def _as_on_a_report(cls, uv: object) -> object:
+        return uv.lower().removeprefix("uv").strip() if isinstance(uv, str) else uv
+
+    @property
+    def uv_condition(self) -> str | None:
+        """As the drivers name it. None leaves it to the instrument."""
+        word = self.uv or (None if self.uv_position is None else "calibrated")
+        return word and f"UV {word}"
+
     @model_validator(mode="after")
     def _has_that_filter(self) -> Self:
+        if self.uv == "calibrated" and self.uv_position is None:
+            raise ValueError("calibrated UV needs its uv_position")
         if self.uv_position is not None:
             from drivers.spectro import MODELS  # seldom needed
 

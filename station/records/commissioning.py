@@ -22,7 +22,8 @@ class Trial(Record):
     lamp: str | None = None
     state: TrialState
     value: float | None = None
-    limit: float | None = None
+    limit: float | None = None  # the most that is sound
+    least: float | None = None
     unit: str = ""
     advice: Typed = ""  # what to do, or why it was not tried
 
@@ -34,14 +35,11 @@ class Trial(Record):
         within = cls(name=name, lamp=lamp, state="ok", value=value, limit=limit, unit=unit)
         return within if value <= limit else within.changed(state="fault", advice=advice)
 
-    @property
-    def title(self) -> str:
-        return f"{self.name}, {self.lamp}" if self.lamp else self.name
-
-    def shown(self, figure: float | None) -> str:
-        """Its value or its limit, with the unit."""
-        decimals = 2 if self.unit in ("%", "ΔE", "times") else 0
-        return "" if figure is None else f"{figure:.{decimals}f} {self.unit}".strip()
+    @classmethod
+    def of_share(
+        cls, name: str, lamp: str | None, share: float, limit: float, advice: str
+    ) -> "Trial":
+        return cls.judged(name, lamp, 100 * share, 100 * limit, "%", advice)
 
 
 class TriedAssumption(Record):
@@ -81,6 +79,10 @@ class Commissioning(Record, frozen=False):
     warm_ups: dict[str, WarmUp] = Field(default_factory=dict)
     settings: list[SettingChange] = Field(default_factory=list)
     fault: Literal["input", "hardware"] | None = None  # what kept a part from being finished
+
+    def add(self, name: str, state: TrialState, advice: str = "") -> None:
+        """A trial that has no figure."""
+        self.trials.append(Trial(name=name, state=state, advice=advice))
 
     @property
     def faults(self) -> list[Trial]:

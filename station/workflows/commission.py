@@ -6,13 +6,12 @@ from pathlib import Path
 
 from drivers.errors import DeviceError
 from drivers.traffic import TrafficBundle
-from profiles.store import Identity
-from station.acquisition.bench import Bench
 from station.acquisition.cabinet_trials import CabinetTrials
 from station.acquisition.instrument_trials import Evidence, try_instrument
+from station.acquisition.lamp_trials import LampTrials
 from station.calibration.cabinet import threshold, wait_for
 from station.config.settings import load_settings, save_settings, with_changes
-from station.errors import CancelledError, InputError
+from station.errors import CancelledError, FrameError
 from station.files import HTML, require_target, staged, write_whole
 from station.records.commissioning import (
     Commissioning,
@@ -27,6 +26,17 @@ from station.workflows.station import Station, operator_optional
 
 BUNDLE = (".jsonl",)
 _COLD = "Have the lamps been off for a quarter of an hour? If not, their warm-up is not shortened."
+_WHY_NOT = {
+    "usb": "No frame came over USB.",
+    "calibration": "The station calibrates each mode, which is safe either way.",
+    "filters": "Office paper cannot show where a filter cuts.",
+    "45/0": "It needs a glossy chart with a black patch.",
+}
+_WRONG_COLOURS = "specular-order", "45/0"  # assumptions on which every reading rests
+_WRONG_GLOSS = (
+    "The instrument counts gloss where the driver says that it does not: "
+    "bring its readings in files, and report this with a bundle of the traffic."
+)
 
 
 @operator_optional
@@ -50,11 +60,14 @@ def commission(
     settings = station.settings
     run = Commissioning(booth=settings.booth, operator=settings.person, simulated=station.simulated)
     with _saved(bundle) as traffic, station.bench(operator) as bench:
-        bench.bundle, trials = traffic, CabinetTrials(bench, run)
+        bench.bundle, lamps = traffic, LampTrials(bench, run)
+        trials = CabinetTrials(bench, run, lamps.exposed)
         cold = operator.confirm(_COLD) if cold is None else cold
-        _try_all(station, bench, trials)
+        _try_all(station, lamps, trials)
         if not run.faults:
-            _adopt(station, trials, bench.identity, cold=cold)
+            _adopt(station, lamps, cold=cold)
+            if trials.placements is not None:
+                station.records.scatter.add(bench.identity, trials.placements)
     Commissionings(station.records).save(run)
     page, kept = commissioning_report(run, settings.lab.name), report_path(station, run)
     kept.parent.mkdir(parents=True, exist_ok=True)
@@ -78,26 +91,30 @@ def _saved(path: Path | None) -> Iterator[TrafficBundle | None]:
                 traffic.save(stage)
 
 
-def _try_all(station: Station, bench: Bench, trials: CabinetTrials) -> None:
-    run, chart, evidence = trials.run, station.chart(), Evidence()
+def _try_all(station: Station, lamps: LampTrials, trials: CabinetTrials) -> None:
+    bench, run, chart, evidence = trials.bench, trials.run, station.chart(), Evidence()
 
     def cabinet() -> None:
         run.devices["camera"] = f"Nikon {bench.camera.model} {bench.camera.serial}"
-        trials.lamps()
+        lamps.run_all()
         trials.view(chart)
         trials.placing()
 
     if _attempt(run, "Camera and lamps", cabinet) and bench.settings.instrument:
-        _attempt(run, "Instrument", lambda: evidence.update(try_instrument(bench, run)))
-    if trials.obeys_at_once is not None:
-        seen = "lit" if trials.obeys_at_once else "stayed dark"
-        evidence["restart"] = trials.obeys_at_once, f"A lamp {seen} at its first order."
+        _attempt(run, "Instrument", lambda: evidence.update(try_instrument(bench, run, chart)))
+    if lamps.obeys_at_once is not None:
+        seen = "lit" if lamps.obeys_at_once else "stayed dark"
+        evidence["restart"] = lamps.obeys_at_once, f"A lamp {seen} at its first order."
     for device, assumptions in bench.assumptions().items():
         for each in assumptions:
             tried = TriedAssumption(device=device, **each._asdict() | {"state": each.state.value})
             if each.key in evidence:
                 held, seen = evidence[each.key]
                 tried = tried.changed(state="held" if held else "did not hold", seen=seen)
+            elif tried.state == "not tried":
+                tried = tried.changed(seen=_WHY_NOT.get(each.key, ""))
+            if tried.state == "did not hold" and each.key in _WRONG_COLOURS:
+                run.add("Instrument's gloss", "fault", _WRONG_GLOSS)
             run.assumptions.append(tried)
 
 
@@ -105,10 +122,10 @@ def _attempt(run: Commissioning, name: str, part: Callable[[], None]) -> bool:
     """A part that fails is a finding, since that is when a report is wanted. Says if to go on."""
     try:
         part()
-    except (DeviceError, InputError, CancelledError) as error:
+    except (DeviceError, FrameError, CancelledError) as error:
         gave_up = isinstance(error, CancelledError)  # rather than try a failed step again
         cause = error.__context__ if gave_up else error
-        if not isinstance(cause, DeviceError | InputError):
+        if not isinstance(cause, DeviceError | FrameError):
             raise
         run.fault = "hardware" if isinstance(cause, DeviceError) else run.fault or "input"
         run.trials.append(Trial(name=name, state="fault", advice=str(cause)))
@@ -116,7 +133,7 @@ def _attempt(run: Commissioning, name: str, part: Callable[[], None]) -> bool:
     return True
 
 
-def _adopt(station: Station, trials: CabinetTrials, identity: Identity, *, cold: bool) -> None:
+def _adopt(station: Station, trials: LampTrials, *, cold: bool) -> None:
     lamps, now = station.settings.lamps, station.settings.model_dump()
     found = {f"limits.{name}": threshold(name, worst) for name, worst in trials.worst.items()}
     warm_up = wait_for(max(trials.warm_up.values()))
@@ -130,5 +147,3 @@ def _adopt(station: Station, trials: CabinetTrials, identity: Identity, *, cold:
     for name, value in found.items():
         section, key = name.split(".")
         trials.run.settings.append(SettingChange(name=name, before=now[section][key], after=value))
-    if trials.placements is not None:
-        station.records.scatter.add(identity, trials.placements)

@@ -8,6 +8,7 @@ from typing import TextIO
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from station.acquisition.bench import Bench
+from station.acquisition.instrument import select_mode
 from station.acquisition.requests import Progress
 from station.acquisition.shooting import FIRST_SHUTTER
 from station.errors import InputError
@@ -86,8 +87,10 @@ def _instrument(bench: Bench, traffic: TextIO | None) -> str:
         return "None is set up, so references come from files"
     instrument = bench.instrument(traffic)
     info = instrument.connect()
+    mode = select_mode(bench)
     state = "calibrated" if instrument.is_calibrated() else "will ask for its white plate"
-    return f"{info.model} {info.serial} ({info.firmware}), {state}"
+    reads = ", ".join(filter(None, (mode.uv, f"{mode.aperture} aperture", state)))
+    return f"{info.model} {info.serial} ({info.firmware}), {reads}"
 
 
 def _lamps(bench: Bench, shoot: bool) -> str:

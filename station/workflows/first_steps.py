@@ -41,6 +41,8 @@ def to_do(station: Station, state: Status) -> ToDo:
             return ToDo("commission", advice, last)
         if last.faults:
             return ToDo("commission", f"{last.reasons[0]} Then commission it again.", last)
+    if state.next_step == "reference" and not station.settings.instrument:
+        return ToDo("reference", f"Import the spectra of the {station.chart().title}.", last)
     if state.next_step == "measure" and not _has_standards(station):
         return ToDo("standards", "Ready to measure. A verdict needs a standard: add one.", last)
     return ToDo(state.next_step, state.advice, last)

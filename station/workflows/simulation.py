@@ -25,7 +25,7 @@ from station.acquisition.requests import (
 )
 from station.config.home import Home
 from station.config.limits import Limits
-from station.config.settings import InstrumentSettings, load_settings, validated
+from station.config.settings import InstrumentSettings, load_settings, validated, with_changes
 from station.errors import InputError
 from station.files import fingerprint
 from station.spectra.metrics import delta_e
@@ -135,22 +135,28 @@ def simulate(
     with _in_our_terms(), Rig(Scenario.load(Path(scenario)) if scenario else None, faults) as rig:
         rig.place(sample)
         own = station.settings.model_dump(exclude={"chart", "tile"})
-        own["limits"] |= _commissioned_limits(station.home)
-        wired = own | _wiring(rig, station.settings.instrument)
-        station.settings = validated(wired, "the simulator's settings")
+        source = "the simulator's settings"
+        wired = validated(own | _wiring(rig, station.settings.instrument), source)
+        station.settings = with_changes(wired, _commissioned(station), source)
         simulation = Simulation(station, rig, sample)
         station.operator, station.hands = SimulatedOperator(), simulation.hands
         yield simulation
 
 
-def _commissioned_limits(home: Home) -> dict[str, object]:
-    """Commissioning the simulator writes a settings file of its own."""
-    found = load_settings(home.records(simulated=True) / home.settings.name).limits
-    return {name: value for name, value in vars(found).items() if value != getattr(Limits(), name)}
+def _commissioned(station: Station) -> dict[str, float]:
+    """What commissioning the simulator has set."""
+    if not (path := station.home.records(simulated=True) / station.home.settings.name).exists():
+        return {}
+    found = load_settings(path)
+    limits = vars(found.limits).items() - vars(Limits()).items()
+    return {f"limits.{name}": value for name, value in limits} | {
+        "lamps.warm_up_seconds": found.lamps.warm_up_seconds,
+        "lamps.settle_seconds": found.lamps.settle_seconds,
+    }
 
 
 def _wiring(rig: Rig, instrument: InstrumentSettings | None) -> dict[str, object]:
-    # An aperture and a UV position are one model's, so they hold only where that is simulated.
+    # An aperture and a UV filter are one model's, so they hold only where that is simulated.
     alike = instrument and instrument.model == rig.instrument_model
     return {
         "chart_serials": {chart: _chart_serial(rig.scenario, chart) for chart in ("sg", "classic")},

@@ -50,7 +50,7 @@ lamps:
         ("booth: [", "not valid YAML"),
         ("- a", "top level"),
         ("limits: {valid_day: 1}", "may be valid_days"),
-        ("limits: {valid_days: 30}\nlimits: {drift_max: 1}", "limits stands twice"),
+        ("limits: {valid_days: 30}\nlimits: {drift_max: 1}", "limits.* twice"),
         ("nightly: {time: 3am}", "such as 03:00, not '3am'"),
         ("lamps: {names: [A], lines: {A: x}}", "add switch: serial"),
         ("limits:\n  drift_mean: 0,5", "plain number"),

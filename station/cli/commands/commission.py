@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from station.cli.arguments import Overwrite
 from station.cli.output import AsJson, print_json, print_table, say
 from station.cli.session import attended
 
@@ -21,11 +22,11 @@ def commission(
         Path | None,
         typer.Option(metavar="FILE.jsonl", help="The devices' traffic, with no names in it."),
     ] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Write over those files.")] = False,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure the cabinet, try the drivers' assumptions, and set warm-up times and thresholds."""
-    from station.reports.commissioning_report import remarks, trial_rows
+    from station.reports.commissioning_report import figure_headings, remarks, trial_rows
     from station.workflows import commission as job
 
     with attended(context) as (station, operator):
@@ -36,7 +37,8 @@ def commission(
         more = {"outcome": run.outcome, "reasons": run.reasons, "report": report, "bundle": bundle}
         print_json(run.model_dump(mode="json") | more | {"exit_code": code})
         raise typer.Exit(code)
-    print_table(["Trial", "State", "Found", "Limit"], trial_rows(run))
+    rows = ([row.name, row.state, *row.figures, row.limit] for row in trial_rows(run))
+    print_table(["Trial", "State", *figure_headings(run), "Limit"], rows)
     say()
     tried = ([each.device, each.state, each.statement] for each in run.assumptions)
     print_table(["Device", "State", "Assumption"], tried)

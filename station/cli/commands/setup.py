@@ -20,7 +20,20 @@ app = typer.Typer()
 
 Instrument = Annotated[
     str | None,
-    typer.Option(metavar="MODEL:PORT", help="cm2600d, cm700d or spectrolino, and its serial port."),
+    typer.Option(
+        metavar="MODEL:PORT",
+        help="cm2600d, cm700d, cm3700d, sf600, spectrolino or spotread, and its port.",
+    ),
+]
+InstrumentAperture = Annotated[
+    str | None, typer.Option(metavar="NAME", help="LAV, MAV, SAV, USAV, XLAV or XUSAV.")
+]
+Uv = Annotated[
+    str | None,
+    typer.Option(metavar="FILTER", help="included, excluded, 'cut 420', 'cut 460' or calibrated."),
+]
+UvPosition = Annotated[
+    int | None, typer.Option(metavar="N", help="Of the UV filter, from the lab's UV calibration.")
 ]
 
 
@@ -29,6 +42,9 @@ def init(
     booth: Annotated[str | None, typer.Option(metavar="NAME")] = None,
     lamps: Annotated[str | None, typer.Option(metavar="A,B", help="The main lamp first.")] = None,
     instrument: Instrument = None,
+    instrument_aperture: InstrumentAperture = None,
+    uv: Uv = None,
+    uv_position: UvPosition = None,
     chart: ChartName = None,
     aperture: Annotated[float | None, typer.Option(metavar="F")] = None,
     operator: Annotated[str | None, typer.Option(metavar="NAME", help="For the log.")] = None,
@@ -47,11 +63,10 @@ def init(
         values["lamps"]["names"] = listed(lamps)
     if aperture is not None:
         values["camera"]["aperture"] = aperture
-    if instrument:
-        values["instrument"] = _instrument(instrument)
+    mode = {"aperture": instrument_aperture, "uv": uv, "uv_position": uv_position}
+    values["instrument"] = _instrument(values["instrument"], instrument, mode)
     settings = validated(values, "the options")
     load_chart(settings.chart, home.charts)
-    # Rewriting would drop the user's comments for nothing.
     if settings != before or not home.settings.exists():
         save_settings(home.settings, settings)
     if as_json:
@@ -64,6 +79,9 @@ def init(
 def doctor(
     context: typer.Context,
     instrument: Instrument = None,
+    instrument_aperture: InstrumentAperture = None,
+    uv: Uv = None,
+    uv_position: UvPosition = None,
     traffic: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the instrument's traffic here.")
     ] = None,
@@ -79,9 +97,10 @@ def doctor(
         attended(context) as (station, operator),
         traffic.open("a", encoding="utf-8") if traffic else nullcontext() as saved,
     ):
-        if instrument:
-            values = station.settings.model_dump() | {"instrument": _instrument(instrument)}
-            station.settings = validated(values, "the options")
+        values = station.settings.model_dump()
+        mode = {"aperture": instrument_aperture, "uv": uv, "uv_position": uv_position}
+        values["instrument"] = _instrument(values["instrument"], instrument, mode)
+        station.settings = validated(values, "the options")
         findings = diagnose(station, operator, traffic=saved)
     ports = [] if station.simulated else list_ports()
     healthy = all(finding.ok for finding in findings)
@@ -125,11 +144,23 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     return say(now.advice + " Run station verify." * bool(now.damage))
 
 
-def _instrument(text: str) -> dict[str, Any]:
-    model, colon, port = text.partition(":")
-    if not colon:
-        raise InputError("Give the instrument as MODEL:PORT, such as cm2600d:/dev/ttyUSB0.")
-    return {"model": model, "port": port}
+def _instrument(
+    section: dict[str, Any] | None, named: str | None, mode: dict[str, Any]
+) -> dict[str, Any] | None:
+    """The settings' section, with what the options give."""
+    from station.config.settings import instrument_model
+
+    given = {key: value for key, value in mode.items() if value is not None}
+    if not (named or given):
+        return section
+    if named or not section:
+        model, colon, port = (named or "").partition(":")
+        if not colon:
+            raise InputError("Give --instrument as MODEL:PORT, such as cm2600d:/dev/ttyUSB0.")
+        # Another model's aperture and UV would mean nothing to this one.
+        kept = section if section and section["model"] == instrument_model(model) else {}
+        section = kept | {"model": model, "port": port}
+    return section | given
 
 
 @app.command()

@@ -14,10 +14,10 @@ from textual.widgets import Static
 from station.config.settings import LampSettings
 from station.files import require_target
 from station.records.commissioning import Commissioning
-from station.reports.commissioning_report import remarks, trial_rows
+from station.reports.commissioning_report import figure_headings, remarks, trial_rows
 from station.tui.dialogs.browser import typed_path
 from station.tui.dialogs.form import Field, Form, Values
-from station.tui.look import MUTED, lines, marked, plain
+from station.tui.look import MUTED, figures, lines, marked, plain
 from station.workflows.commission import BUNDLE
 
 _MARKS = {"held": "ok", "did not hold": "fault", "not tried": "withheld"}
@@ -47,10 +47,8 @@ def commissioning_form(lamps: LampSettings) -> Form[Values]:
 
 
 class Findings(ModalScreen[None]):
-    DEFAULT_CSS = """
-    Findings { align: center middle; background: $background 60%; }
-    Findings > VerticalScroll.dialog { width: 100; height: auto; padding: 0 1; }
-    """
+    DEFAULT_CSS = "Findings { align: center middle; background: $background 60%; }"
+    CSS = "Findings > VerticalScroll.dialog { width: 88; height: auto; padding: 0 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,escape", "dismiss")]
 
     def __init__(self, run: Commissioning, report: Path) -> None:
@@ -59,10 +57,10 @@ class Findings(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         run = self._run
-        trials, assumptions = Table.grid(padding=(0, 2)), Table.grid(padding=(0, 2))
+        trials = figures("Trial", *figure_headings(run), "Limit")
         for name, state, found, limit in trial_rows(run):
-            bound = plain(limit and f"limit {limit}", MUTED)
-            trials.add_row(marked(_MARKS.get(state, state), name), plain(found), bound)
+            trials.add_row(marked(_MARKS.get(state, state), name), *found, plain(limit, MUTED))
+        assumptions = Table.grid(padding=(0, 2))
         for each in run.assumptions:
             state = marked(_MARKS[each.state], each.state)
             assumptions.add_row(state, plain(each.device, MUTED), plain(each.statement))
@@ -70,12 +68,12 @@ class Findings(ModalScreen[None]):
             marked(run.outcome, run.summary),
             *(plain(reason, "bold") for reason in run.reasons),
             *(marked("note", remark) for remark in remarks(run)),
-            plain(f"Report: {self._report}", MUTED),
         )
         changes = (f"{c.name} is now {c.after:g}, and was {c.before:g}." for c in run.settings)
         with VerticalScroll(classes="dialog") as box:
             box.border_title, box.border_subtitle = "Commissioning", "↑↓ scroll, Enter close"
-            yield Static(Group(head, "", trials, "", lines(*changes), "", assumptions))
+            report = plain(f"Report: {self._report}", MUTED)
+            yield Static(Group(head, "", trials, "", lines(*changes, report), "", assumptions))
 
     def on_mount(self) -> None:
         self.set_focus(self.query_one(VerticalScroll))

@@ -13,7 +13,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 from station.acquisition.requests import Event, Steer
-from station.charts.sighting import SHARP_ENOUGH, Sighting
+from station.charts.sighting import Sighting
+from station.config.limits import FIXED
 from station.tui.desk import Desk
 from station.tui.jobs import latest
 from station.tui.look import DOUBT, FAINT, GOOD, MUTED, lines, marked, plain
@@ -76,6 +77,7 @@ class LiveView(ModalScreen[None]):
         self._desk, self._ending = desk, False
         self.seen: Sighting | None = None
         self.best = 0.0
+        self._past_peak = False  # only a fall shows where the peak is
         self._picture, self._gauges = _OutlinedPicture("Live view"), Static()
 
     def compose(self) -> ComposeResult:
@@ -94,6 +96,7 @@ class LiveView(ModalScreen[None]):
 
     def show(self, seen: Sighting) -> None:
         self.seen, self.best = seen, max(self.best, seen.sharpness)
+        self._past_peak |= self._has_fallen(seen) and self.best >= FIXED.least_sharpness
         if self.is_mounted:
             self._redraw()
 
@@ -104,7 +107,7 @@ class LiveView(ModalScreen[None]):
             self._redraw()
 
     def action_forget(self) -> None:
-        self.best = 0
+        self.best, self._past_peak = 0, False
 
     @latest
     async def action_turn(self, steps: int) -> None:
@@ -135,20 +138,25 @@ class LiveView(ModalScreen[None]):
         return Text.assemble(
             ("Sharpness ", MUTED),
             (f"{seen.sharpness:3.0f} ", "bold"),
-            ("█" * now, GOOD if seen.sharpness >= SHARP_ENOUGH else DOUBT),
+            ("█" * now, GOOD if seen.sharpness >= FIXED.least_sharpness else DOUBT),
             ("░" * (best - now), MUTED),
             "▌",
             ("─" * (width - best - 1), FAINT),
             (f" best {self.best:.0f}", MUTED),
         )
 
+    def _has_fallen(self, seen: Sighting) -> bool:
+        return 0 < seen.sharpness < _AS_GOOD * self.best
+
     def _advice(self, seen: Sighting) -> str:
-        if seen.sharpness < _AS_GOOD * self.best and seen.sharpness:
+        if self._has_fallen(seen):
             return "It was sharper before: turn the focus ring back."
-        if 0 < seen.sharpness < SHARP_ENOUGH:
+        if 0 < seen.sharpness < FIXED.least_sharpness:
             return "Blurred: turn the focus ring slowly, to where the meter is highest."
         if seen.chart is None:
             return "Light the lamp, and aim the camera so that the whole chart is in view."
         if seen.tile is None and self._desk.station.settings.tile != "none":
-            return "Put the white tile wholly in view, near a corner, and press Enter."
-        return "Sharp enough. Find the meter's peak, tape the ring, and press Enter."
+            return "Put the white tile wholly in view, near a corner."
+        if not self._past_peak:
+            return "Sharp enough. For the best, turn on until the meter falls, and go back."
+        return "This is the sharpest. Tape the focus ring, and press Enter."

@@ -13,7 +13,13 @@ from drivers.ports import list_ports
 from drivers.spectro import MODELS
 from drivers.spectro.spotread import Spotread
 from station.charts.layout import chart_names
-from station.config.settings import INSTRUMENT_APERTURES, Settings, save_settings, validated
+from station.config.settings import (
+    INSTRUMENT_APERTURES,
+    INSTRUMENT_UVS,
+    Settings,
+    save_settings,
+    validated,
+)
 from station.errors import InputError
 from station.tui.desk import Desk
 from station.tui.dialogs.form import Field, Form, Values
@@ -173,17 +179,19 @@ def _instrument_form(draft: Settings, ports: dict[str, str]) -> Form[Settings]:
         if port and draft.lamps.switch == "serial" and port == draft.lamps.port:
             raise InputError("The lamps are on that port: choose another.")
         chosen = (now.model_dump() if now else {}) | {"model": model, "port": port}
-        chosen |= {key: values[key] or None for key in ("aperture", "uv_position")}
+        chosen |= {key: values[key] or None for key in ("aperture", "uv", "uv_position")}
         return _changed(draft, instrument=chosen if port else None)
 
     models = {"": "none: references come from files"} | {k: m.name for k, m in MODELS.items()}
     models[Spotread.key] = "i1Pro or ColorMunki, through spotread"
     apertures = {"": "as it is set"} | {name: name for name in INSTRUMENT_APERTURES}
+    filters = {"": "as usual: included, or by its position"} | {uv: uv for uv in INSTRUMENT_UVS}
     position = "" if now is None or now.uv_position is None else now.uv_position
     fields = [
         Field("model", "Instrument", now and now.model, choices=models),
         *_port_fields(now.port if now else None, ports),
         Field("aperture", "Aperture", now and now.aperture, choices=apertures),
+        Field("uv", "UV", now and now.uv, choices=filters),
         Field("uv_position", "UV position", position, "of a calibrated SF600 or CM-3700d"),
     ]
     intro = (

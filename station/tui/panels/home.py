@@ -40,13 +40,13 @@ _STEPS = {
     "commission": "Commission",
     "standards": "Add a standard",
     "verify": "Verify again",
-    "reference": "Read the chart",
+    "reference": "Chart's spectra",
     "calibrate": "Calibrate",
     "check": "Check",
     "measure": "Measure",
 }
 _LATER = {
-    "look": "Then come commissioning, the chart's spectra and a calibration.",
+    "look": "If it has none, focus by its viewfinder, and go on with Ctrl+G.",
     "commission": "To leave that for another day, go on to the chart's spectra with F4.",
 }
 _RECENT = 50

@@ -45,6 +45,7 @@ is saved at once, so you can stop with Esc and go on another day. In the simulat
 presses the instrument's button, and Read all takes the remaining patches."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start", "Read or resume", priority=True, id="reference.start"),
+        Binding("enter", "import_only", "Import a file", priority=True),
         Binding("ctrl+o", "import", "Import a file", id="reference.import"),
         Binding("enter", "take", "Read", priority=True, id="reference.take"),
         Binding("left", "step(0, -1)", "Back, skip", key_display="←→", id="reference.back"),
@@ -72,8 +73,9 @@ presses the instrument's button, and Read all takes the remaining patches."""
         return self.map if self.waiting else self.rows
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("start", "import"):
-            return not self.desk.jobs.busy
+        reads = bool(self.station.settings.instrument)
+        if action in (offered := {"start": reads, "import_only": not reads, "import": True}):
+            return offered[action] and not self.desk.jobs.busy
         return bool(self.waiting and (self.desk.simulation or not action.startswith("sim_")))
 
     @latest
@@ -88,6 +90,8 @@ presses the instrument's button, and Read all takes the remaining patches."""
         elif self.stored:
             head = "The reference is ready, and F5 calibrates with it."
             how = "For another chart, Enter reads it and Ctrl+O imports its spectra."
+        if not self.station.settings.instrument:
+            how = "No instrument is set up, so Enter imports a chart's spectra from a file."
         self.lead.update(lines(plain(head, "bold"), how))
         self.rows.fill(map(_row, self.stored))
         self.on_data_table_row_highlighted()
@@ -183,6 +187,9 @@ presses the instrument's button, and Read all takes the remaining patches."""
     def action_sim_rest(self) -> None:
         if operator := self.desk.jobs.operator:
             operator.reads_on = True
+
+    def action_import_only(self) -> None:
+        self.action_import()
 
     @flow
     async def action_import(self) -> None:
