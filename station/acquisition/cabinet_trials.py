@@ -15,9 +15,9 @@ from station.acquisition.requests import (
 )
 from station.calibration import cabinet
 from station.charts.layout import Chart
+from station.charts.live_picture import outline_of, sharpness
 from station.charts.patches import patch_means
 from station.charts.shots import locate
-from station.charts.sighting import outline_of, sharpness
 from station.config.limits import FIXED
 from station.errors import FrameError, Step
 from station.imaging.box import Box

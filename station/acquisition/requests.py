@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from station.charts.layout import Chart
-from station.charts.sighting import Sighting
+from station.charts.live_picture import LivePicture
 from station.imaging.raw import Frame
 from station.spectra.types import Array
 
@@ -46,7 +46,7 @@ class NextPatch:
     read: dict[str, Array]
 
 
-Event = Progress | Note | Exposed | NextPatch | Sighting
+Event = Progress | Note | Exposed | NextPatch | LivePicture
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,7 +65,7 @@ def _probes(
     station: Station, bench: Bench, shoot: bool, traffic: TextIO | None
 ) -> Iterator[tuple[str, Callable[[], str]]]:
     yield "camera", partial(_camera, station, bench, shoot)
-    yield "instrument", partial(_instrument, bench, traffic)
+    yield "instrument", partial(_instrument, bench, shoot, traffic)
     yield "lamps", partial(_lamps, bench, shoot)
 
 
@@ -82,14 +82,14 @@ def _camera(station: Station, bench: Bench, shoot: bool) -> str:
     return f"{found}; a {frame.size[0]}×{frame.size[1]} trial frame decodes"
 
 
-def _instrument(bench: Bench, traffic: TextIO | None) -> str:
+def _instrument(bench: Bench, shoot: bool, traffic: TextIO | None) -> str:
     if not bench.settings.instrument:
         return "None is set up, so references come from files"
     instrument = bench.instrument(traffic)
     info = instrument.connect()
-    mode = select_mode(bench)
+    mode = select_mode(bench) if shoot else None  # it may move motors
     state = "calibrated" if instrument.is_calibrated() else "will ask for its white plate"
-    reads = ", ".join(filter(None, (mode.uv, f"{mode.aperture} aperture", state)))
+    reads = ", ".join(filter(None, (mode and mode.uv, mode and f"{mode.aperture} aperture", state)))
     return f"{info.model} {info.serial} ({info.firmware}), {reads}"
 
 

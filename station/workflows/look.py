@@ -3,7 +3,7 @@
 import time
 
 from station.acquisition.requests import Place, Progress
-from station.charts.sighting import Sighting, decode_view, sight
+from station.charts.live_picture import LivePicture, decode_view, sight
 from station.workflows.first_steps import note_focused
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
@@ -12,8 +12,8 @@ _PICTURE_SECONDS = 0.1  # a terminal draws no faster
 
 
 @operator_optional
-def look(station: Station, operator: Operator) -> Sighting:
-    """Report each picture as a `Sighting` until the operator steers in any way; return the last."""
+def look(station: Station, operator: Operator) -> LivePicture:
+    """Report each picture as a `LivePicture` until the operator steers in any way; return the last."""
     chart = station.chart()
     with station.bench(operator) as bench:
         bench.switch_to(station.settings.lamps.names[0])

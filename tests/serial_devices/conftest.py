@@ -1,3 +1,4 @@
+import time
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -54,6 +55,11 @@ class Bench:
     def truth(self, wavelengths, geometry):
         ripple = 1 + 0.05 * np.sin(np.asarray(wavelengths) / 30)
         return self.level * (ripple + 0.04 * (geometry == "SCI"))
+
+    def await_plug(self):
+        """Until the simulator's thread has pulled it, or put it back."""
+        while self.simulator._plugged == ("instrument-unplugged" in self.faults):
+            time.sleep(0.002)
 
     def calibrate(self):
         sample, self.level = self.level, 0

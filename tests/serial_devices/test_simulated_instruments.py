@@ -79,13 +79,13 @@ def test_faults(make_bench, model, fault):
     bench = make_bench(model, timeout=5)
     bench.calibrate()
     bench.faults.add(fault)
-    if fault == "instrument-unplugged":
-        time.sleep(0.05)  # until the simulator has pulled the plug
+    bench.await_plug()
     if FAULTS[fault][0]:
         bench.driver._timeout = 0.05 if fault == "instrument-silent" else 5
         with pytest.raises(DeviceError, match=LASTING[fault]):
             bench.driver.measure()
         bench.faults.clear()
+        bench.await_plug()
         bench.driver._timeout = 5
         bench.calibrate()
     bench.level = 0.3

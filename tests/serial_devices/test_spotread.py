@@ -26,6 +26,7 @@ ISOLATED = [
 ]
 
 
+@pytest.mark.slow
 def test_the_real_spotread_reads_the_simulated_spectrolino():
     if not (shutil.which("spotread") and shutil.which("unshare")):
         pytest.skip("needs ArgyllCMS and unshare")

@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 
 from station.spectra.formats import write_spectra
 from station.tui.dialogs.corners import CornerReview
+
+pytestmark = pytest.mark.slow
 
 
 def active(cabinet):
@@ -93,6 +96,10 @@ async def test_the_daily_check_shows_at_home_and_in_the_drift_plot(at, cabinet):
 
 async def test_a_reference_is_read_redone_queried_stopped_and_resumed(at, new_cabinet):
     rig, references = new_cabinet.rig, new_cabinet.station.references
+    slips = False
+    new_cabinet.station.hands = lambda request: (
+        rig.present("classic", "A4") if slips else new_cabinet.hands(request)
+    )
     async with at(new_cabinet, "f4") as user:
 
         async def start(**values):
@@ -109,9 +116,7 @@ async def test_a_reference_is_read_redone_queried_stopped_and_resumed(at, new_ca
         await user.answers("Read patch B1 again", "enter")
         await user.sees("Read patch C1")
 
-        # The hand slips to the white patch.
-        hands = new_cabinet.station.hands
-        new_cabinet.station.hands = lambda request: rig.present("classic", "A4")
+        slips = True  # to the white patch
         await user.press("right")
         await user.answers("Read patch D1", "enter")
         await user.answers("Keep it all the same?", "enter")
@@ -120,7 +125,7 @@ async def test_a_reference_is_read_redone_queried_stopped_and_resumed(at, new_ca
         assert list(references.get("mine", complete=False).spectra) == ["A1", "B1"]
         assert "2 of 24" in user.text
 
-        new_cabinet.station.hands = hands
+        slips = False
         await start()
         await user.answers("Read patch C1", "ctrl+a")
         await user.sees("Press Enter to calibrate")

@@ -1,3 +1,4 @@
+import pytest
 import serial
 
 from drivers.camera import DetectedCamera
@@ -25,18 +26,20 @@ async def test_set_up_lists_ports_without_opening_any(open_app, monkeypatch):
         await user.fills("2 of 3", port="lamps-port", off="OFF", **{"lamp D65": "L1"})
         await user.answers("3 of 3", "escape")
         await user.fills("2 of 3")
-        await user.fills("3 of 3", model="cm700d", port="lamps-port")
+        await user.fills("3 of 3", model="sf600", port="lamps-port", aperture="SAV", uv="cut 420")
         await user.sees("The lamps are on that port")
         assert not station.home.settings.exists()
         await user.press("down", "right", "enter")
         await user.sees("Devices in Dye house")
-        await user.sees("Read the chart")
+        await user.sees("Aim and focus the camera")
     settings = load_settings(station.home.settings)
     assert (settings.lamps.names, settings.lamps.lines) == (["D65", "A"], {"D65": "L1"})
-    assert (settings.instrument.model, settings.instrument.port) == ("cm700d", "instrument-port")
+    assert (settings.instrument.model, settings.instrument.port) == ("sf600", "instrument-port")
+    assert (settings.instrument.aperture, settings.instrument.uv_condition) == ("SAV", "UV cut 420")
     assert not opened
 
 
+@pytest.mark.slow
 async def test_the_simulator_is_started_and_stopped_and_writes_no_settings(open_app, children):
     station, before = Station.open(), children()
     async with open_app(station, None) as user:

@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 from station.acquisition.requests import Event, Steer
-from station.charts.sighting import Sighting
+from station.charts.live_picture import LivePicture
 from station.config.limits import FIXED
 from station.tui.desk import Desk
 from station.tui.jobs import latest
@@ -32,7 +32,7 @@ async def show_live_view(panel: Panel) -> None:
     screen, app = LiveView(panel.desk), panel.app
 
     def watch(event: Event) -> None:
-        if isinstance(event, Sighting):
+        if isinstance(event, LivePicture):
             if not screen.seen:
                 app.push_screen(screen)
             screen.show(event)
@@ -47,7 +47,7 @@ async def show_live_view(panel: Panel) -> None:
 
 
 class _OutlinedPicture(PictureView):
-    seen: Sighting | None = None
+    seen: LivePicture | None = None
 
     def draw(self, dots: Pixels) -> Glyphs:
         found = (self.seen.chart, self.seen.tile) if self.seen else (None, None)
@@ -75,7 +75,7 @@ class LiveView(ModalScreen[None]):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._ending = desk, False
-        self.seen: Sighting | None = None
+        self.seen: LivePicture | None = None
         self.best = 0.0
         self._past_peak = False  # only a fall shows where the peak is
         self._picture, self._gauges = _OutlinedPicture("Live view"), Static()
@@ -94,7 +94,7 @@ class LiveView(ModalScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "turn" or bool(self._desk.simulation)
 
-    def show(self, seen: Sighting) -> None:
+    def show(self, seen: LivePicture) -> None:
         self.seen, self.best = seen, max(self.best, seen.sharpness)
         self._past_peak |= self._has_fallen(seen) and self.best >= FIXED.least_sharpness
         if self.is_mounted:
@@ -129,7 +129,7 @@ class LiveView(ModalScreen[None]):
             lines(self._meter(seen), Text("   ").join(marks), plain(advice, "bold"))
         )
 
-    def _meter(self, seen: Sighting) -> Text:
+    def _meter(self, seen: LivePicture) -> Text:
         width = max(min(self.app.size.width - 26, 2 * _FULL_METER), 10)
         now, best = (
             min(round(width * each / _FULL_METER), width - 1)
@@ -145,10 +145,10 @@ class LiveView(ModalScreen[None]):
             (f" best {self.best:.0f}", MUTED),
         )
 
-    def _has_fallen(self, seen: Sighting) -> bool:
+    def _has_fallen(self, seen: LivePicture) -> bool:
         return 0 < seen.sharpness < _AS_GOOD * self.best
 
-    def _advice(self, seen: Sighting) -> str:
+    def _advice(self, seen: LivePicture) -> str:
         if self._has_fallen(seen):
             return "It was sharper before: turn the focus ring back."
         if 0 < seen.sharpness < FIXED.least_sharpness:

@@ -23,7 +23,7 @@ _FAINTEST_EDGE = 0.008  # of full scale for each pixel; below it there is only n
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class LivePicture:
     """One picture. Places are in its own pixels."""
 
     pixels: NDArray[np.uint8] = field(repr=False)
@@ -68,7 +68,7 @@ def sharpness(pixels: NDArray[np.uint8]) -> float:
     return float(100 / (1 + blur))
 
 
-def sight(pixels: NDArray[np.uint8], chart: Chart) -> Sighting:
+def sight(pixels: NDArray[np.uint8], chart: Chart) -> LivePicture:
     """Look for the chart and then the tile, by the code that a calibration will use."""
     sharp = sharpness(pixels)
     try:
@@ -76,11 +76,11 @@ def sight(pixels: NDArray[np.uint8], chart: Chart) -> Sighting:
         frame = _as_frame(pixels)
         patches = patch_means(frame, chart, 2 * corners + 0.5).rgb
     except FrameError:
-        return Sighting(pixels, sharp)
+        return LivePicture(pixels, sharp)
     outline = outline_of(chart, corners)
     found = find_tile(frame, patches[patches.sum(axis=1).argmax()], 2 * outline)
     tile = found and Box(*(side // 2 for side in found))
-    return Sighting(pixels, sharp, outline, tile)
+    return LivePicture(pixels, sharp, outline, tile)
 
 
 def outline_of(chart: Chart, corners: Array) -> Array:
