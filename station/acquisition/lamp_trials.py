@@ -133,6 +133,8 @@ class LampTrials:
             )
             for name, (title, advice) in _STEADINESS.items()
         ]
+        if trials[-1].state == "fault":  # flicker moves level and colour too
+            trials = [each.changed(advice=each.advice and trials[-1].advice) for each in trials]
         steady = all(trial.state == "ok" for trial in trials)
         advice = "Light is left with the lamps off: shut out the room, and see that they do switch."
         stray = stray_share(unlit, frame)

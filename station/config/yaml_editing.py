@@ -46,6 +46,8 @@ def _change(section: CommentedMap, before: Mapping[str, Any], after: Mapping[str
         if isinstance(value, dict) and value:
             if not isinstance(section.get(key), dict):
                 section[key] = CommentedMap()
+            elif section[key].anchor.value:  # another key shares it, and must stay as it is
+                section[key] = CommentedMap(section[key])
             _change(section[key], old or {}, value)
         else:
             section[key] = _as_text(value)

@@ -13,7 +13,7 @@ _PICTURE_SECONDS = 0.1  # a terminal draws no faster
 
 @operator_optional
 def look(station: Station, operator: Operator) -> LivePicture:
-    """Report each picture as a `LivePicture` until the operator steers in any way; return the last."""
+    """Report each `LivePicture` until the operator steers in any way, and return the last."""
     chart = station.chart()
     with station.bench(operator) as bench:
         bench.switch_to(station.settings.lamps.names[0])
