@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from station.charts.live_picture import LivePicture
+from station.config.settings import InstrumentSettings
 from station.imaging.box import Box
 from station.records.commissioning import Commissioning, SettingChange, Trial, TriedAssumption
 from station.records.damage import Damage
@@ -25,7 +26,8 @@ DEVICES = [
 @pytest.fixture(autouse=True)
 def same_devices_and_disk(stored, monkeypatch):
     monkeypatch.setattr("station.tui.panels.home.diagnose", lambda *_, **__: DEVICES)
-    monkeypatch.setattr("station.tui.panels.home.datetime", look.datetime)
+    for module in "station.tui.panels.home", "station.times":
+        monkeypatch.setattr(f"{module}.datetime", look.datetime)  # the clock that stands still
     disk(monkeypatch, 80, 400)
 
 
@@ -50,7 +52,8 @@ async def test_home_puts_damage_before_all_else(open_app, stored, monkeypatch):
     monkeypatch.setattr("station.workflows.status.known_damage", lambda _: damage)
     async with open_app(stored.station, None) as user:
         await user.sees("⏎ Verify again")
-        assert "A raw file is missing" in user.text and "restore a backup" in user.text
+        await user.sees("The station's files are damaged. A raw file is")
+        await user.sees("restore a backup from a terminal (Ctrl+Q leaves the station).")
 
 
 def test_calibrate(looks_as_before):
@@ -58,6 +61,7 @@ def test_calibrate(looks_as_before):
 
 
 def test_reference_half_read(looks_as_before, stored):
+    stored.station.settings.instrument = InstrumentSettings(port="none")
     patches = list(stored.station.chart("classic").patches)
     read = {patch: Reading(reflectance=stored.navy * n) for n, patch in enumerate(patches[:4], 1)}
     stored.station.references.save(
