@@ -107,8 +107,10 @@ async def test_a_reference_is_read_redone_queried_stopped_and_resumed(at, new_ca
             await user.fills("Read a chart", **values)
 
         await start(chart="classic", serial="mine")
-        await user.answers("zero box", "enter")
-        await user.answers("white calibration plate", "enter")
+        await user.until(lambda: "zero box" in user.text or "Read patch A1" in user.text)
+        if "zero box" in user.text:  # unless an earlier test has calibrated it
+            await user.press("enter")
+            await user.answers("white calibration plate", "enter")
         await user.sees("Read patch A1")
         rig.press_button()
         await user.answers("Read patch B1", "enter")
