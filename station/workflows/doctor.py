@@ -89,8 +89,8 @@ def _instrument(bench: Bench, shoot: bool, traffic: TextIO | None) -> str:
     info = instrument.connect()
     mode = select_mode(bench) if shoot else None  # it may move motors
     state = "calibrated" if instrument.is_calibrated() else "will ask for its white plate"
-    reads = ", ".join(filter(None, (mode and mode.uv, mode and f"{mode.aperture} aperture", state)))
-    return f"{info.model} {info.serial} ({info.firmware}), {reads}"
+    reads = f"{mode.uv or 'UV unknown'}, {mode.aperture} aperture, " if mode else ""
+    return f"{info.model} {info.serial} ({info.firmware}), {reads}{state}"
 
 
 def _lamps(bench: Bench, shoot: bool) -> str:

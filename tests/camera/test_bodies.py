@@ -38,6 +38,7 @@ def test_a_frame_left_from_before_is_never_returned(bench, level, faults):
     assert states(rig.camera)["comment"] == ("did not hold" if faults else "held")
 
 
+@pytest.mark.slow
 def test_a_stuck_body_is_not_taken_for_one_without_comments(bench):
     rig = bench("camera-no-comment", "camera-stuck-frame", deadline=2)
     rig.camera.connect(8)
@@ -88,6 +89,7 @@ def test_a_body_with_only_the_standard_properties_works(bench, level, monkeypatc
     assert rig.requests[-1] == (1 / 64, 8, 100)
 
 
+@pytest.mark.slow
 def test_a_bad_day_is_saved_without_names_and_replays(bench, tmp_path):
     bundle = TrafficBundle()
     rig = bench("camera-stale-frame", bundle=bundle, deadline=2)

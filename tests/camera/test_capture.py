@@ -34,6 +34,7 @@ def test_the_body_is_set_up_for_measuring(bench, model):
     assert {code: rig.controls.properties[code].value for code in wanted} == wanted
 
 
+@pytest.mark.slow
 def test_every_shutter_time_gives_its_own_frame(bench, level):
     rig = bench()
     times = rig.camera.connect(8).shutter_times

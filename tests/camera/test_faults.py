@@ -28,6 +28,7 @@ LASTING = [name for name, (lasting, _) in FAULTS.items() if lasting and name not
 PASSING = [name for name, (lasting, _) in FAULTS.items() if not lasting and name not in ELSEWHERE]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", LASTING)
 def test_a_lasting_fault_is_explained_and_the_camera_works_once_it_is_mended(bench, level, fault):
     rig = bench(fault, deadline=2)
@@ -39,6 +40,7 @@ def test_a_lasting_fault_is_explained_and_the_camera_works_once_it_is_mended(ben
     assert level(rig.camera.capture(1 / 8)) == 100 * len(rig.requests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", PASSING)
 def test_a_passing_fault_costs_no_frame(bench, level, fault):
     rig = bench(fault, deadline=2)

@@ -67,6 +67,7 @@ def test_the_medium_is_put_back_when_the_job_is_cancelled_with_the_link_down(ben
     assert state(rig) == (0, 0)
 
 
+@pytest.mark.slow
 def test_the_medium_is_put_back_once_a_lost_camera_returns(bench):
     rig = bench("camera-unplugged", deadline=2)
     with pytest.raises(DeviceError), rig.camera.live_view() as picture:

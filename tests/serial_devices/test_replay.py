@@ -27,6 +27,7 @@ def received(path):
 
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("start", ["instrument-split", "instrument-garbled-once"])
+@pytest.mark.slow
 def test_an_instruments_bad_day_replays(make_bench, tmp_path, model, start):
     def checkpoint():
         if "instrument-silent" in bench.faults:

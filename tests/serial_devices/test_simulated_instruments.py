@@ -73,6 +73,7 @@ def test_each_press_gives_one_reading(make_bench, model, keeps_readings):
     bench.assert_true(bench.driver.measure())
 
 
+@pytest.mark.slow
 @every_model
 @pytest.mark.parametrize("fault", FAULTS)
 def test_faults(make_bench, model, fault):
@@ -93,6 +94,7 @@ def test_faults(make_bench, model, fault):
     assert not bench.faults
 
 
+@pytest.mark.slow
 @every_model
 def test_a_wait_can_be_cancelled_and_the_next_call_works(make_bench, model):
     def checkpoint():

@@ -62,8 +62,8 @@ class Findings(ModalScreen[None]):
             trials.add_row(marked(_MARKS.get(state, state), name), *found, plain(limit, MUTED))
         assumptions = Table.grid(padding=(0, 2))
         for each in run.assumptions:
-            state = marked(_MARKS[each.state], each.state)
-            assumptions.add_row(state, plain(each.device, MUTED), plain(each.statement))
+            held = marked(_MARKS[each.state], each.state)
+            assumptions.add_row(held, plain(each.device, MUTED), plain(each.statement))
         head = lines(
             marked(run.outcome, run.summary),
             *(plain(reason, "bold") for reason in run.reasons),
