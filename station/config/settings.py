@@ -1,6 +1,7 @@
 """The settings file."""
 
 import getpass
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -20,7 +21,7 @@ from pydantic import (
 
 from station.config.limits import FIXED, Limits
 from station.errors import InputError
-from station.files import write_whole
+from station.files import staged
 from station.text import brief
 from station.yaml_files import read_yaml
 
@@ -253,7 +254,10 @@ def save_settings(path: Path, settings: Settings) -> None:
         # A new file shows every setting but the limits, so that better defaults can follow.
         text, before = "", {"limits": before["limits"]}
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, edited(text.replace("\r\n", "\n"), before, after))
+    with staged(path.resolve()) as stage:  # through a link, which a lab may keep it behind
+        stage.write_text(edited(re.sub("\r\n?", "\n", text), before, after), "utf-8")
+        if load_settings(stage).model_dump(mode="json") != after:
+            raise InputError(f"{path} is laid out in a way that cannot be changed: simplify it.")
 
 
 def with_changes(settings: Settings, changes: Mapping[str, object], source: str) -> Settings:

@@ -82,7 +82,7 @@ lamps:
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_change_leaves_the_rest_of_the_file_as_it_was(load, tmp_path, encoding, newline):
     settings = load(COMMENTED.replace("\n", newline), encoding)
     changes = {"lamps.warm_up_seconds": 45.0, "limits.steady_tint": 0.0015}
@@ -122,3 +122,10 @@ def test_any_change_reads_back_and_loses_no_comment(load, tmp_path, text, change
 def test_an_instruments_mode_as_people_type_it(load, typed, condition):
     chosen = load(f"instrument: {{model: SF-600, port: a, aperture: sav, {typed}}}").instrument
     assert (chosen.model, chosen.aperture, chosen.uv_condition) == ("sf600", "SAV", condition)
+
+
+def test_settings_behind_a_link_stay_there(load, tmp_path):
+    changed = with_changes(load("booth: one"), {"booth": "two"}, "")
+    (link := tmp_path / "link.yaml").symlink_to(tmp_path / "settings.yaml")
+    save_settings(link, changed)
+    assert link.is_symlink() and load_settings(tmp_path / "settings.yaml") == changed
