@@ -13,6 +13,7 @@ from station.acquisition.requests import (
     Place,
     Progress,
 )
+from station.acquisition.shooting import steady_pair
 from station.calibration import cabinet
 from station.charts.layout import Chart
 from station.charts.live_picture import outline_of, sharpness
@@ -153,6 +154,7 @@ class CabinetTrials:
     def _responses(self, lamp: str) -> Array:
         """Of the middle of the frame, on any scale that is the same for each placement."""
         self.bench.light(lamp)
+        steady_pair(self.bench, lamp, self.exposed(lamp))  # or its warming would count as placing
         frame = self.exposed(lamp)
         white = (
             region_means(frame, [self._tile]).rgb[0] if self._tile else true_seconds(frame.shutter)

@@ -18,6 +18,7 @@ from station.acquisition.shooting import FIRST_SHUTTER
 from station.calibration import cabinet
 from station.calibration.cabinet import LampSample
 from station.config.limits import FIXED
+from station.config.settings import with_changes
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.imaging.checks import (
@@ -76,6 +77,9 @@ class LampTrials:
                 self.run.add("Lamps switch", "fault", str(error))
         for lamp in lamps.switched if not self.run.faults else ():
             bench.step(partial(self._relight, lamp))
+        # The trials that follow wait for a lamp as long as measurements will.
+        wait = max(lamps.settle_seconds, cabinet.wait_for(max(self.settling.values(), default=0)))
+        bench.settings = with_changes(bench.settings, {"lamps.settle_seconds": wait}, "the trials")
 
     def exposed(self, lamp: str) -> Frame:
         """A frame that is neither clipped nor dim. Unlike bracketing, it bears a changing lamp."""

@@ -55,6 +55,12 @@ class SettingChange(Record):
     before: float
     after: float
 
+    @property
+    def sentence(self) -> str:
+        if self.after == self.before:
+            return f"{self.name} stays {self.after:g}."
+        return f"{self.name} is now {self.after:g}, and was {self.before:g}."
+
 
 class WarmUp(Record):
     """A lamp from when it was lit, as shares by which it differs from its warm state."""

@@ -8,7 +8,7 @@ from station.records.commissioning import Commissioning, Trial
 from station.reports.pages import render_page
 from station.reports.plots import trend_plot
 
-_PLOT = 112, 40  # mm
+_PLOT = 112, 38  # mm
 _WORST_FIRST = "fault", "note", "not tried", "ok"
 
 

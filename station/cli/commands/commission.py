@@ -44,7 +44,7 @@ def commission(
     print_table(["Device", "State", "Assumption"], tried)
     say()
     for change in run.settings:
-        say(f"{change.name} is now {change.after:g}, and was {change.before:g}.")
+        say(change.sentence)
     for line in [*remarks(run), run.summary, *run.reasons, f"Report: {report}"]:
         say(line)
     raise typer.Exit(code)

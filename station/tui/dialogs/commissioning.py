@@ -69,7 +69,7 @@ class Findings(ModalScreen[None]):
             *(plain(reason, "bold") for reason in run.reasons),
             *(marked("note", remark) for remark in remarks(run)),
         )
-        changes = (f"{c.name} is now {c.after:g}, and was {c.before:g}." for c in run.settings)
+        changes = (change.sentence for change in run.settings)
         with VerticalScroll(classes="dialog") as box:
             box.border_title, box.border_subtitle = "Commissioning", "↑↓ scroll, Enter close"
             report = plain(f"Report: {self._report}", MUTED)

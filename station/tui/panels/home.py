@@ -241,7 +241,7 @@ def _calibration(now: Status, last: Commissioning | None) -> dict[str, object]:
             "Calibrated": f"{ago(now.captured)}, until {local_time(now.expires)}",
         }
     rows["Commissioned"] = (
-        marked(last.outcome, f"{last.outcome} {ago(last.started)}")
+        marked(last.outcome, f"{'unfinished' if last.fault else last.outcome} {ago(last.started)}")
         if last
         else plain("not yet: Ctrl+G", MUTED)
     )
