@@ -160,7 +160,8 @@ class Bench:
             assumed = False
         else:
             self.lamps_off()
-            self.ask(SwitchLamp(lamp, text=f"Switch on lamp {lamp} alone.", assumed=assumed))
+            which = f"lamp {lamp} alone" if lamps.names != ["main"] else "the cabinet's lamp"
+            self.ask(SwitchLamp(lamp, text=f"Switch on {which}.", assumed=assumed))
         self.lit = lamp
         return not assumed
 

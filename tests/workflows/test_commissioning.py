@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from drivers.replay import replay
-from station.acquisition.requests import Place, Progress
+from station.acquisition.requests import Place, Progress, SwitchLamp
 from station.config.limits import Limits
 from station.config.settings import load_settings, with_changes
 from station.errors import CancelledError, InputError
@@ -61,6 +61,19 @@ def test_a_labs_settings_keep_their_comments_and_warm_lamps_shorten_no_wait(star
     saved = load_settings(path)
     assert saved.lamps.warm_up_seconds == 90
     assert saved.limits.steady_bands == station.settings.limits.steady_bands < Limits().steady_bands
+
+
+def test_lamps_that_are_switched_by_hand_keep_their_settling_time(start):
+    sim = start(**SMALL)
+    by_hand = {"lamps.switch": "operator", "lamps.lines": {}, "instrument": None}
+    sim.station.settings = with_changes(sim.station.settings, by_hand, "")
+    sim.station.hands = lambda request: (
+        sim.rig.switch(request.lamp) if isinstance(request, SwitchLamp) else sim.hands(request)
+    )
+    run = commission(sim.station)
+    changed = {each.name for each in run.settings}
+    assert run.outcome == "passed" and set(run.warm_ups) == {"D65", "A"}
+    assert "lamps.warm_up_seconds" in changed and "lamps.settle_seconds" not in changed
 
 
 @pytest.mark.parametrize(
