@@ -4,6 +4,7 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 import pytest
 
+from drivers.line import DeviceLine
 from drivers.spectro import MODELS
 from hardware_mocks.instruments import SIMULATORS
 from hardware_mocks.pty_device import PtyDevice
@@ -29,8 +30,10 @@ class Script(PtyDevice):
 
 
 @pytest.fixture
-def transcript():
+def transcript(monkeypatch):
     """A driver on a pty that must see exactly these exchanges, and read every reply."""
+    pause = DeviceLine.pause  # a script needs no time to recover
+    monkeypatch.setattr(DeviceLine, "pause", lambda line, seconds: pause(line, min(seconds, 0.005)))
 
     @contextmanager
     def play(model, *exchanges, timeout=5, **options):
