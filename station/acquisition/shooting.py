@@ -72,9 +72,10 @@ def exposed_pair(
     """Two steady frames at the bracketed time, bracketed again if the lamp brightened meanwhile."""
     for _ in range(3):
         pair = steady_pair(bench, lamp, bracket(bench, lamp, shutter, meter))
-        if 0.67 < meter(pair[1]).max() < 0.98:
+        level = max(meter(frame).max() for frame in pair)
+        if 0.67 < level < 0.98:
             break
-        shutter = pair[1].shutter
+        shutter = next_shutter(pair[1].shutter, min(level, 1), bench.camera.shutter_times)
     return pair
 
 
