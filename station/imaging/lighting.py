@@ -132,7 +132,8 @@ class Lighting:
 
 
 def _scene(frame: Frame, white: Array) -> Array:
-    return np.array(cv2.mean(frame.overview)[:3]) / white
+    shares: Array = np.array(cv2.mean(frame.overview)[:3]) / white
+    return shares
 
 
 def tile_level(frame: Frame, tile: Box, lamp: str, limits: Limits) -> Array:
