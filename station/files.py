@@ -79,8 +79,7 @@ def require_target(
         raise InputError(f"{target} is a folder: name a file to write.")
     if not target.parent.is_dir():
         raise InputError(f"There is no folder {target.parent} to write in: make it first.")
-    if belongs_to_a_home(target):
-        raise InputError(f"{target} is among the station's own files: write somewhere else.")
+    require_outside_homes(target)
     if not target.exists():
         return
     if not target.is_file():
@@ -89,6 +88,11 @@ def require_target(
         raise InputError(f"{target} is also an input: write to another file.")
     if not replace:
         raise InputError(f"{target} exists: name another file, or ", Option("replace"), ".")
+
+
+def require_outside_homes(target: Path) -> None:
+    if belongs_to_a_home(target):
+        raise InputError(f"{target} is among the station's own files: write somewhere else.")
 
 
 def require_room(target: Path, size: int) -> None:

@@ -1,7 +1,15 @@
+import shutil
+from datetime import datetime, timedelta
+
 import numpy as np
 import pytest
 
 from profiles.store import Identity, Store
+from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
+from station.records.standards import Standard
+from station.times import now
+from station.workflows.station import Station
 
 
 @pytest.fixture
@@ -43,3 +51,56 @@ def flip():
         path.write_bytes(data)
 
     return flip
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Set the station's clock ahead of the true time, by the arguments of a timedelta."""
+
+    def set_ahead(**ahead):
+        class Wrong(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return datetime.now(tz) + timedelta(**ahead)
+
+        for module in "station.times", "station.calibration.training":
+            monkeypatch.setattr(f"{module}.datetime", Wrong, raising=False)
+
+    return set_ahead
+
+
+@pytest.fixture
+def free_space(monkeypatch):
+    """Make every disk say that it has so many bytes free."""
+    usage = shutil.disk_usage("/")
+    return lambda free: monkeypatch.setattr(
+        shutil, "disk_usage", lambda _: usage._replace(free=free)
+    )
+
+
+@pytest.fixture
+def log_one():
+    """Log a measurement with a raw file of its own. Gives that file's path."""
+
+    def logged(station, raw=b"frame", days_ago=0):
+        digest = station.records.raw_files.keep(raw)
+        region = Region(label="sample", camera=Reading(reflectance=[0.5] * 31))
+        time = now() - timedelta(days=days_ago)
+        station.log.append(Measurement(regions=[region], captures=[{"D65": digest}], time=time))
+        return station.records.raw_files.path(digest)
+
+    return logged
+
+
+@pytest.fixture
+def lab(home, add, log_one):
+    """A station that is ready to measure, with a standard and three measurements."""
+    home.mkdir(exist_ok=True)
+    (home / "settings.yaml").write_text("booth: Dye house\n")
+    add(captured=now().isoformat())
+    station = Station.open()
+    grey = Reading(reflectance=[0.2] * 31, source="instrument")
+    station.standards.add(Standard(name="grey", instrument=grey))
+    for number in range(3):
+        log_one(station, b"frame %d" % number)
+    return station

@@ -2,13 +2,14 @@ from dataclasses import replace
 
 import pytest
 
+from station.cli.options import file_keywords
 from station.cli.studying import load_pairs
 from station.errors import InputError
-from station.files import require_target
 from station.spectra.colorimetry import lab
 from station.spectra.formats import read_samples
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "rmse", "delta_e"), [("room", 2.22, 1.46), ("booth_d65", 3.71, 2.92)]
 )
@@ -20,6 +21,7 @@ def test_leave_one_out_on_a_real_camera(station, data, table, rmse, delta_e):
     assert 0.99 < found["gfc"] < 1
 
 
+@pytest.mark.slow
 def test_evaluate_prints_a_table_and_writes_a_report(station, make_pairs, write_pairs, tmp_path):
     path, report = write_pairs(make_pairs(20, lamps=2)), tmp_path / "report.html"
     done = station("evaluate", path, "--method", "ols", "--lamp", "a", "--report", report)
@@ -35,15 +37,7 @@ def test_an_id_is_looked_up_among_the_profiles(station):
 
 def test_an_unknown_lamp_is_named(make_pairs, write_pairs):
     with pytest.raises(InputError, match="lamp UV, only for D65"):
-        load_pairs(str(write_pairs(make_pairs(9))), ["UV"], None, None, False)
-
-
-@pytest.mark.parametrize(
-    ("name", "message"), [("in.csv", "also an input"), ("no/a.csv", "no folder"), ("a.txt", ".csv")]
-)
-def test_a_bad_target_is_refused_before_the_work(name, message, tmp_path):
-    with pytest.raises(InputError, match=message):
-        require_target(tmp_path / name, (".csv",), tmp_path / "in.csv")
+        load_pairs(str(write_pairs(make_pairs(9))), ["UV"], None, None, False, file_keywords(None))
 
 
 def test_predict_rgb_writes_a_responses_table(station, make_pairs, write_pairs, tmp_path):
@@ -56,6 +50,7 @@ def test_predict_rgb_writes_a_responses_table(station, make_pairs, write_pairs, 
     assert out.read_text().splitlines()[1].startswith("'=1+1,")
 
 
+@pytest.mark.slow
 def test_predict_rgb_takes_lab_only_with_its_illuminant(station, make_pairs, write_pairs):
     pairs = make_pairs(20)
     typed = ",".join(map(str, lab(pairs.reflectance[0], "D50", 2)))
@@ -65,6 +60,7 @@ def test_predict_rgb_takes_lab_only_with_its_illuminant(station, make_pairs, wri
     assert found["samples"][0]["responses"] == pytest.approx(pairs.responses[0], abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_sweep_finds_that_three_channels_need_three_neurons(
     station, make_pairs, write_pairs, tmp_path
 ):

@@ -71,7 +71,7 @@ def test_colour_tables(text, space, tmp_path):
         ("Lab", "nan,0,0", "No surface"),
         ("Lab", "1e300,0,0", "No surface"),
         ("XYZ", "20,-30,10", "No surface"),
-        ("XYZ", "0.9,1,1.1", "--scale"),
+        ("XYZ", "0.9,1,1.1", "scale"),
     ],
 )
 def test_impossible_or_ambiguous_colours_are_refused(space, text, message):

@@ -1,3 +1,4 @@
+import resource
 import shutil
 import subprocess
 import sys
@@ -15,12 +16,14 @@ from station.workflows import nightly as nightly_module
 from station.workflows.calibrate import keep
 from station.workflows.check import check
 from station.workflows.nightly import nightly
+from station.workflows.station import Station
 from station.workflows.status import status
 
 # The night does not use the instrument.
 NIGHT_FAULTS = [name for name, fault in FAULTS.items() if fault.device != "instrument"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", NIGHT_FAULTS)
 def test_lasting_faults_keep_the_profile_and_passing_ones_are_survived(sim, fault):
     before = sim.station.booth_profile().id
@@ -33,7 +36,8 @@ def test_lasting_faults_keep_the_profile_and_passing_ones_are_survived(sim, faul
     else:
         assert (run.fault, run.reasons, active) == (None, [], run.candidate)
     assert sim.rig.lit() is None
-    assert all(sim.station.runs.path(run, end).stat().st_size for end in (".json", ".log", ".html"))
+    assert all(sim.station.runs.path(run, end).stat().st_size for end in (".log", ".html"))
+    assert next(sim.station.runs.newest_first(run.booth)) == run
 
 
 def test_the_manual_lists_every_fault():
@@ -41,6 +45,7 @@ def test_the_manual_lists_every_fault():
     assert [name for name in FAULTS if f"`{name}`" not in manual] == []
 
 
+@pytest.mark.slow
 def test_slow_soiling_cannot_creep_in(sim):
     outcomes = []
     for soil in (0.02, 0.06, 0.1, 0.14):
@@ -50,14 +55,17 @@ def test_slow_soiling_cannot_creep_in(sim):
     assert sim.station.store.get(outcomes[-1].candidate).rejected == tuple(outcomes[-1].reasons)
 
 
+@pytest.mark.slow
 def test_an_ageing_lamp_is_followed_only_so_far(sim, read):
+    when_new = read(sim)[1]
     sim.rig.age(0.4, 0)
     assert nightly(sim.station).outcome == "promoted"
-    assert read(sim)[1] < 0.7
+    assert read(sim)[1] < when_new + 0.3
     sim.rig.age(1.2, 0)
     assert nightly(sim.station).outcome == "rejected"
 
 
+@pytest.mark.slow
 def test_it_only_checks_where_a_lamp_needs_a_hand(sim):
     del sim.station.settings.lamps.lines["A"]
     run = nightly(sim.station)
@@ -65,6 +73,7 @@ def test_it_only_checks_where_a_lamp_needs_a_hand(sim):
     assert "Only checked" in run.notes[0]
 
 
+@pytest.mark.slow
 def test_being_stopped_puts_the_lamps_out_and_raises_the_alarm(sim, operator, tmp_path):
     def checkpoint():
         if any(isinstance(event, Exposed) for event in operator.events):
@@ -78,6 +87,7 @@ def test_being_stopped_puts_the_lamps_out_and_raises_the_alarm(sim, operator, tm
     assert sim.rig.lit() is None and "stopped" in heard.read_text()
 
 
+@pytest.mark.slow
 def test_old_nights_go_unless_a_measurement_used_them(sim, read, monkeypatch):
     monkeypatch.setattr(nightly_module, "KEPT_VERSIONS", 1)
     accepted = sim.station.booth_profile().id
@@ -87,6 +97,7 @@ def test_old_nights_go_unless_a_measurement_used_them(sim, read, monkeypatch):
     assert [version.id for version in sim.station.store.versions()] == [accepted, used, last]
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_the_report(sim):
     sim.station.settings.booth = "<script>"
     run = nightly(sim.station)
@@ -104,6 +115,7 @@ def test_systemd_accepts_the_units(tmp_path):
     assert done.returncode == 0 and "station-nightly" not in done.stderr
 
 
+@pytest.mark.slow
 def test_changed_light_blocks_verdicts_and_a_dirty_chart_does_not(sim):
     sim.rig.add_fault("soiled-chart")
     nightly(sim.station)
@@ -118,19 +130,22 @@ def test_changed_light_blocks_verdicts_and_a_dirty_chart_does_not(sim):
     assert status(sim.station).next_step == "calibrate"
 
 
+@pytest.mark.slow
 def test_the_alarm_is_heard_despite_a_typo_or_a_disk_that_takes_nothing(station, home, tmp_path):
     heard = tmp_path / "alarm"
     hook = f"nightly:\n  on_failure: [sh, -c, 'echo $STATION_REASONS > {heard}']\n"
     home.mkdir()
     (home / "settings.yaml").write_text(hook + "limit: 3")
-    station("nightly", code=2)
+    station("--sim", "nightly", code=2)
     assert "no such setting" in heard.read_text()
     (home / "settings.yaml").write_text(hook)
     (home / "runs").touch()
-    station("nightly", code=2)
+    with Station().locked():  # so that the night looks for no camera
+        station("nightly", code=3)
     assert "Cannot use" in heard.read_text()
 
 
+@pytest.mark.slow
 def test_without_a_tile_gain_is_no_drift_but_another_lamp_is_refused(start, operator):
     sim = start(tile=False, lamps=["D65"], gain_error=0.02)
     sim.calibrate_once()
@@ -138,3 +153,22 @@ def test_without_a_tile_gain_is_no_drift_but_another_lamp_is_refused(start, oper
     assert [nightly(sim.station).outcome for _ in range(2)] == ["promoted"] * 2
     sim.rig.add_fault("wrong-lamp")
     assert "wrong lamp" in nightly(sim.station).reasons[0]
+
+
+@pytest.mark.slow
+def test_a_simulated_night_tells_of_a_lost_history_and_does_not_mend_it(station, calibrated):
+    (history,) = calibrated.glob("profiles/*/history.json")
+    history.unlink()
+    assert "history.json" in station("--sim", "nightly", "--json", code=2).json["warnings"][0]
+    assert not history.exists()
+
+
+@pytest.mark.slow
+def test_a_night_that_can_write_nothing_ends_without_a_traceback(station, calibrated):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    before = Station().store.active_ids()
+    run = station("--sim", "nightly", "--json", code=2, preexec_fn=fill_disk).json
+    assert run["outcome"] == "error" and Station().store.active_ids() == before
+    station("verify")

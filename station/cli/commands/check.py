@@ -64,11 +64,12 @@ def systemd(
     """Print the systemd service and timer for the nightly run."""
     from station.config.settings import load_settings
     from station.config.systemd import units
-    from station.files import require_target, write_whole
+    from station.files import require_outside_homes, require_target, write_whole
 
     home = Home()
     files = units(home, load_settings(home.settings).nightly.time)
     if out:
+        require_outside_homes(out)
         out.mkdir(parents=True, exist_ok=True)
         for name in files:
             require_target(out / name, replace=replace)
