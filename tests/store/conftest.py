@@ -100,7 +100,7 @@ def lab(home, add, log_one):
     add(captured=now().isoformat())
     station = Station.open()
     grey = Reading(reflectance=[0.2] * 31, source="instrument")
-    station.standards.add(Standard(name="grey", instrument=grey))
+    station.standards.add([Standard(name="grey", instrument=grey)])
     for number in range(3):
         log_one(station, b"frame %d" % number)
     return station

@@ -193,7 +193,7 @@ def test_a_calibration_from_an_old_file_judges_only_files_of_its_day(tmp_path):
     lab.calibrate(lab.shoot("sg", 100))
     assert (now() - status(lab.station).expires).days == 100 - Limits().valid_days
     then = measure(lab.station, Job(raw_files=lab.shoot("navy", 99)))
-    lab.station.standards.add(Standard(name="navy", camera=then.regions[0].camera))
+    lab.station.standards.add([Standard(name="navy", camera=then.regions[0].camera)])
     batch = measure(lab.station, Job(raw_files=lab.shoot("navy", 98), standard="navy"))
     assert batch.outcome in ("pass", "marginal") and batch.override is None
     with pytest.raises(InputError) as refusal:
