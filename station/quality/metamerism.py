@@ -20,10 +20,18 @@ class Metamerism(Record):
 
 def metamerism(standard: Array, batch: Array, tolerance: Tolerance) -> Metamerism:
     """From two reflectances, under daylight, home and shop light."""
+    return metamerisms(standard, batch[None], tolerance)[0]
+
+
+def metamerisms(standard: Array, batches: Array, tolerance: Tolerance) -> list[Metamerism]:
+    """As `metamerism`, for (n, 31) batches at once."""
     tests = dict.fromkeys(set(USUAL_TEST_ILLUMINANTS) - {tolerance.illuminant}, tolerance.limit)
-    _, *rows = tolerance.changed(further=sorted(tests.items())).compare(standard, batch).rows
-    return Metamerism(
-        reference=tolerance.illuminant,
-        formula=tolerance.formula_name,
-        indices={row.illuminant: row.metamerism or 0 for row in rows},
-    )
+    comparisons = tolerance.changed(further=sorted(tests.items())).compare_all(standard, batches)
+    return [
+        Metamerism(
+            reference=tolerance.illuminant,
+            formula=tolerance.formula_name,
+            indices={row.illuminant: row.metamerism or 0 for row in each.rows[1:]},
+        )
+        for each in comparisons
+    ]

@@ -7,7 +7,7 @@ import numpy as np
 from station.quality.index_value import IndexValue
 from station.quality.record import Record
 from station.quality.tolerance import Tolerance
-from station.quality.words import describe
+from station.quality.words import describe_all
 from station.spectra.colorimetry import OBSERVER, weights
 from station.spectra.kubelka_munk import at_strength, k_over_s
 from station.spectra.types import WAVELENGTHS, Array
@@ -62,22 +62,40 @@ def strength(
     draws: Array | None = None,
 ) -> DyeStrength | None:
     """None for a white standard, which has no dye to compare. `draws` are the batch's, (n, 31)."""
-    if k_over_s(standard).max() < _UNDYED:
-        return None
-    target = tolerance.lab(standard)
-
-    def adjusted(spectra: Array) -> tuple[Array, Array, Array]:
-        light = tolerance.illuminant, tolerance.observer
-        percent = relative_strength(standard, spectra, method, *light)
-        colour = tolerance.lab(at_strength(spectra, 100 / np.maximum(percent, _WEAKEST)))
-        return percent, tolerance.delta_e(target, colour), colour
-
-    percent, left, colour = adjusted(batch)
-    drawn_percent, drawn_left, _ = (None, None, None) if draws is None else adjusted(draws)
-    return DyeStrength(
-        method=method,
-        percent=IndexValue.of(percent, drawn_percent),
-        wavelength=WAVELENGTHS[k_over_s(standard).argmax()],
-        adjusted_delta_e=IndexValue.of(left, drawn_left),
-        adjusted_words=describe(target, colour),
+    (found,) = strengths(standard, batch[None], tolerance, method)
+    if found is None or draws is None:
+        return found
+    percents, lefts, _ = _adjusted(standard, draws, tolerance, method)
+    return found.changed(
+        percent=IndexValue.of(np.array(found.percent.value), percents),
+        adjusted_delta_e=IndexValue.of(np.array(found.adjusted_delta_e.value), lefts),
     )
+
+
+def strengths(
+    standard: Array, batches: Array, tolerance: Tolerance, method: StrengthMethod = "weighted"
+) -> list[DyeStrength | None]:
+    """As `strength`, for (n, 31) batches at once."""
+    if (absorption := k_over_s(standard)).max() < _UNDYED:
+        return [None] * len(batches)
+    percents, lefts, colours = _adjusted(standard, batches, tolerance, method)
+    words = describe_all(tolerance.lab(standard), colours)
+    return [
+        DyeStrength(
+            method=method,
+            percent=IndexValue(value=percent),
+            wavelength=WAVELENGTHS[absorption.argmax()],
+            adjusted_delta_e=IndexValue(value=left),
+            adjusted_words=said,
+        )
+        for percent, left, said in zip(percents.tolist(), lefts.tolist(), words, strict=True)
+    ]
+
+
+def _adjusted(
+    standard: Array, batches: Array, tolerance: Tolerance, method: StrengthMethod
+) -> tuple[Array, Array, Array]:
+    """Each batch's strength, and its ΔE and Lab once it is brought to 100 %."""
+    percent = relative_strength(standard, batches, method, tolerance.illuminant, tolerance.observer)
+    colour = tolerance.lab(at_strength(batches, 100 / np.maximum(percent, _WEAKEST)))
+    return percent, tolerance.delta_e(tolerance.lab(standard), colour), colour

@@ -1,5 +1,6 @@
 """How far a batch may lie from its standard: by which formula, and under which illuminants."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal, Self
 
@@ -92,6 +93,11 @@ class Tolerance(Record):
         usual = USUAL_TEST_ILLUMINANTS if self.metamerism and not self.further else ()
         return tuple(dict.fromkeys([*self.limits, *usual]))
 
+    @property
+    def unnamed(self) -> "Tolerance":
+        """Its limits alone."""
+        return self.model_copy(update={"name": ""})
+
     def __str__(self) -> str:
         parts = [f"{self.formula_name} ≤ {self.limit:g}, {self.illuminant}/{self.observer}°"]
         parts += [f"{illuminant_label(name)} ≤ {limit:g}" for name, limit in self.further]
@@ -139,36 +145,41 @@ class Tolerance(Record):
 
     def compare(self, standard: Array | LabStandard, batch: Array) -> ToleranceComparison:
         """One batch's differences under each illuminant, and the limits that it breaks."""
+        return self.compare_all(standard, batch[None])[0]
+
+    def compare_all(
+        self, standard: Array | LabStandard, batches: Array
+    ) -> list[ToleranceComparison]:
+        """As `compare`, for (n, 31) batches at once."""
         applied, _ = self.applied_to(standard)
-        colours = self._colours(standard, batch)
-        breaches = [
-            Breach(kind=kind, illuminant=name, value=value, limit=low if value < low else high)
-            for kind, name, values, (low, high) in applied._checks(colours)
-            if not low <= (value := float(values)) <= high
-        ]
-        rows = []
+        colours = self._colours(standard, batches)
+        breaches = defaultdict[tuple[int, str], list[Breach]](list)
+        for kind, name, values, (low, high) in applied._checks(colours):
+            for index in np.flatnonzero(~((low <= values) & (values <= high))).tolist():
+                value = float(values[index])
+                limit = low if value < low else high
+                breaches[index, name] += [
+                    Breach(kind=kind, illuminant=name, value=value, limit=limit)
+                ]
+        rows: list[list[IlluminantRow]] = [[] for _ in batches]
         for name, (target, colour) in colours.items():
-            d_l, d_c, d_h = lch_differences(target, colour)
-            is_main = name == applied.illuminant
-            rows.append(
-                IlluminantRow(
-                    illuminant=name,
-                    observer=applied.observer,
-                    delta_e=float(self.delta_e(target, colour)),
-                    limit=applied.limits.get(name),
-                    dL=d_l,
-                    dC=d_c,
-                    dH=d_h,
-                    da=colour[1] - target[1],
-                    db=colour[2] - target[2],
-                    metamerism=None if is_main else float(self._metamerism(colours, name)),
-                    breaches=tuple(each for each in breaches if each.illuminant == name),
-                )
-            )
+            figures = {
+                "delta_e": self.delta_e(target, colour),
+                **dict(zip(COMPONENTS, lch_differences(target, colour).T, strict=True)),
+                "da": colour[:, 1] - target[1],
+                "db": colour[:, 2] - target[2],
+            }
+            if name != applied.illuminant:
+                figures["metamerism"] = self._metamerism(colours, name)
+            shared = {"illuminant": name, "observer": applied.observer, "metamerism": None}
+            shared["limit"] = applied.limits.get(name)
+            for index, row in enumerate(np.column_stack([*figures.values()]).tolist()):
+                own = dict(zip(figures, row, strict=True), breaches=breaches.get((index, name), ()))
+                rows[index].append(IlluminantRow.model_validate(shared | own))
         unchecked = [f"ΔE under {illuminant_label(n)}" for n in self.limits if n not in colours]
         unchecked += [f"{kind}*" for kind in self.spans if kind not in applied.spans]
         unchecked += ["metamerism"] if self.metamerism and not applied.metamerism else []
-        return ToleranceComparison(rows=tuple(rows), unchecked=tuple(unchecked))
+        return [ToleranceComparison(rows=tuple(own), unchecked=tuple(unchecked)) for own in rows]
 
     def _colours(
         self, standard: Array | LabStandard, batches: Array

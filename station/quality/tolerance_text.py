@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from station.errors import InputError
-from station.quality.tolerance import COMPONENTS, Tolerance
+from station.quality.tolerance import COMPONENTS, LabStandard, Tolerance
 from station.spectra.colorimetry import illuminant_name
 
 _NUMBER = r"[+-]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)"
@@ -74,6 +74,30 @@ def tolerance_texts(tolerance: Tolerance) -> dict[str, str]:
         "metamerism": f"{tolerance.metamerism:g}" if tolerance.metamerism else "",
         **{kind: spans.get(kind, "") for kind in COMPONENTS},
     }
+
+
+def parse_lab_standard(lab: str, tolerance: Tolerance) -> LabStandard:
+    """Three typed numbers, which hold under the tolerance's main illuminant and observer."""
+    text = re.sub(r"[lab]\*?\s*[=:]?", " ", _plain(lab)).strip()
+    # Commas part the numbers, unless something else does.
+    cells = [cell for cell in re.split(r",?[\s;/]+", text) if cell]
+    try:
+        lightness, a, b = map(_number, cells if len(cells) == 3 else text.split(","))
+    except ValueError:
+        raise InputError(f"Lab: give three numbers, such as 24.5 3.1 -20.2, not '{lab}'.") from None
+    if not (0 <= lightness <= 110 and max(abs(a), abs(b)) <= 200):
+        raise InputError(f"Lab: '{lab}' is no colour. L* runs from 0 to 100, and comes first.")
+    return LabStandard(
+        lab=(lightness, a, b), illuminant=tolerance.illuminant, observer=tolerance.observer
+    )
+
+
+def parse_group_limit(typed: str) -> float:
+    """The largest ΔE within a shade group."""
+    try:
+        return _positive(_plain(typed))
+    except ValueError:
+        raise InputError(f"Groups: give a ΔE above 0, such as 0.5, not '{typed}'.") from None
 
 
 def _plain(text: str) -> str:

@@ -1,15 +1,16 @@
 """What came of holding a batch against its standard."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from station.config.limits import FIXED
 from station.quality.comparison import ToleranceComparison
-from station.quality.conformity import conformity, drawn_spectra
-from station.quality.metamerism import Metamerism, metamerism
+from station.quality.conformity import Conformity, conformity, drawn_spectra
+from station.quality.metamerism import Metamerism, metamerism, metamerisms
 from station.quality.record import Record
-from station.quality.strength import DyeStrength, strength
+from station.quality.strength import DyeStrength, strength, strengths
 from station.quality.tolerance import LabStandard, Tolerance
-from station.quality.words import ON_SHADE, describe
+from station.quality.words import ON_SHADE, describe, describe_all
 from station.spectra.colorimetry import illuminant_label
 from station.spectra.types import Array
 
@@ -89,6 +90,35 @@ def verdict_on(
         if dye and (dye.percent.margin or 0) > _VAGUEST_STRENGTH:
             dye = None
         index = metamerism(standard, batch, tolerance) if sees_metamers else None
+    return _verdict(tolerance, comparison, found, words, index, dye)
+
+
+def exact_verdicts(
+    tolerance: Tolerance, standard: Array | LabStandard, batches: Array
+) -> list[Verdict]:
+    """As `verdict_on` with no covariance, for (n, 31) of an instrument's readings at once."""
+    applied, target = tolerance.applied_to(standard)
+    comparisons = tolerance.compare_all(standard, batches)
+    words = describe_all(target, applied.lab(batches))
+    indices: Sequence[Metamerism | None] = [None] * len(batches)
+    dyes: Sequence[DyeStrength | None] = [None] * len(batches)
+    if not isinstance(standard, LabStandard):
+        indices = metamerisms(standard, batches, tolerance)
+        dyes = strengths(standard, batches, tolerance)
+    return [
+        _verdict(tolerance, each, Conformity(each.rows[0].delta_e, 0, float(each.passed)), said, index, dye)
+        for each, said, index, dye in zip(comparisons, words, indices, dyes, strict=True)
+    ]
+
+
+def _verdict(
+    tolerance: Tolerance,
+    comparison: ToleranceComparison,
+    found: Conformity,
+    words: str,
+    index: Metamerism | None,
+    dye: DyeStrength | None,
+) -> Verdict:
     if index:
         light, worst = max(index.indices.items(), key=lambda item: item[1])
         # Far off shade, a difference that changes with the light is no news.

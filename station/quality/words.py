@@ -17,12 +17,22 @@ _ON_AXIS = 20.0
 
 def describe(standard: Array, batch: Array) -> str:
     """Lightness, chroma and hue in that order, leaving out what hardly counts."""
-    d_l, d_c, d_h = lch_differences(standard, batch)
-    _, chroma, hue = mean_lch(standard, batch)
+    return describe_all(standard, batch[None])[0]
+
+
+def describe_all(standard: Array, batches: Array) -> list[str]:
+    """As `describe`, for (n, 3) batches at once."""
+    figures = [lch_differences(standard, batches), (batches - standard)[:, 1:]]
+    figures.append(mean_lch(standard, batches)[:, 1:])
+    return [_words(*row) for row in np.hstack(figures).tolist()]
+
+
+def _words(
+    d_l: float, d_c: float, d_h: float, d_a: float, d_b: float, chroma: float, hue: float
+) -> str:
     parts = [(d_l, "lighter" if d_l > 0 else "darker")]
     if chroma < _NEUTRAL_CHROMA:
         # Chroma and hue say nothing of a grey: its cast does.
-        _, d_a, d_b = batch - standard
         parts += [(d_a, _HUES[0 if d_a > 0 else 2]), (d_b, _HUES[1 if d_b > 0 else 3])]
     else:
         ahead = np.ceil((hue + _ON_AXIS) / 90) if d_h > 0 else np.floor((hue - _ON_AXIS) / 90)

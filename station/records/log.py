@@ -1,5 +1,6 @@
 """The log of every measurement."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
@@ -7,9 +8,10 @@ from typing import TypedDict, Unpack
 
 from station.errors import InputError, Step
 from station.records.journal import Journal, Transaction
-from station.records.measurement import Amendment, Measurement
+from station.records.measurement import Amendment, Measurement, Region
 from station.text import folded
 
+VOID = "void"
 _KIND = "measurement"
 _SELECT = "SELECT id AS number, record FROM measurements CROSS JOIN entries ON sequence = entry"
 
@@ -17,7 +19,7 @@ _SELECT = "SELECT id AS number, record FROM measurements CROSS JOIN entries ON s
 class LogFilter(TypedDict, total=False):
     text: str | None  # words, each in a lot, sample, operator, standard, profile or override
     standard: str | None
-    outcome: str | None
+    outcome: str | None  # of any of its lots, or "void"
     raw_file: str | None  # its SHA-256
     since: datetime | None
     until: datetime | None  # not included
@@ -74,10 +76,14 @@ class Log:
 
     def matching(self, **wanted: Unpack[LogFilter]) -> Iterator[Measurement]:
         """Newest first, read as they are asked for."""
+        return map(Measurement.from_stored, self.stored(**wanted))
+
+    def stored(self, **wanted: Unpack[LogFilter]) -> Iterator[str]:
+        """As `matching`, but each as the JSON that it is stored in."""
         standard, since, until = wanted.get("standard"), wanted.get("since"), wanted.get("until")
         tests: list[tuple[str, object]] = [
             ("instr(standards, ?)", _lines([standard]) if standard else None),
-            ("outcome = ?", wanted.get("outcome")),
+            ("instr(outcome, ?)", wanted.get("outcome")),
             ("instr(raw_files, ?)", wanted.get("raw_file")),
             ("time >= ?", since and since.timestamp()),
             ("time < ?", until and until.timestamp()),
@@ -86,7 +92,12 @@ class Log:
         tests = [(sql, value) for sql, value in tests if value is not None]
         query = f"{_SELECT} WHERE 1" + "".join(f" AND {sql}" for sql, _ in tests)
         for _, record in self._journal.newest_first(query, *(value for _, value in tests)):
-            yield Measurement.from_stored(record)
+            yield record
+
+    def every_state(self) -> Iterator[str]:
+        """The JSON of each measurement in each state that it has had, newest first."""
+        query = "SELECT sequence AS number, record FROM entries WHERE kind = ?"
+        return (record for _, record in self._journal.newest_first(query, _KIND))
 
     def profiles_used(self) -> set[str]:
         query = "SELECT DISTINCT profile FROM measurements WHERE profile NOT NULL"
@@ -100,12 +111,28 @@ class Log:
             return {digest: time for digests, time in rows for digest in digests.split()}
 
 
+def by_lot(measurement: Measurement) -> list[Measurement]:
+    """A tray's pieces apart, each with its own outcome. The colours of one print stay together."""
+    if len(measurement.regions) == 1:
+        return [measurement]
+    parts = defaultdict[str, list[Region]](list)
+    for region in measurement.regions:
+        parts[folded(region.lot)].append(region)
+    return [measurement.model_copy(update={"regions": tuple(each)}) for each in parts.values()]
+
+
+def state_of(measurement: Measurement) -> str | None:
+    """Its outcome, unless it is void."""
+    return VOID if measurement.void else measurement.outcome
+
+
 def enter_measurement(entries: Transaction, m: Measurement) -> None:
     """Store it under its own id, and index it."""
     standards = [standard.name for standard in m.standards]
     words = _lines([m.lot, m.sample, m.operator, *standards, m.profile, m.override])
     entry = entries.append(_KIND, str(m.id), m)
-    row = m.id, entry, m.time.timestamp(), m.outcome, m.profile, _lines(standards), words
+    outcomes = " ".join(dict.fromkeys(filter(None, map(state_of, by_lot(m))))) or None
+    row = m.id, entry, m.time.timestamp(), outcomes, m.profile, _lines(standards), words
     query = "REPLACE INTO measurements VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
     entries.execute(query, (*row, " ".join(m.raw_hashes)))
 

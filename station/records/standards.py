@@ -11,6 +11,7 @@ from station.quality.record import Typed
 from station.quality.tolerance import LabStandard, Tolerance
 from station.records.journal import Journal
 from station.records.reading import Reading, Specimen
+from station.records.tolerances import enter_tolerance
 from station.spectra.colorimetry import lab_to_xyz, screen_colour, swatch, white_point
 from station.spectra.types import Array
 from station.text import folded
@@ -33,9 +34,11 @@ class Standard(Specimen):
     name: Annotated[Typed, AfterValidator(_named)]
     tolerance: Tolerance = Tolerance()
     stated: LabStandard | None = None  # its colour, where it has no spectrum
+    stated_fields: dict[str, str] = Field(default_factory=dict)  # all else that its file said
     # That it and its batches are estimated as. With none, the profile's first.
     material: Typed | None = None
-    created: AwareDatetime = Field(default_factory=now)
+    created: AwareDatetime = Field(default_factory=now)  # when its colour was last read
+    revised: AwareDatetime | None = None  # when anything else last changed
     operator: Typed = ""
 
     @property
@@ -68,6 +71,11 @@ class Standard(Specimen):
         ]
         return ", ".join(said) or "Lab only"
 
+    @property
+    def applied(self) -> Tolerance:
+        """Its tolerance, less the limits that a standard given as Lab cannot be held to."""
+        return self.tolerance.applied_to(self.target)[0]
+
     def lab(self) -> Array:
         """Under its tolerance's main illuminant, or the one that it was stated for."""
         return self.tolerance.applied_to(self.target)[1]
@@ -79,10 +87,12 @@ class Standards:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
 
-    def add(self, standards: Iterable[Standard], replace: bool = False) -> None:
-        """Add all of them or none."""
+    def add(self, standards: Iterable[Standard], replace: bool = False, tolerances: Iterable[Tolerance] = ()) -> None:
+        """Add all of them or none, together with any named tolerances that are new or changed."""
         added = set()
         with self._journal.transaction(write=True) as entries:
+            for tolerance in tolerances:
+                enter_tolerance(entries, tolerance)
             for standard in standards:
                 if (key := folded(standard.name)) in added:
                     raise InputError(f"Two standards are named '{standard.name}': rename one.")
@@ -114,6 +124,16 @@ class Standards:
         key = folded(self.get(name).name)
         with self._journal.transaction(write=True) as entries:
             entries.append(_KIND, key, None)
+
+    def versions(self, name: str) -> list[Standard]:
+        """Every one that it has had, the oldest first, even if it has been removed."""
+        with self._journal.transaction() as entries:
+            records = entries.history(_KIND, folded(name))
+        return [Standard.from_stored(each) for each in records if each] or [self.get(name)]
+
+    def served_by(self, tolerance: str) -> list[Standard]:
+        """Those that have this named tolerance."""
+        return [each for each in self.list() if folded(each.tolerance.name) == folded(tolerance)]
 
     def list(self) -> list[Standard]:
         with self._journal.transaction() as entries:

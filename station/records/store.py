@@ -8,6 +8,7 @@ from station.records.references import References
 from station.records.runs import Runs
 from station.records.scatter import ScatterLog
 from station.records.standards import Standards
+from station.records.tolerances import Tolerances
 
 
 class Records:
@@ -21,6 +22,7 @@ class Records:
         folder = home.records(simulated)
         self.journal = Journal(folder / FILE_NAME)
         self.standards = Standards(self.journal)
+        self.tolerances = Tolerances(self.journal)
         self.log = Log(self.journal)
         self.references = References(self.journal)
         self.runs = Runs(self.journal, folder / "runs")

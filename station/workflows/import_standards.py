@@ -1,22 +1,91 @@
-"""Bringing standards in from a file."""
+"""Bringing standards in from a file, and their batches into the log."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from station.errors import InputError, Option
+from station.measuring.logged_readings import verdicts_on_spectra
 from station.quality.tolerance import LabStandard, Tolerance
+from station.records.excerpts import excerpt
+from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
-from station.spectra.formats import StatedColour, stated_tolerance
+from station.reports.exchange import STANDARD_FIELDS, sent_tolerance
+from station.spectra.formats import Notice, Scale, StatedColour, read_archive, stated_tolerance
+from station.spectra.formats.lineage import with_lineage
 from station.spectra.spectrum import Spectrum
-from station.text import folded
-from station.workflows.standards import amended, material_for
+from station.text import first_few, folded
+from station.times import now
+from station.workflows.standard_records import material_for
 from station.workflows.station import Station
+from station.workflows.tolerances import amended, with_tolerance
+
+Entry = Spectrum | StatedColour
+
+
+@dataclass
+class Imported:
+    """What came of one file."""
+
+    standards: list[Standard] = field(default_factory=list)  # those that are new or changed
+    standards_known: int = 0
+    batches: list[Measurement] = field(default_factory=list)  # as they were logged
+    batches_known: int = 0
+    batches_left: int = 0
+    notices: list[Notice] = field(default_factory=list)  # among them, all that was left out
+
+    def __str__(self) -> str:
+        said = f"Standards imported: {len(self.standards)}. Here already: {self.standards_known}."
+        if self.batches or self.batches_known:
+            said += f" Batches logged: {len(self.batches)}. In the log already: {self.batches_known}."
+        return said + f" Batches left: {self.batches_left}." * bool(self.batches_left)
+
+
+def import_archive(
+    station: Station,
+    path: Path | str,
+    tolerance: Tolerance | None = None,
+    *,
+    batches: bool = False,
+    material: str | None = None,
+    replace: bool = False,
+    scale: Scale | None = None,
+    condition: str | None = None,
+    extend: bool = False,
+    encoding: str | None = None,
+) -> Imported:
+    """A file's standards and, with `batches`, each batch into the log with its name as the lot."""
+    done, encoding = Imported(), encoding or station.settings.encoding
+    notify = done.notices.append
+    archive = read_archive(
+        path, scale=scale, condition=condition, extend=extend, encoding=encoding, notify=notify
+    )
+    archive = with_lineage(archive, Path(path), encoding, notify, batches=batches)
+    entries: list[Entry] = [*archive.spectra, *archive.colours]
+    if not station.simulated and any(each.file_fields.get("simulated") for each in entries):
+        raise InputError(f"{path} was made on the simulator, and has no place in real records.")
+    entries = _with_a_light(entries, tolerance, done)
+    own = [each for each in entries if each.batch_of is None]
+    if own or not batches:
+        done.standards = import_standards(station, own, tolerance, material=material, replace=replace)
+        done.standards_known = len(own) - len(done.standards)
+    if missing := _missing_materials(station, done.standards):
+        said = f"The profile has no material {missing}: add it here too, or its lots are judged"
+        notify(Notice(f"{said} with wider margins."))
+    if batches:
+        _import_batches(station, [each for each in entries if each.batch_of is not None], done)
+    done.batches_left = len(entries) - len(own) - len(done.batches) - done.batches_known
+    return done
 
 
 def import_standards(
     station: Station,
-    entries: Sequence[Spectrum | StatedColour],
+    entries: Sequence[Entry],
     tolerance: Tolerance | None = None,
     *,
     material: str | None = None,
@@ -25,28 +94,36 @@ def import_standards(
     """A standard for each entry that is not a batch. Returns those that are new or changed.
 
     Each limit comes from `tolerance` if it is set there, else from the file, else from the
-    standard that is replaced.
+    standard that is replaced. A named tolerance is not overruled by a file's CMC weights.
     """
     own = [each for each in entries if each.batch_of is None]
     if not own:
-        raise InputError("The file holds batches only: export their standards with them.")
+        problem = "The file holds batches only: export their standards with them, or "
+        raise InputError(problem, Option("batches"), ".")
     known = {folded(each.name): each for each in station.standards.list()}
-    usual, changed = material_for(station, material), []
+    usual, changed = material_for(station, material), dict[str, Standard]()
+    named = {folded(each.name): each for each in station.records.tolerances.list()}
+    sent, seen = dict[str, Tolerance](), set[str]()
     for entry in own:
-        old = known.get(folded(entry.name))
-        limits = (old.tolerance if old else Tolerance()).changed(**stated_tolerance(entry))
+        if (key := folded(entry.name)) in seen:
+            raise InputError(f"Two standards are named '{entry.name}': rename one.")
+        seen.add(key)
+        old = known.get(key)
+        limits = amended(station, _limits(entry, old), tolerance)
+        if limits.name and limits != named.get(folded(limits.name)):
+            sent[folded(limits.name)] = limits
         stated = None if material else entry.file_fields.get("material") or (old and old.material)
         new = Standard(
             name=entry.name,
-            **_colour(entry),
-            tolerance=amended(limits, tolerance),
+            **_colour(entry, tolerance),
+            tolerance=limits,
             material=stated or usual,
             operator=station.settings.person,
         )
-        if old and (old.reading, old.stated) == (new.reading, new.stated):
-            new = new.changed(camera=old.camera)  # it is still the cloth that the camera saw
+        if old and _same_colour(old, new):
             if (old.tolerance, old.material or usual) == (new.tolerance, new.material):
                 continue
+            new = with_tolerance(station, old.changed(material=new.material), limits)
         if old and not replace:
             raise InputError(
                 f"Standard '{old.name}' is here already, with another spectrum or tolerance: "
@@ -54,22 +131,130 @@ def import_standards(
                 Option("replace"),
                 ".",
             )
-        changed.append(new)
-    station.standards.add(changed, replace)
-    return changed
+        changed[key] = new
+    for key in sent.keys() & named.keys():
+        if not replace:
+            problem = f"Tolerance '{named[key].name}' is here already, with other limits: "
+            raise InputError(problem, Option("replace"), " to change it for all its standards.")
+        for each in station.standards.served_by(key):
+            changed.setdefault(folded(each.name), with_tolerance(station, each, sent[key]))
+    station.standards.add(changed.values(), replace, sent.values())
+    return list(changed.values())
 
 
-def _colour(entry: Spectrum | StatedColour) -> dict[str, Any]:
+def _limits(entry: Entry, old: Standard | None) -> Tolerance:
+    if sent := sent_tolerance(entry):
+        return sent
+    if old and old.tolerance.name:
+        return old.tolerance
+    return (old.tolerance if old else Tolerance()).changed(**stated_tolerance(entry))
+
+
+def _same_colour(old: Standard, new: Standard) -> bool:
+    """To within what a file's digits can hold."""
+    if old.stated and new.stated:
+        is_near = np.allclose(old.stated.lab, new.stated.lab, rtol=0, atol=1e-3)
+        return is_near and old.stated.changed(lab=new.stated.lab) == new.stated
+    before, after = old.reading, new.reading
+    return bool(
+        before
+        and after
+        and (before.source, before.geometry, before.uv) == (after.source, after.geometry, after.uv)
+        and np.allclose(before.values, after.values, rtol=0, atol=1e-7)
+    )
+
+
+def _light(entry: StatedColour, given: Tolerance | None) -> dict[str, Any] | None:
+    """The file's illuminant and observer, or else those that were given. None is assumed."""
+    typed = given.model_dump(exclude_unset=True) if given else {}
+    light = {key: getattr(entry, key) or typed.get(key) for key in ("illuminant", "observer")}
+    return light if all(light.values()) else None
+
+
+def _no_light(names: Sequence[str]) -> Notice:
+    return Notice(
+        f"Left out, as colours with no spectrum that do not say for which light: {first_few(names)}"
+        ". To take them, ",
+        *(Option("illuminant", "D65"), " and ", Option("observer", "10"), ", say."),
+    )
+
+
+def _with_a_light(
+    entries: list[Entry], given: Tolerance | None, done: Imported
+) -> list[Entry]:
+    unlit = {
+        each
+        for each in entries
+        if isinstance(each, StatedColour) and each.batch_of is None and not _light(each, given)
+    }
+    if not unlit or all(each in unlit or each.batch_of for each in entries):
+        return entries
+    done.notices.append(_no_light([each.name for each in entries if each in unlit]))
+    return [each for each in entries if each not in unlit]
+
+
+def _colour(entry: Entry, given: Tolerance | None) -> dict[str, Any]:
+    fields = {key: text for key, text in entry.file_fields.items() if key not in STANDARD_FIELDS}
     if isinstance(entry, Spectrum):
-        reading = Reading.from_spectrum(entry)
+        reading = Reading.from_spectrum(entry).changed(file_fields=fields)
         return {reading.source: reading}
-    if not (entry.illuminant and entry.observer):
-        raise InputError(
-            f"'{entry.name}' is a colour with no spectrum, and does not say for which light: ",
-            Option("illuminant", "D65"),
-            " and ",
-            Option("observer", "10"),
-            ", say.",
-        )
-    light = {"illuminant": entry.illuminant, "observer": entry.observer}
-    return {"stated": LabStandard.model_validate({"lab": entry.lab().tolist(), **light})}
+    if not (light := _light(entry, given)):
+        raise InputError(*_no_light([entry.name]).args)
+    lab = StatedColour(entry.name, entry.space, entry.values, **light).lab().tolist()
+    return {"stated": LabStandard.model_validate({"lab": lab, **light}), "stated_fields": fields}
+
+
+def _missing_materials(station: Station, standards: Sequence[Standard]) -> str:
+    wanted = {each.material for each in standards if each.material and each.material != "general"}
+    if not wanted or not station.booth_versions():
+        return ""
+    here = set(map(folded, station.booth_profile().materials))
+    return first_few(sorted(name for name in wanted if folded(name) not in here))
+
+
+def _import_batches(station: Station, batches: Sequence[Entry], done: Imported) -> None:
+    standards = {folded(each.name): each for each in station.standards.list()}
+    logged = _logged(station, {folded(each.batch_of or "") for each in batches})
+    new, left = defaultdict[str, list[Spectrum]](list), defaultdict[str, list[str]](list)
+    for each in batches:
+        if (standard := folded(each.batch_of or "")) not in standards:
+            left[f"standard '{each.batch_of}' is neither in the file nor here"].append(each.name)
+        elif isinstance(each, StatedColour):
+            left["a lot needs a spectrum"].append(each.name)
+        elif logged[key := _key(standard, each.name, each.values.tolist())] > 0:
+            logged[key] -= 1
+            done.batches_known += 1
+        else:
+            new[standard].append(each)
+    done.notices += [Notice(f"Left out, since {why}: {first_few(n)}.") for why, n in left.items()]
+    if not batches:
+        said = "The file names no batches. In a table, a column headed standard says whose each is."
+        done.notices.append(Notice(said))
+    measurements, today, person = [], now(), station.settings.person
+    for name, spectra in new.items():
+        readings = [Reading.from_spectrum(each) for each in spectra]
+        verdicts = verdicts_on_spectra(standards[name], readings)
+        for each, reading, verdict in zip(spectra, readings, verdicts, strict=True):
+            read = {reading.source: reading, f"{reading.source}_verdict": verdict}
+            region = Region.model_validate(
+                {"label": "1", "lot": each.name, "standard": standards[name], **read}
+            )
+            time = each.time or today
+            measurements.append(Measurement(time=time, operator=person, regions=(region,)))
+    done.batches = station.log.extend(sorted(measurements, key=lambda each: each.time))
+
+
+def _logged(station: Station, standards: set[str]) -> Counter[tuple[object, ...]]:
+    """Earlier states count too, so that a batch that was corrected or voided does not come back."""
+    found = {
+        (m.id, region.label, _key(name, region.lot, region.reading.reflectance))
+        for m in map(excerpt, station.log.every_state())
+        for region in m.regions
+        if region.standard and (name := folded(region.standard.name)) in standards
+    }
+    return Counter(key for *_, key in found)
+
+
+def _key(standard: str, lot: str, reflectance: Sequence[float]) -> tuple[object, ...]:
+    # In steps of 0.001 %, whose edges lie where no file's rounding puts a value.
+    return standard, folded(lot), *(int(value * 1e5 + 0.31416) for value in reflectance)

@@ -1,4 +1,4 @@
-"""Making standards, and changing their tolerances.
+"""Measuring standards.
 
 Of a `Tolerance` given here, only the fields that were set replace those of an earlier standard.
 """
@@ -24,6 +24,7 @@ from station.workflows.materials import learn_pair
 from station.workflows.measure import Photographs, photograph, record, work_out
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
+from station.workflows.standard_records import unread_standard
 
 
 @operator_optional
@@ -42,7 +43,7 @@ def add_standard(
     station.standards.require_free(name, replace)
     job = job or Job(sample=name)
     if by == "instrument":
-        standard = _new_standard(station, name, job.material, tolerance)
+        standard = unread_standard(station, name, job.material, tolerance)
     else:
         photographs = _photograph_standard(station, operator, job)
         standard = keep_as_standard(station, photographs, name, job, tolerance, replace=replace)
@@ -113,7 +114,7 @@ def keep_as_standard(
 ) -> Standard:
     """Make a standard from frames that were taken already."""
     reading = _camera_reading(station, photographs, job)
-    standard = _new_standard(station, name, job.material, tolerance).changed(camera=reading)
+    standard = unread_standard(station, name, job.material, tolerance).changed(camera=reading)
     station.standards.add([standard], replace)
     return standard
 
@@ -125,41 +126,6 @@ def standards_today(station: Station) -> list[Standard]:
         with suppress(InputError, StoreError):  # they can be listed without a sound profile
             return estimated_again(station.booth_profile(), station.stored_profile, standards)
     return standards
-
-
-def set_tolerance(station: Station, name: str, tolerance: Tolerance) -> Standard:
-    """The readings are kept. The old tolerance stays on record, and with its measurements."""
-    old, person = station.standards.get(name), station.settings.person
-    new = old.changed(tolerance=amended(old.tolerance, tolerance), operator=person, created=now())
-    station.standards.add([new], replace=True)
-    return new
-
-
-def amended(old: Tolerance, new: Tolerance | None) -> Tolerance:
-    """With those fields of the new one that were set."""
-    return old.changed(**new.model_dump(exclude_unset=True)) if new else old
-
-
-def material_for(station: Station, named: str | None) -> str | None:
-    """A new standard's: the one named, or the profile's only one. None follows the first added."""
-    if not (versions := station.booth_versions()):
-        return named
-    if named is None and not versions[-1].details.get("materials"):
-        return None
-    return station.load(versions[-1]).material_name(named)
-
-
-def _new_standard(
-    station: Station, name: str, material: str | None, tolerance: Tolerance | None
-) -> Standard:
-    """Not yet read. One that is replaced hands on its tolerance and its material."""
-    old = station.standards.get(name) if name in station.standards else Standard(name=name)
-    return Standard(
-        name=name,
-        material=old.material if old.material and not material else material_for(station, material),
-        tolerance=amended(old.tolerance, tolerance),
-        operator=station.settings.person,
-    )
 
 
 def _photograph_standard(station: Station, operator: Operator, job: Job) -> Photographs:

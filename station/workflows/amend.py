@@ -1,0 +1,140 @@
+"""Correcting the log. Each correction is appended with a name and a reason, and nothing is lost.
+
+`region` is a label or a lot. Without it a correction is of the whole measurement.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from station.errors import InputError, Option
+from station.records.measurement import Amendment, Measurement
+from station.text import first_few
+from station.workflows.judge_again import judged_again
+from station.workflows.station import Station
+
+_VOIDED = "Voided"
+
+
+def correct_lot(
+    station: Station, id: int, lot: str, reason: str, *, region: str | None = None, by: str = ""
+) -> Measurement:
+    if not (lot := lot.strip()):
+        raise InputError("Give the right lot id.")
+    measurement = _in_force(station, id)
+    chosen = _one_lot(measurement, region)
+    if (old := measurement.regions[chosen[0]].lot) == lot:
+        raise InputError(f"The lot is '{lot}' already.")
+    what = f"Lot{_of(measurement, chosen)} changed from '{old}' to '{lot}'"
+    return _amend(station, id, what, reason, by, lambda m: m.with_regions(chosen, lot=lot))
+
+
+def comment(
+    station: Station, id: int, text: str, *, region: str | None = None, by: str = ""
+) -> Measurement:
+    if not text.strip():
+        raise InputError("The comment is empty.")
+    measurement = station.log.get(id)
+    what = f"Comment{_of(measurement, measurement.regions_named(region), 'on')}"
+    return _amend(station, id, what, text, by, lambda m: m)
+
+
+def void(
+    station: Station, id: int, reason: str, *, region: str | None = None, by: str = ""
+) -> Measurement:
+    """It no longer counts among the lots. A voided piece of a tray remains only in the history."""
+    measurement = _in_force(station, id)
+    chosen = measurement.regions_named(region)
+    labels = {measurement.regions[index].label for index in chosen}
+
+    def change(m: Measurement) -> Measurement:
+        rest = [each for each in m.regions if each.label not in labels]
+        if not rest:
+            return m.changed(void=True)
+        if needed := [each.original for each in rest if each.original in labels]:
+            raise InputError(f"Others are graded against region {needed[0]}: void them all.")
+        return m.changed(regions=rest)
+
+    return _amend(station, id, _VOIDED + _of(measurement, chosen, ""), reason, by, change)
+
+
+def reinstate(station: Station, id: int, reason: str, *, by: str = "") -> Measurement:
+    """Undo every voiding of this measurement, or of its regions."""
+    states = station.log.history(id) or [station.log.get(id)]
+    voided = {
+        region.label: region
+        for before, after in pairwise(states)
+        if after.amendments[-1].what.startswith(_VOIDED)
+        for region in before.regions
+    }
+    if not states[-1].void and voided.keys() <= {each.label for each in states[-1].regions}:
+        raise InputError(f"Nothing of measurement {id} is void.")
+
+    def change(m: Measurement) -> Measurement:
+        regions = voided | {each.label: each for each in m.regions}
+        return m.changed(void=False, regions=list(regions.values()))
+
+    return _amend(station, id, "Reinstated", reason, by, change)
+
+
+def rejudge(
+    station: Station,
+    id: int,
+    standard: str,
+    reason: str,
+    *,
+    region: str | None = None,
+    by: str = "",
+) -> Measurement:
+    """Judge the logged readings against a standard as it is today. A decision on them lapses."""
+    measurement, new = _in_force(station, id), station.standards.get(standard)
+    chosen = measurement.regions_named(region)
+    before = [each.name for each in measurement.changed(regions=[measurement.regions[n] for n in chosen]).standards]
+    if len(before) > 1:
+        problem = f"Measurement {id} has several standards, {first_few(before)}: "
+        raise InputError(problem, Option("only", measurement.regions[chosen[0]].label), ", say.")
+
+    def change(m: Measurement) -> Measurement:
+        return m.changed(regions=[regions.get(n, each) for n, each in enumerate(m.regions)])
+
+    again = judged_again(station, new, [(measurement, measurement.regions[n]) for n in chosen])
+    regions = {n: each.changed(decision=None) for n, each in zip(chosen, again, strict=True)}
+    what = f"Judged{_of(measurement, chosen, '')} again, against {new.name}"
+    what += f" in place of {before[0]}" if before and before != [new.name] else ""
+    return _amend(station, id, what, reason, by, change)
+
+
+def _in_force(station: Station, id: int) -> Measurement:
+    if (measurement := station.log.get(id)).void:
+        raise InputError(f"Measurement {id} is void: reinstate it first.")
+    return measurement
+
+
+def _one_lot(measurement: Measurement, region: str | None) -> list[int]:
+    chosen = measurement.regions_named(region)
+    if len(lots := [*dict.fromkeys(measurement.regions[n].lot for n in chosen)]) > 1:
+        problem = f"That is several lots of measurement {measurement.id}, {first_few(lots)}: "
+        raise InputError(problem, Option("only", lots[-1] or lots[0]), ", say.")
+    return chosen
+
+
+def _of(measurement: Measurement, chosen: list[int], word: str = "of") -> str:
+    """Names the regions, unless they are all of them."""
+    if len(chosen) == len(measurement.regions):
+        return ""
+    regions = [measurement.regions[index] for index in chosen]
+    names = [f"{each.label} ({each.lot})" if each.lot else each.label for each in regions]
+    return " ".join(["", *filter(None, [word]), "region", ", ".join(names)])
+
+
+def _amend(
+    station: Station,
+    id: int,
+    what: str,
+    reason: str,
+    by: str,
+    change: Callable[[Measurement], Measurement],
+) -> Measurement:
+    if not reason.strip():
+        raise InputError("A correction needs a reason.")
+    amendment = Amendment(what=what, by=by.strip() or station.settings.person, reason=reason.strip())
+    return station.log.amend(id, amendment, change)

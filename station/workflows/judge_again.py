@@ -1,0 +1,51 @@
+"""Holding logged readings against a standard as it is today."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from station.measuring.logged_readings import verdicts_on_spectra, withheld
+from station.records.measurement import Measurement, Region
+from station.records.standards import Standard
+from station.workflows.station import Station
+
+if TYPE_CHECKING:
+    from station.measuring.judging import Judge
+
+
+def judged_again(
+    station: Station,
+    standard: Standard,
+    logged: Sequence[tuple[Measurement, Region]],
+    most_by_camera: int | None = None,
+) -> list[Region]:
+    """Each region with its new verdict. Nothing is stored.
+
+    A camera's reading is worked out again from its responses, by the profile that made it. That is
+    slow, so all but the first `most_by_camera` get their figures and no verdict.
+    """
+
+    @cache
+    def judge(profile_id: str, same_recipe: bool) -> "Judge | None":
+        from station.workflows.job import Job
+        from station.workflows.measure import judge_for
+
+        profile = station.stored_profile(profile_id)
+        return profile and judge_for(station, profile, Job(same_recipe=same_recipe))
+
+    regions, by_camera = [], 0
+    verdicts = verdicts_on_spectra(standard, [region.reading for _, region in logged])
+    for (m, old), verdict in zip(logged, verdicts, strict=True):
+        fields = {"standard": standard, "camera_verdict": None, "instrument_verdict": None}
+        region = old.model_copy(update=fields | {f"{old.reading.source}_verdict": verdict})
+        if verdict.is_open and (seen := old.camera) and seen.responses and seen.profile:
+            by_camera += 1
+            # The operator's word on the recipe was about the standard that was named then.
+            same = bool(m.same_recipe and old.standard and old.standard.name == standard.name)
+            if most_by_camera is not None and by_camera > most_by_camera:
+                why = "the standard has changed since; judge this lot again in the log"
+                region = region.changed(**{f"{old.reading.source}_verdict": withheld(verdict, why)})
+            elif found := judge(seen.profile, same):
+                region = found(old.model_copy(update=fields), standard)
+        regions.append(region)
+    return regions

@@ -1,0 +1,80 @@
+"""Work on standards that needs no device: typing one in, bringing one back, sending them out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from station.errors import InputError
+from station.quality.tolerance import LabStandard, Tolerance
+from station.records.standards import Standard
+from station.spectra.formats import Notify
+from station.workflows.station import Station
+from station.workflows.tolerances import amended, with_tolerance
+
+
+def add_lab_standard(
+    station: Station,
+    name: str,
+    colour: LabStandard,
+    tolerance: Tolerance | None = None,
+    *,
+    material: str | None = None,
+    replace: bool = False,
+) -> Standard:
+    """One that has no spectrum, and is judged under its own illuminant alone."""
+    standard = unread_standard(station, name, material, tolerance).changed(stated=colour)
+    station.standards.add([standard], replace)
+    return standard
+
+
+def unread_standard(
+    station: Station, name: str, material: str | None, tolerance: Tolerance | None
+) -> Standard:
+    """With no colour yet. One that is replaced hands on its tolerance and its material."""
+    old = station.standards.get(name) if name in station.standards else Standard(name=name)
+    return Standard(
+        name=name,
+        material=old.material if old.material and not material else material_for(station, material),
+        tolerance=amended(station, old.tolerance, tolerance),
+        operator=station.settings.person,
+    )
+
+
+def material_for(station: Station, named: str | None) -> str | None:
+    """A new standard's: the one named, or the profile's only one. None follows the first added."""
+    if not (versions := station.booth_versions()):
+        return named
+    if named is None and not versions[-1].details.get("materials"):
+        return None
+    return station.load(versions[-1]).material_name(named)
+
+
+def restore_standard(station: Station, name: str, version: int | None = None) -> Standard:
+    """Bring back a version, counted from 1. By default: a removed one, or the one before.
+
+    If its named tolerance has changed since, it keeps the old limits as its own.
+    """
+    versions = station.standards.versions(name)
+    if version is None:
+        version = len(versions) - (name in station.standards)
+        if not version:
+            raise InputError(f"Standard '{name}' has no earlier version.")
+    if not 1 <= version <= len(versions):
+        raise InputError(f"Standard '{name}' has versions 1 to {len(versions)}, not {version}.")
+    old = versions[version - 1]
+    is_current = station.records.tolerances.find(old.tolerance.name) == old.tolerance
+    restored = with_tolerance(station, old, old.tolerance if is_current else old.tolerance.unnamed)
+    station.standards.add([restored], replace=True)
+    return restored
+
+
+def export_standards(
+    station: Station, path: Path | str, names: Sequence[str] = (), notify: Notify | None = None
+) -> list[Standard]:
+    """For another site, with their tolerances and the names of their materials. Default: all."""
+    from station.reports.exchange import write_standards
+
+    chosen = {each.name: each for each in map(station.standards.get, names)}
+    if not (standards := [*chosen.values()] or station.standards.list()):
+        raise InputError("There are no standards to export.")
+    write_standards(standards, Path(path), station.simulated, station.settings.encoding, notify)
+    return standards

@@ -1,0 +1,67 @@
+"""Named tolerances, and giving a standard its limits.
+
+Of a `Tolerance` given here, only the fields that were set replace earlier ones. One with a name
+stands for the named tolerance that is on record.
+"""
+
+from collections.abc import Sequence
+
+from station.errors import InputError, Option
+from station.quality.tolerance import Tolerance
+from station.records.standards import Standard
+from station.text import first_few
+from station.times import now
+from station.workflows.station import Station
+
+
+def add_tolerance(station: Station, tolerance: Tolerance, *, replace: bool = False) -> Tolerance:
+    """Keep a tolerance under its name. If it replaces one, that one's standards change too."""
+    if not (name := tolerance.name.strip()):
+        raise InputError("A tolerance that is to serve many standards needs a name.")
+    if station.records.tolerances.find(name) and not replace:
+        problem = f"There is a tolerance '{name}' already: choose another name, or "
+        raise InputError(problem, Option("replace"), ".")
+    new = tolerance.changed(name=name)
+    served = [with_tolerance(station, each, new) for each in station.standards.served_by(name)]
+    station.standards.add(served, replace=True, tolerances=[new])
+    return new
+
+
+def change_tolerance(station: Station, name: str, changes: Tolerance) -> Tolerance:
+    """Its standards change with it. Logged verdicts keep the limits that they were given by."""
+    old = station.records.tolerances.get(name)
+    new = old.changed(**changes.model_dump(exclude_unset=True, exclude={"name"}))
+    return old if new == old else add_tolerance(station, new, replace=True)
+
+
+def remove_tolerance(station: Station, name: str) -> None:
+    name = station.records.tolerances.get(name).name
+    if served := [each.name for each in station.standards.served_by(name)]:
+        raise InputError(f"'{name}' serves {first_few(served)}: give them another tolerance first.")
+    station.records.tolerances.remove(name)
+
+
+def set_tolerance(station: Station, name: str, tolerance: Tolerance) -> Standard:
+    """The readings are kept. The old tolerance stays on record, and with its measurements."""
+    return set_tolerances(station, [name], tolerance)[0]
+
+
+def set_tolerances(station: Station, names: Sequence[str], tolerance: Tolerance) -> list[Standard]:
+    """For all of these standards, or for none."""
+    old = {each.name: each for each in map(station.standards.get, names)}.values()
+    new = [with_tolerance(station, s, amended(station, s.tolerance, tolerance)) for s in old]
+    station.standards.add(new, replace=True)
+    return new
+
+
+def with_tolerance(station: Station, standard: Standard, tolerance: Tolerance) -> Standard:
+    return standard.changed(tolerance=tolerance, operator=station.settings.person, revised=now())
+
+
+def amended(station: Station, old: Tolerance, new: Tolerance | None) -> Tolerance:
+    """With those fields of the new one that were set. Limits that then differ lose their name."""
+    if new is None:
+        return old
+    base = station.records.tolerances.get(new.name) if new.name else old
+    result = base.changed(**new.model_dump(exclude_unset=True, exclude={"name"}))
+    return result if result == base else result.unnamed
