@@ -1,8 +1,10 @@
 """Writing a file whole or not at all, and only where it does no harm."""
 
+import errno
 import os
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -16,24 +18,41 @@ HTML = (".html", ".htm")
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """Yield a path to write, which replaces `target` only if the block succeeds."""
-    # Beside the target, since a move across file systems is a copy.
-    stage = target.with_name(f".{uuid4().hex[:8]}{target.suffix}")
+    stage = scratch_beside(target)  # since a move across file systems is a copy
     try:
         yield stage
         with stage.open("rb") as written:
             os.fsync(written.fileno())
         stage.replace(target)
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)  # or a power cut could undo the rename
-        finally:
-            os.close(folder)
+        sync_folder(target.parent)
     except OSError as error:
         if error.filename is None or str(error.filename) == str(stage):
             error.filename = str(target)
         raise
     finally:
         stage.unlink(missing_ok=True)
+
+
+def scratch_beside(target: Path) -> Path:
+    """A hidden name that tells which process uses it. What dead ones left there is cleared away."""
+    # By machine, since a shared folder may hold another's work in progress.
+    prefix = f".partial-{fingerprint(os.uname().nodename.encode())[:6]}-"
+    for leftover in target.parent.glob(f"{prefix}*-*"):
+        with suppress(OSError, ValueError, OverflowError):
+            try:
+                os.kill(int(leftover.name.split("-")[2]), 0)  # sends nothing
+            except ProcessLookupError:
+                leftover.unlink()
+    return target.with_name(f"{prefix}{os.getpid()}-{uuid4().hex[:8]}{target.suffix}")
+
+
+def sync_folder(folder: Path) -> None:
+    """Or a power cut could undo a rename in it."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def write_whole(target: Path, content: str | bytes) -> None:
@@ -70,6 +89,12 @@ def require_target(
         raise InputError(f"{target} is also an input: write to another file.")
     if not replace:
         raise InputError(f"{target} exists: name another file, or ", Option("replace"), ".")
+
+
+def require_room(target: Path, size: int) -> None:
+    """Refuse at once, rather than fill the disk first."""
+    if shutil.disk_usage(target.parent).free < size:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(target))
 
 
 def fingerprint(content: bytes) -> str:

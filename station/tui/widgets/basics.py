@@ -31,15 +31,19 @@ class Rows(DataTable[Text]):
         super().__init__(
             id=id, cursor_type="row", cursor_foreground_priority="renderable", classes="card"
         )
-        self._headings = headings
+        self.headings = headings
 
     def fill(self, rows: Iterable[Sequence[object]], cursor: int = 0) -> None:
-        self.clear(columns=True).add_columns(*self._headings)
+        self.clear(columns=True).add_columns(*self.headings)
         self.extend(rows)
         self.move_cursor(row=cursor)
 
     def extend(self, rows: Iterable[Sequence[object]]) -> None:
-        self.add_rows([_cell(value) for value in row] for row in rows)
+        cells = [[_cell(value) for value in row] for row in rows]
+        # The table measures new cells only when it is idle, and would keep a paint made before.
+        for column, texts in zip(self.ordered_columns, zip(*cells, strict=False), strict=False):
+            column.content_width = max(column.content_width, *(text.cell_len for text in texts))
+        self.add_rows(cells)
 
 
 def _cell(value: object) -> Text:

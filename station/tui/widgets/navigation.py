@@ -8,6 +8,8 @@ from textual.content import Content
 from textual.reactive import var
 from textual.widgets import Label
 
+_SHORT = {"standards": "Stds", "reference": "Ref", "calibrate": "Calib"}
+
 
 class _Tab(Label):
     ALLOW_SELECT = False
@@ -24,8 +26,10 @@ class Navigation(HorizontalGroup):
         self._names = list(names)
 
     def compose(self) -> ComposeResult:
+        """A narrow window gets shorter names, so that the gaps between them stay."""
         for number, name in enumerate(self._names, 1):
-            yield _Tab(Content.assemble((f"F{number} ", "dim"), name.title()), name=name)
+            for size, title in (("full", name.title()), ("short", _SHORT.get(name, name.title()))):
+                yield _Tab(Content.assemble((f"F{number} ", "dim"), title), name=name, classes=size)
         yield Label("spectral-station", id="brand")
 
     def watch_current(self) -> None:
