@@ -59,8 +59,8 @@ from .workflows.simulation import Simulation as Simulation
 from .workflows.simulation import simulate as simulate
 from .workflows.standards import add_standard as add_standard
 from .workflows.standards import complete_standard as complete_standard
-from .workflows.standards import set_tolerance as set_tolerance
 from .workflows.station import Station as Station
 from .workflows.status import status as status
 from .workflows.teach import material_report as material_report
 from .workflows.teach import teach as teach
+from .workflows.tolerances import set_tolerance as set_tolerance

@@ -40,3 +40,8 @@ def end_of(typed: str) -> datetime:
         return start_of(str(date.fromisoformat(typed.strip()) + timedelta(days=1)))
     except (ValueError, OverflowError):
         return start_of(typed)
+
+
+def period(since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
+    """Two typed dates, either of which may be left out. The end is not included."""
+    return start_of(since) if since else None, end_of(until) if until else None

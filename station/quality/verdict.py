@@ -106,7 +106,14 @@ def exact_verdicts(
         indices = metamerisms(standard, batches, tolerance)
         dyes = strengths(standard, batches, tolerance)
     return [
-        _verdict(tolerance, each, Conformity(each.rows[0].delta_e, 0, float(each.passed)), said, index, dye)
+        _verdict(
+            tolerance,
+            each,
+            Conformity(each.rows[0].delta_e, 0, float(each.passed)),
+            said,
+            index,
+            dye,
+        )
         for each, said, index, dye in zip(comparisons, words, indices, dyes, strict=True)
     ]
 

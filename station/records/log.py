@@ -26,8 +26,8 @@ class LogFilter(TypedDict, total=False):
 
 
 class Log:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, journal: Journal, simulated: bool = False) -> None:
+        self._journal, self._simulated = journal, simulated
 
     def append(self, measurement: Measurement) -> Measurement:
         """The measurement with its id, once it is safely on disk."""
@@ -38,7 +38,8 @@ class Log:
         with self._journal.transaction(write=True) as entries:
             (last,) = entries.execute("SELECT ifnull(max(id), 0) FROM measurements").fetchone()
             logged = [
-                m.model_copy(update={"id": id}) for id, m in enumerate(measurements, last + 1)
+                m.model_copy(update={"id": id, "simulated": self._simulated})
+                for id, m in enumerate(measurements, last + 1)
             ]
             for measurement in logged:
                 enter_measurement(entries, measurement)
@@ -94,10 +95,10 @@ class Log:
         for _, record in self._journal.newest_first(query, *(value for _, value in tests)):
             yield record
 
-    def every_state(self) -> Iterator[str]:
-        """The JSON of each measurement in each state that it has had, newest first."""
+    def every_state(self) -> Iterator[Measurement]:
+        """Each measurement in each state that it has had, newest first."""
         query = "SELECT sequence AS number, record FROM entries WHERE kind = ?"
-        return (record for _, record in self._journal.newest_first(query, _KIND))
+        return (Measurement.from_stored(r) for _, r in self._journal.newest_first(query, _KIND))
 
     def profiles_used(self) -> set[str]:
         query = "SELECT DISTINCT profile FROM measurements WHERE profile NOT NULL"

@@ -49,7 +49,9 @@ class Lot:
         comparison, decision = self.verdict.comparison, self.region.decision
         said = [f"over the limit: {each}" for each in (comparison.breaches if comparison else ())]
         if self.logged and self.logged.outcome != self.outcome:
-            said.append(f"logged as {self.logged.outcome}, before the standard or its limits changed")
+            said.append(
+                f"logged as {self.logged.outcome}, before the standard or its limits changed"
+            )
         if self.measurement.override:
             said.append(f"calibration overridden: {self.measurement.override}")
         said += [f"decision: {decision}"] if decision else []
@@ -63,6 +65,11 @@ class ShadeSorting:
     limit: float
     groups: list[int]
     cutting_places: list[int]
+
+    @property
+    def order(self) -> list[int]:
+        """The lots' indices, as they are to be cut."""
+        return sorted(range(len(self.groups)), key=self.cutting_places.__getitem__)
 
 
 @dataclass(frozen=True, eq=False)

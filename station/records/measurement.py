@@ -30,6 +30,8 @@ class Amendment(Record):
     by: Typed
     reason: Typed = ""
     time: AwareDatetime = Field(default_factory=now)
+    regions: tuple[Typed, ...] = ()  # the labels of those that it is about; by default all
+    is_correction: bool = False  # it changes what the record says, as a comment does not
 
 
 class Unlevelness(Record):
@@ -107,6 +109,7 @@ class Measurement(Record):
     fine_lines: float = 0.0  # the share of a print that is of other colours too fine to measure
     fastness: FastnessResult | None = None
     new: bool = True  # False for a raw file that is on record already, which is not logged again
+    simulated: bool = False  # set by the log of the simulated cabinet
     void: bool = False
     amendments: tuple[Amendment, ...] = ()
 

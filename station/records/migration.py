@@ -121,7 +121,7 @@ class _FormatOne:
                 if identity is None or _is_simulated(identity) == simulated:
                     entries.append("standard", key, standard)
             for measurement in self._measurements(simulated):
-                enter_measurement(entries, measurement)
+                enter_measurement(entries, measurement.changed(simulated=simulated))
                 files |= _raw_files(measurement)
             for run in self._runs:
                 if (run.booth == SIMULATED_BOOTH) == simulated:

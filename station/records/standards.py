@@ -87,7 +87,12 @@ class Standards:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
 
-    def add(self, standards: Iterable[Standard], replace: bool = False, tolerances: Iterable[Tolerance] = ()) -> None:
+    def add(
+        self,
+        standards: Iterable[Standard],
+        replace: bool = False,
+        tolerances: Iterable[Tolerance] = (),
+    ) -> None:
         """Add all of them or none, together with any named tolerances that are new or changed."""
         added = set()
         with self._journal.transaction(write=True) as entries:

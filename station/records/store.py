@@ -23,7 +23,7 @@ class Records:
         self.journal = Journal(folder / FILE_NAME)
         self.standards = Standards(self.journal)
         self.tolerances = Tolerances(self.journal)
-        self.log = Log(self.journal)
+        self.log = Log(self.journal, simulated)
         self.references = References(self.journal)
         self.runs = Runs(self.journal, folder / "runs")
         self.scatter = ScatterLog(self.journal)

@@ -30,7 +30,7 @@ _MARGIN, _LINE, _SIZE = 15, 4.3, 8.5
 _JOINERS = "\u200c\u200d"  # unseen, but they decide how Persian and Indic letters join
 
 
-class Cell(NamedTuple):
+class PdfCell(NamedTuple):
     """A table's cell that is more than plain text."""
 
     text: str
@@ -105,14 +105,14 @@ class Document(FPDF):
                 self._block(value, _MARGIN + 28, WIDTH - 28)
                 self.ln(0.5)
 
-    def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | Cell]]) -> None:
+    def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | PdfCell]]) -> None:
         """A table. Long cells wrap, and each page repeats the headings."""
         scale = WIDTH / sum(column.width for column in columns)
         columns = [column._replace(width=column.width * scale) for column in columns]
-        headings = [Cell(column.heading, MUTED) for column in columns]
+        headings = [PdfCell(column.heading, MUTED) for column in columns]
         self._row(columns, headings, INK)
         for row in rows:
-            cells = [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]
+            cells = [cell if isinstance(cell, PdfCell) else PdfCell(cell) for cell in row]
             if self.make_room(self._row_height(columns, cells)):
                 self._row(columns, headings, INK)
             self._row(columns, cells, _RULE)
@@ -181,7 +181,7 @@ class Document(FPDF):
         self.set_line_width(thickness)
         self.line(_MARGIN, self.y + gap, _MARGIN + WIDTH, self.y + gap)
 
-    def _row_height(self, columns: Sequence[Column], cells: Sequence[Cell]) -> float:
+    def _row_height(self, columns: Sequence[Column], cells: Sequence[PdfCell]) -> float:
         most = 1
         for column, cell in zip(columns, cells, strict=True):
             room = column.width - 2 - 7 * bool(cell.chip)
@@ -191,7 +191,7 @@ class Document(FPDF):
                 most = max(most, len(lines))  # type: ignore[arg-type]
         return most * _LINE + 1
 
-    def _row(self, columns: Sequence[Column], cells: Sequence[Cell], rule: str) -> None:
+    def _row(self, columns: Sequence[Column], cells: Sequence[PdfCell], rule: str) -> None:
         left, top, bottom = float(_MARGIN), self.y + 0.5, self.y + 0.5 + _LINE
         for column, cell in zip(columns, cells, strict=True):
             start = left + (2 if left > _MARGIN else 0)

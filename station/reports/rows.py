@@ -7,6 +7,8 @@ def measurement_facts(measurement: Measurement) -> dict[str, str]:
     """What heads a report, leaving out whatever is not known."""
     reading, standards = measurement.deciding_region.reading, measurement.standards
     facts = {
+        "Simulated": "no real cloth was measured" * measurement.simulated,
+        "Void": "it does not count" * measurement.void,
         "Lot": measurement.lot,
         "Sample": measurement.sample,
         "Standard": ", ".join(each.name for each in standards),

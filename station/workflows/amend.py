@@ -3,7 +3,7 @@
 `region` is a label or a lot. Without it a correction is of the whole measurement.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from itertools import pairwise
 
 from station.errors import InputError, Option
@@ -25,7 +25,8 @@ def correct_lot(
     if (old := measurement.regions[chosen[0]].lot) == lot:
         raise InputError(f"The lot is '{lot}' already.")
     what = f"Lot{_of(measurement, chosen)} changed from '{old}' to '{lot}'"
-    return _amend(station, id, what, reason, by, lambda m: m.with_regions(chosen, lot=lot))
+    amendment = _amendment(station, what, reason, by, _labels(measurement, chosen))
+    return station.log.amend(id, amendment, lambda m: m.with_regions(chosen, lot=lot))
 
 
 def comment(
@@ -34,8 +35,10 @@ def comment(
     if not text.strip():
         raise InputError("The comment is empty.")
     measurement = station.log.get(id)
-    what = f"Comment{_of(measurement, measurement.regions_named(region), 'on')}"
-    return _amend(station, id, what, text, by, lambda m: m)
+    chosen = measurement.regions_named(region)
+    what = f"Comment{_of(measurement, chosen, 'on')}"
+    amendment = _amendment(station, what, text, by, _labels(measurement, chosen))
+    return station.log.amend(id, amendment.changed(is_correction=False), lambda m: m)
 
 
 def void(
@@ -44,7 +47,7 @@ def void(
     """It no longer counts among the lots. A voided piece of a tray remains only in the history."""
     measurement = _in_force(station, id)
     chosen = measurement.regions_named(region)
-    labels = {measurement.regions[index].label for index in chosen}
+    labels = _labels(measurement, chosen)
 
     def change(m: Measurement) -> Measurement:
         rest = [each for each in m.regions if each.label not in labels]
@@ -54,7 +57,8 @@ def void(
             raise InputError(f"Others are graded against region {needed[0]}: void them all.")
         return m.changed(regions=rest)
 
-    return _amend(station, id, _VOIDED + _of(measurement, chosen, ""), reason, by, change)
+    what = _VOIDED + _of(measurement, chosen, "")
+    return station.log.amend(id, _amendment(station, what, reason, by, labels), change)
 
 
 def reinstate(station: Station, id: int, reason: str, *, by: str = "") -> Measurement:
@@ -73,7 +77,7 @@ def reinstate(station: Station, id: int, reason: str, *, by: str = "") -> Measur
         regions = voided | {each.label: each for each in m.regions}
         return m.changed(void=False, regions=list(regions.values()))
 
-    return _amend(station, id, "Reinstated", reason, by, change)
+    return station.log.amend(id, _amendment(station, "Reinstated", reason, by), change)
 
 
 def rejudge(
@@ -88,7 +92,8 @@ def rejudge(
     """Judge the logged readings against a standard as it is today. A decision on them lapses."""
     measurement, new = _in_force(station, id), station.standards.get(standard)
     chosen = measurement.regions_named(region)
-    before = [each.name for each in measurement.changed(regions=[measurement.regions[n] for n in chosen]).standards]
+    standards = (measurement.regions[index].standard for index in chosen)
+    before = [*dict.fromkeys(each.name for each in standards if each)]
     if len(before) > 1:
         problem = f"Measurement {id} has several standards, {first_few(before)}: "
         raise InputError(problem, Option("only", measurement.regions[chosen[0]].label), ", say.")
@@ -100,7 +105,8 @@ def rejudge(
     regions = {n: each.changed(decision=None) for n, each in zip(chosen, again, strict=True)}
     what = f"Judged{_of(measurement, chosen, '')} again, against {new.name}"
     what += f" in place of {before[0]}" if before and before != [new.name] else ""
-    return _amend(station, id, what, reason, by, change)
+    amendment = _amendment(station, what, reason, by, _labels(measurement, chosen))
+    return station.log.amend(id, amendment, change)
 
 
 def _in_force(station: Station, id: int) -> Measurement:
@@ -126,15 +132,14 @@ def _of(measurement: Measurement, chosen: list[int], word: str = "of") -> str:
     return " ".join(["", *filter(None, [word]), "region", ", ".join(names)])
 
 
-def _amend(
-    station: Station,
-    id: int,
-    what: str,
-    reason: str,
-    by: str,
-    change: Callable[[Measurement], Measurement],
-) -> Measurement:
-    if not reason.strip():
+def _amendment(
+    station: Station, what: str, reason: str, by: str, labels: Iterable[str] = ()
+) -> Amendment:
+    if not (reason := reason.strip()):
         raise InputError("A correction needs a reason.")
-    amendment = Amendment(what=what, by=by.strip() or station.settings.person, reason=reason.strip())
-    return station.log.amend(id, amendment, change)
+    by = by.strip() or station.settings.person
+    return Amendment(what=what, by=by, reason=reason, regions=tuple(labels), is_correction=True)
+
+
+def _labels(measurement: Measurement, chosen: list[int]) -> list[str]:
+    return [measurement.regions[index].label for index in chosen]

@@ -11,21 +11,19 @@ import numpy as np
 from station.errors import InputError, Option
 from station.measuring.logged_readings import verdicts_on_spectra
 from station.quality.tolerance import LabStandard, Tolerance
-from station.records.excerpts import excerpt
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.records.standards import Standard
-from station.reports.exchange import STANDARD_FIELDS, sent_tolerance
+from station.reports.exchange import STANDARD_FIELDS, Entry, sent_tolerance
 from station.spectra.formats import Notice, Scale, StatedColour, read_archive, stated_tolerance
 from station.spectra.formats.lineage import with_lineage
+from station.spectra.formats.stated_colours import viewing_in
 from station.spectra.spectrum import Spectrum
 from station.text import first_few, folded
 from station.times import now
 from station.workflows.standard_records import material_for
 from station.workflows.station import Station
 from station.workflows.tolerances import amended, with_tolerance
-
-Entry = Spectrum | StatedColour
 
 
 @dataclass
@@ -42,7 +40,9 @@ class Imported:
     def __str__(self) -> str:
         said = f"Standards imported: {len(self.standards)}. Here already: {self.standards_known}."
         if self.batches or self.batches_known:
-            said += f" Batches logged: {len(self.batches)}. In the log already: {self.batches_known}."
+            said += (
+                f" Batches logged: {len(self.batches)}. In the log already: {self.batches_known}."
+            )
         return said + f" Batches left: {self.batches_left}." * bool(self.batches_left)
 
 
@@ -72,7 +72,9 @@ def import_archive(
     entries = _with_a_light(entries, tolerance, done)
     own = [each for each in entries if each.batch_of is None]
     if own or not batches:
-        done.standards = import_standards(station, own, tolerance, material=material, replace=replace)
+        done.standards = import_standards(
+            station, own, tolerance, material=material, replace=replace
+        )
         done.standards_known = len(own) - len(done.standards)
     if missing := _missing_materials(station, done.standards):
         said = f"The profile has no material {missing}: add it here too, or its lots are judged"
@@ -167,7 +169,10 @@ def _same_colour(old: Standard, new: Standard) -> bool:
 def _light(entry: StatedColour, given: Tolerance | None) -> dict[str, Any] | None:
     """The file's illuminant and observer, or else those that were given. None is assumed."""
     typed = given.model_dump(exclude_unset=True) if given else {}
-    light = {key: getattr(entry, key) or typed.get(key) for key in ("illuminant", "observer")}
+    sent = zip(
+        ("illuminant", "observer"), viewing_in(entry.file_fields.get("light", "")), strict=True
+    )
+    light = {key: getattr(entry, key) or ours or typed.get(key) for key, ours in sent}
     return light if all(light.values()) else None
 
 
@@ -179,9 +184,7 @@ def _no_light(names: Sequence[str]) -> Notice:
     )
 
 
-def _with_a_light(
-    entries: list[Entry], given: Tolerance | None, done: Imported
-) -> list[Entry]:
+def _with_a_light(entries: list[Entry], given: Tolerance | None, done: Imported) -> list[Entry]:
     unlit = {
         each
         for each in entries
@@ -221,7 +224,7 @@ def _import_batches(station: Station, batches: Sequence[Entry], done: Imported) 
             left[f"standard '{each.batch_of}' is neither in the file nor here"].append(each.name)
         elif isinstance(each, StatedColour):
             left["a lot needs a spectrum"].append(each.name)
-        elif logged[key := _key(standard, each.name, each.values.tolist())] > 0:
+        elif logged[key := _key(standard, each.name, each.on_grid().tolist())] > 0:
             logged[key] -= 1
             done.batches_known += 1
         else:
@@ -247,8 +250,8 @@ def _import_batches(station: Station, batches: Sequence[Entry], done: Imported) 
 def _logged(station: Station, standards: set[str]) -> Counter[tuple[object, ...]]:
     """Earlier states count too, so that a batch that was corrected or voided does not come back."""
     found = {
-        (m.id, region.label, _key(name, region.lot, region.reading.reflectance))
-        for m in map(excerpt, station.log.every_state())
+        (m.id, region.label, _key(name, region.lot, region.reading.values.tolist()))
+        for m in station.log.every_state()
         for region in m.regions
         if region.standard and (name := folded(region.standard.name)) in standards
     }

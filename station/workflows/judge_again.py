@@ -47,5 +47,24 @@ def judged_again(
                 region = region.changed(**{f"{old.reading.source}_verdict": withheld(verdict, why)})
             elif found := judge(seen.profile, same):
                 region = found(old.model_copy(update=fields), standard)
-        regions.append(region)
+        regions.append(_with_its_doubts(region, old))
     return regions
+
+
+def _with_its_doubts(region: Region, old: Region) -> Region:
+    """What kept a piece from a verdict, such as a stain or glare, does so against any standard."""
+    verdict, source = region.verdict, region.reading.source
+    assert verdict
+    in_doubt = (
+        source == "camera" and old.doubts and old.verdict and old.verdict.outcome == "withheld"
+    )
+    unlevel = (
+        old.levelness and region.standard and old.levelness.delta_e > region.standard.applied.limit
+    )
+    if (old.flawed or unlevel) and verdict.outcome != "fail":
+        why = "it is stained or unlevel"
+    elif in_doubt and not old.flawed:
+        why = f"the piece {old.doubts[0]}"
+    else:
+        return region
+    return region.changed(**{f"{source}_verdict": withheld(verdict, why).changed(advice=None)})

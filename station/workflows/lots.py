@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from station.errors import InputError
+from station.errors import InputError, Step
 from station.measuring.nearest import NearStandard, nearest
 from station.records.lots import Lot, Lots
 from station.records.measurement import Measurement, Region
+from station.records.prints import Prints
 from station.records.standards import Standard
 from station.text import first_few, folded
 from station.workflows.judge_again import judged_again
@@ -31,7 +32,9 @@ def lots_of(
 
     `names` chooses lots. Of a lot that was measured again, the latest counts, unless `repeats`.
     """
-    today = station.standards.get(standard)
+    approved = Prints(station.records.journal).owning(standard)
+    colours = {each.name: each for each in (approved.standards if approved else ())}
+    today = colours.get(standard) or station.standards.get(standard)
     key = folded(today.name)
     found = [
         Lot(m, region, region.verdict)
@@ -46,7 +49,9 @@ def lots_of(
     logged = [(lot.measurement, lot.region) for lot in stale]
     regions = judged_again(station, today, logged, None if names else MOST_JUDGED_AGAIN)
     again = dict(zip(stale, regions, strict=True))
-    lots = [Lot(lot.measurement, again.get(lot, lot.region), lot.logged, lot.earlier) for lot in found]
+    lots = [
+        Lot(lot.measurement, again.get(lot, lot.region), lot.logged, lot.earlier) for lot in found
+    ]
     return Lots(today, lots[::-1])
 
 
@@ -54,7 +59,10 @@ def nearest_to(
     station: Station, measurement: Measurement, region: str | None = None, count: int = 5
 ) -> list[tuple[Region, list[NearStandard]]]:
     """For each region of a measurement, the standards that are nearest to it."""
-    standards = station.standards.list()
+    if not (standards := station.standards.list()):
+        raise InputError(
+            "There are no standards to search: ", Step.ADD_STANDARD, ", or import some."
+        )
     regions = [measurement.regions[index] for index in measurement.regions_named(region)]
     return [(each, nearest(each.reading, standards, count)) for each in regions]
 

@@ -9,8 +9,9 @@ from station.records.standards import Standard
 from station.workflows.job import Job
 from station.workflows.measure import Photographs, photograph, prints, record, work_out
 from station.workflows.operator import Operator
-from station.workflows.standards import amended, material_for
+from station.workflows.standard_records import material_for
 from station.workflows.station import Station, operator_optional
+from station.workflows.tolerances import amended
 
 
 @operator_optional
@@ -52,7 +53,7 @@ def keep_as_print(
     logged, old = record(station, photographs, measurement), prints(station).find(name)
     first = Standard(
         name=name,
-        tolerance=amended(old.colour(1).tolerance if old else Tolerance(), tolerance),
+        tolerance=amended(station, old.colour(1).tolerance if old else Tolerance(), tolerance),
         material=material_for(station, job.material),
         operator=station.settings.person,
     )

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from station.errors import InputError
+from station.files import require_target
 from station.quality.tolerance import LabStandard, Tolerance
+from station.quality.tolerance_text import parse_lab_standard
 from station.records.standards import Standard
 from station.spectra.formats import Notify
 from station.workflows.station import Station
@@ -14,14 +16,20 @@ from station.workflows.tolerances import amended, with_tolerance
 def add_lab_standard(
     station: Station,
     name: str,
-    colour: LabStandard,
+    colour: LabStandard | str,
     tolerance: Tolerance | None = None,
     *,
     material: str | None = None,
     replace: bool = False,
 ) -> Standard:
-    """One that has no spectrum, and is judged under its own illuminant alone."""
-    standard = unread_standard(station, name, material, tolerance).changed(stated=colour)
+    """One that has no spectrum, and is judged under its own illuminant alone.
+
+    Three typed numbers hold under the tolerance's main illuminant and observer.
+    """
+    standard = unread_standard(station, name, material, tolerance)
+    if isinstance(colour, str):
+        colour = parse_lab_standard(colour, standard.tolerance)
+    standard = standard.changed(stated=colour)
     station.standards.add([standard], replace)
     return standard
 
@@ -68,13 +76,19 @@ def restore_standard(station: Station, name: str, version: int | None = None) ->
 
 
 def export_standards(
-    station: Station, path: Path | str, names: Sequence[str] = (), notify: Notify | None = None
+    station: Station,
+    path: Path | str,
+    names: Sequence[str] = (),
+    *,
+    replace: bool = False,
+    notify: Notify | None = None,
 ) -> list[Standard]:
     """For another site, with their tolerances and the names of their materials. Default: all."""
     from station.reports.exchange import write_standards
 
+    require_target(path := Path(path), replace=replace)
     chosen = {each.name: each for each in map(station.standards.get, names)}
     if not (standards := [*chosen.values()] or station.standards.list()):
         raise InputError("There are no standards to export.")
-    write_standards(standards, Path(path), station.simulated, station.settings.encoding, notify)
-    return standards
+    write_standards(standards, path, station.simulated, station.settings.encoding, notify)
+    return [each for each in standards if each.reading or path.suffix.lower() == ".qtx"]

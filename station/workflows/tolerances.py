@@ -6,7 +6,7 @@ stands for the named tolerance that is on record.
 
 from collections.abc import Sequence
 
-from station.errors import InputError, Option
+from station.errors import InputError
 from station.quality.tolerance import Tolerance
 from station.records.standards import Standard
 from station.text import first_few
@@ -14,24 +14,19 @@ from station.times import now
 from station.workflows.station import Station
 
 
-def add_tolerance(station: Station, tolerance: Tolerance, *, replace: bool = False) -> Tolerance:
-    """Keep a tolerance under its name. If it replaces one, that one's standards change too."""
-    if not (name := tolerance.name.strip()):
+def save_tolerance(station: Station, name: str, limits: Tolerance) -> Tolerance:
+    """Add a named tolerance, or change it and all its standards.
+
+    Logged verdicts keep the limits that they were given by.
+    """
+    if not (name := name.strip()):
         raise InputError("A tolerance that is to serve many standards needs a name.")
-    if station.records.tolerances.find(name) and not replace:
-        problem = f"There is a tolerance '{name}' already: choose another name, or "
-        raise InputError(problem, Option("replace"), ".")
-    new = tolerance.changed(name=name)
-    served = [with_tolerance(station, each, new) for each in station.standards.served_by(name)]
-    station.standards.add(served, replace=True, tolerances=[new])
+    old = station.records.tolerances.find(name)
+    new = _overlaid(old or Tolerance(name=name), limits)
+    if new != old:
+        served = [with_tolerance(station, each, new) for each in station.standards.served_by(name)]
+        station.standards.add(served, replace=True, tolerances=[new])
     return new
-
-
-def change_tolerance(station: Station, name: str, changes: Tolerance) -> Tolerance:
-    """Its standards change with it. Logged verdicts keep the limits that they were given by."""
-    old = station.records.tolerances.get(name)
-    new = old.changed(**changes.model_dump(exclude_unset=True, exclude={"name"}))
-    return old if new == old else add_tolerance(station, new, replace=True)
 
 
 def remove_tolerance(station: Station, name: str) -> None:
@@ -63,5 +58,16 @@ def amended(station: Station, old: Tolerance, new: Tolerance | None) -> Toleranc
     if new is None:
         return old
     base = station.records.tolerances.get(new.name) if new.name else old
-    result = base.changed(**new.model_dump(exclude_unset=True, exclude={"name"}))
+    result = _overlaid(base, new)
     return result if result == base else result.unnamed
+
+
+def _overlaid(base: Tolerance, new: Tolerance) -> Tolerance:
+    fields = dict(base) | new.model_dump(exclude_unset=True, exclude={"name"})
+    further = dict(fields["further"])
+    # A further illuminant that becomes the main one brings its limit along.
+    if (limit := further.pop(fields["illuminant"], None)) and (
+        "further" in new.model_fields_set or "limit" not in new.model_fields_set
+    ):
+        fields["limit"] = limit
+    return Tolerance.model_validate(fields | {"further": further})

@@ -6,37 +6,33 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from station.cli import tolerance_options as limits
 from station.cli.arguments import (
     InstrumentGeometry,
     Lamps,
     MaterialName,
+    MeasurementId,
     Override,
+    Overwrite,
+    RegionName,
     Placements,
     RawFiles,
     labelled_files,
 )
-from station.cli.options import Condition, Extend, Scale
+from station.cli.options import Condition, Encoding, Extend, Scale
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import attended, stored
 from station.text import listed
+from station.times import local_time
 
 if TYPE_CHECKING:
-    from station.quality.tolerance import Tolerance
     from station.records.standards import Standard
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="The colours that batches are judged against.")
 app.add_typer(group, name="standards")
 
-# An option left out keeps its default or, where a standard is replaced, that standard's value.
-Limit = Annotated[str, typer.Option("--tolerance", help="The largest ΔE that passes: 1.")]
-Formula = Annotated[
-    Literal["cmc", "de2000", "deab"] | None,
-    typer.Option(case_sensitive=False, help="Default: cmc."),
-]
-Ratio = Annotated[str, typer.Option("--lc", metavar="L:C", help="CMC's weights: 2:1.")]
-Illuminant = Annotated[str | None, typer.Option(metavar="NAME", help="Default: D65.")]
-Observer = Annotated[int | None, typer.Option(metavar="2|10", help="Default: 10.")]
+_HEADINGS = "L*", "a*", "b*", "Tolerance", "Material", "From"
 Replace = Annotated[bool, typer.Option("--replace", help="The old one stays on record.")]
 
 
@@ -44,11 +40,16 @@ Replace = Annotated[bool, typer.Option("--replace", help="The old one stays on r
 def add(
     context: typer.Context,
     name: str,
-    tolerance: Limit = "",
-    formula: Formula = None,
-    lc: Ratio = "",
-    illuminant: Illuminant = None,
-    observer: Observer = None,
+    tolerance: limits.Limit = "",
+    use: limits.Named = "",
+    formula: limits.Formula = None,
+    lc: limits.Ratio = "",
+    illuminant: limits.Illuminant = None,
+    observer: limits.Observer = None,
+    lab: Annotated[
+        str | None,
+        typer.Option(metavar="L,A,B", help="Measure nothing: this is its colour, in that light."),
+    ] = None,
     region: Annotated[str | None, typer.Option(metavar="X,Y,W,H")] = None,
     raw: RawFiles = None,
     lamps: Lamps = None,
@@ -64,11 +65,19 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Measure what lies in the cabinet, and keep it as a standard."""
+    given = limits.given_tolerance(context)
+    if lab is not None:
+        from station.workflows.standard_records import add_lab_standard
+
+        typed = add_lab_standard(
+            stored(context), name, lab, given, material=material, replace=replace
+        )
+        return _print_one(typed, as_json)
+
     from station.imaging.box import Box
     from station.workflows.job import Job
     from station.workflows.standards import add_standard
 
-    limits = _tolerance(tolerance, formula, lc, illuminant, observer)
     job = Job(
         regions=[Box.parse(region)] if region else [],
         lamps=listed(lamps),
@@ -80,9 +89,9 @@ def add(
     )
     with attended(context) as (station, operator):
         standard = add_standard(
-            station, operator, name, job, limits, by=by, geometry=geometry, replace=replace
+            station, operator, name, job, given, by=by, geometry=geometry, replace=replace
         )
-    _print_one(standard, as_json)
+    return _print_one(standard, as_json)
 
 
 @group.command()
@@ -108,35 +117,63 @@ def complete(
 def import_file(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="QTX, CxF, CGATS, CSV or xlsx.")],
-    tolerance: Limit = "",
-    formula: Formula = None,
-    lc: Ratio = "",
-    illuminant: Illuminant = None,
-    observer: Observer = None,
+    tolerance: limits.Limit = "",
+    use: limits.Named = "",
+    formula: limits.Formula = None,
+    lc: limits.Ratio = "",
+    illuminant: limits.Illuminant = None,
+    observer: limits.Observer = None,
     material: MaterialName = None,
     scale: Scale = None,
     condition: Condition = None,
     extend: Extend = False,
+    encoding: Encoding = None,
+    batches: Annotated[
+        bool, typer.Option("--batches", help="Log its batches too, each with its name as the lot.")
+    ] = False,
     replace: Replace = False,
     as_json: AsJson = False,
 ) -> None:
-    """Make a standard of each spectrum in a file. A QTX file's batches are passed over."""
-    from station.spectra.formats import read_set
-    from station.workflows.import_standards import import_standards
+    """Make a standard of each entry in a file that is not a batch."""
+    from station.workflows.import_standards import import_archive
 
-    limits = _tolerance(tolerance, formula, lc, illuminant, observer)
-    spectra = read_set(
-        file, scale=scale, condition=condition, extend=extend, mixed=True, notify=warn
+    done = import_archive(
+        stored(context),
+        file,
+        limits.given_tolerance(context),
+        batches=batches,
+        material=material,
+        replace=replace,
+        scale=scale,
+        condition=condition,
+        extend=extend,
+        encoding=encoding,
     )
-    standards = import_standards(
-        stored(context), spectra, limits, material=material, replace=replace
-    )
-    if as_json or standards:
-        _print(standards if as_json else standards[:20], as_json)
-    if not as_json:
-        batches = sum(each.batch_of is not None for each in spectra)
-        same = len(spectra) - batches - len(standards)
-        say(f"Standards imported: {len(standards)}. Here already: {same}. Batches left: {batches}.")
+    for notice in done.notices:
+        warn(notice)
+    if as_json or done.standards:
+        _print(done.standards if as_json else done.standards[:20], as_json)
+    (warn if as_json else say)(str(done))
+
+
+@group.command()
+def export(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A .qtx holds every kind. Or .cxf, .txt or .csv.")],
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME...]", help="Default: all.")
+    ] = None,
+    replace: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write standards for another site, with their tolerances and their materials' names."""
+    from station.workflows.standard_records import export_standards
+
+    written = export_standards(stored(context), file, names or (), replace=replace, notify=warn)
+    if as_json:
+        print_json({"file": file, "standards": [each.name for each in written]})
+    else:
+        say(f"Wrote {file}. Standards: {len(written)}.")
 
 
 @group.command("list")
@@ -151,18 +188,80 @@ def list_standards(context: typer.Context, as_json: AsJson = False) -> None:
 def change_tolerance(
     context: typer.Context,
     name: str,
-    limit: Annotated[str, typer.Argument(help="The largest ΔE that passes.")],
-    formula: Formula = None,
-    lc: Ratio = "",
-    illuminant: Illuminant = None,
-    observer: Observer = None,
+    tolerance: Annotated[
+        str, typer.Argument(metavar="[LIMIT]", help="The largest ΔE that passes.")
+    ] = "",
+    use: limits.Named = "",
+    formula: limits.Formula = None,
+    lc: limits.Ratio = "",
+    illuminant: limits.Illuminant = None,
+    observer: limits.Observer = None,
+    under: limits.Further = None,
+    metamerism: limits.MetamerismLimit = "",
+    dl: limits.DL = "",
+    dc: limits.DC = "",
+    dh: limits.DH = "",
     as_json: AsJson = False,
 ) -> None:
-    """Change a standard's tolerance. What is not given stays as it is."""
-    from station.workflows.standards import set_tolerance
+    """Change one standard's tolerance. What is not given stays as it is."""
+    from station.workflows.tolerances import set_tolerance
 
-    new = _tolerance(limit, formula, lc, illuminant, observer)
-    _print_one(set_tolerance(stored(context), name, new), as_json)
+    _print_one(set_tolerance(stored(context), name, limits.given_tolerance(context)), as_json)
+
+
+@group.command()
+def versions(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    """List every version that a standard has had, even a removed one."""
+    found = stored(context).standards.versions(name)
+    if as_json:
+        return _print(found, as_json)
+    return print_table(
+        ["Version", "Time", "By", *_HEADINGS],
+        (
+            [number, local_time(each.revised or each.created), each.operator, *_row(each)]
+            for number, each in enumerate(found, 1)
+        ),
+    )
+
+
+@group.command()
+def restore(
+    context: typer.Context,
+    name: str,
+    version: Annotated[
+        int | None, typer.Argument(metavar="[VERSION]", help="Default: the one before.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring back an earlier version of a standard, or a removed one."""
+    from station.workflows.standard_records import restore_standard
+
+    _print_one(restore_standard(stored(context), name, version), as_json)
+
+
+@group.command()
+def nearest(
+    context: typer.Context,
+    id: MeasurementId = None,
+    only: RegionName = None,
+    count: Annotated[int, typer.Option(min=1, max=10**6)] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Find the standards nearest to a logged sample, in CMC(2:1) under D65."""
+    from station.workflows.lots import nearest_to
+
+    station = stored(context)
+    measurement = station.log.latest() if id is None else station.log.get(id)
+    rows: list[list[str | float]] = [
+        [region.label, region.lot, near.standard.name, near.delta_e]
+        for region, found in nearest_to(station, measurement, only, count)
+        for near in found
+    ]
+    if as_json:
+        keys = "region", "lot", "standard", "delta_e"
+        print_json([dict(zip(keys, row, strict=True)) for row in rows])
+    else:
+        print_table(["Region", "Lot", "Standard", "ΔE"], rows)
 
 
 @group.command()
@@ -175,13 +274,8 @@ def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
         say(f"Standard {name} is removed.")
 
 
-def _tolerance(
-    limit: str, formula: Formula, ratio: str, illuminant: Illuminant, observer: Observer
-) -> "Tolerance":
-    from station.quality.tolerance_text import parse_tolerance
-
-    light = {"illuminant": illuminant, "observer": observer}
-    return parse_tolerance({"limit": limit, "formula": formula, "ratio": ratio, **light})
+def _row(standard: "Standard") -> list[str | float]:
+    return [*standard.lab(), str(standard.applied), standard.material or "", standard.origin]
 
 
 def _print_one(standard: "Standard", as_json: bool) -> None:
@@ -199,18 +293,6 @@ def _print(standards: Sequence["Standard"], as_json: bool) -> None:
     if as_json:
         print_json([standard_json(standard) for standard in standards])
     elif standards:
-        print_table(
-            ["Standard", "L*", "a*", "b*", "Tolerance", "Material", "From"],
-            (
-                [
-                    each.name,
-                    *each.lab(),
-                    str(each.tolerance),
-                    each.material or "",
-                    each.origin,
-                ]
-                for each in standards
-            ),
-        )
+        print_table(["Standard", *_HEADINGS], ([each.name, *_row(each)] for each in standards))
     else:
         say("There are no standards yet: run station standards add, or import some.")

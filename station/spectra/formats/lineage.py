@@ -45,7 +45,9 @@ def with_lineage(
 
 def _from_columns(spectra: list[Spectrum], table: Table, notify: Notify) -> list[Spectrum]:
     rows = defaultdict[str, list[tuple[str, str]]](list)
-    for name, standard, time in zip(table.names, table.column(_STANDARD), _times(table), strict=True):
+    for name, standard, time in zip(
+        table.names, table.column(_STANDARD), _times(table), strict=True
+    ):
         rows[name].append((standard, time))
     read, seen = Counter(each.name for each in spectra), Counter[str]()
     named = {folded(name) for name, said in rows.items() for standard, _ in said if not standard}
@@ -65,11 +67,15 @@ def _from_columns(spectra: list[Spectrum], table: Table, notify: Notify) -> list
             standard = ""
         if (time := _time(typed)) is None and typed:
             undated.append(typed)
-        kept.append(replace(each, batch_of=each.batch_of or standard or None, time=each.time or time))
+        kept.append(
+            replace(each, batch_of=each.batch_of or standard or None, time=each.time or time)
+        )
     if unsure:
         notify(Notice(f"Left out, since it is not clear whose they are: {first_few(unsure)}."))
     if undated:
-        problem = f"Times such as '{undated[0]}' were not used, and the file's order stands for them"
+        problem = (
+            f"Times such as '{undated[0]}' were not used, and the file's order stands for them"
+        )
         notify(Notice(f"{problem}: write them year first, as 2026-03-31 14:00."))
     return kept
 

@@ -31,7 +31,8 @@ from station.tui.widgets.basics import Card
 from station.tui.widgets.spectrum import SpectrumPlot
 from station.workflows.import_standards import import_standards
 from station.workflows.job import Job
-from station.workflows.standards import add_standard, set_tolerance, standards_today
+from station.workflows.standards import add_standard, standards_today
+from station.workflows.tolerances import set_tolerance
 
 _MOST_SHOWN = 300
 

@@ -1,0 +1,47 @@
+"""The options that give a tolerance. One that is left out keeps its default or its old value."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from station.quality.tolerance import Tolerance
+
+Limit = Annotated[str, typer.Option("--tolerance", help="The largest ΔE that passes: 1.")]
+Formula = Annotated[
+    Literal["cmc", "de2000", "deab"] | None,
+    typer.Option(case_sensitive=False, help="Default: cmc."),
+]
+Ratio = Annotated[str, typer.Option("--lc", metavar="L:C", help="CMC's weights: 2:1.")]
+Illuminant = Annotated[str | None, typer.Option(metavar="NAME", help="Default: D65.")]
+Observer = Annotated[int | None, typer.Option(metavar="2|10", help="Default: 10.")]
+Further = Annotated[
+    list[str] | None,
+    typer.Option("--under", metavar="A=1.2,TL84=1|none", help="Limits under further illuminants."),
+]
+MetamerismLimit = Annotated[
+    str, typer.Option("--metamerism", metavar="MI|none", help="The largest metamerism index.")
+]
+DL = Annotated[str, typer.Option("--dl", metavar="LOW..HIGH|none", help="Or one number, for ±.")]
+DC = Annotated[str, typer.Option("--dc", metavar="LOW..HIGH|none")]
+DH = Annotated[str, typer.Option("--dh", metavar="LOW..HIGH|none")]
+Named = Annotated[
+    str, typer.Option("--use", metavar="NAME", help="A named tolerance: see station tolerances.")
+]
+
+_FIELDS = {
+    "tolerance": "limit",
+    "lc": "ratio",
+    "use": "name",
+    **{name: name for name in ("formula", "illuminant", "observer", "metamerism")},
+    **{name.lower(): name for name in ("dL", "dC", "dH")},
+}
+
+
+def given_tolerance(context: typer.Context) -> "Tolerance":
+    """From whichever of these options the command has. Only what was typed is set."""
+    from station.quality.tolerance_text import parse_tolerance
+
+    given: dict[str, Any] = context.params
+    typed = {field: given.get(option) for option, field in _FIELDS.items()}
+    return parse_tolerance(typed | {"further": ", ".join(given.get("under") or ())})

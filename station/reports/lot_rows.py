@@ -1,0 +1,51 @@
+"""A standard's lots in plain names and values, for both faces and for the report."""
+
+from station.quality.verdict import Verdict
+from station.records.lots import Lot, Lots, ShadeSorting
+from station.records.reading import Reading
+from station.spectra.colorimetry import illuminant_label
+from station.spectra.types import Geometry
+
+
+def further_illuminants(lots: Lots) -> dict[str, str]:
+    """Those that the lots are judged under besides the main one, each with a column's heading."""
+    names = lots.standard.applied.illuminants[1:]
+    return {name: f"ΔE {illuminant_label(name).split()[-1].strip('()')}" for name in names}
+
+
+def delta_e_under(lot: Lot, illuminant: str) -> float | None:
+    rows = lot.verdict.comparison.rows if lot.verdict.comparison else ()
+    return next((row.delta_e for row in rows if row.illuminant == illuminant), None)
+
+
+def with_margin(verdict: Verdict) -> str:
+    return f"{verdict.delta_e:.2f}" + f" ± {verdict.margin:.2f}" * (verdict.margin >= 0.005)
+
+
+def strength_percent(verdict: Verdict) -> str:
+    if not (dye := verdict.strength):
+        return ""
+    margin = round(dye.percent.margin or 0)
+    return f"{dye.percent.value:.0f}" + f" ± {margin}" * bool(margin) + " %"
+
+
+def sorting_summary(lots: Lots, sorting: ShadeSorting) -> str:
+    tolerance = lots.standard.applied
+    said = (
+        f"Shade groups: {max(sorting.groups, default=0)}. In each, no two lots differ by more than "
+        f"{sorting.limit:g} in {tolerance.formula_name} under {tolerance.illuminant}."
+    )
+    if (margin := max((lot.verdict.margin for lot in lots.lots), default=0)) > sorting.limit / 2:
+        said += f" The figures are uncertain by up to {margin:.1f}, and so are the groups."
+    return said
+
+
+def read_by(reading: Reading) -> str:
+    """Which device read a figure, and how."""
+    geometry = "" if reading.geometry == Geometry.UNKNOWN else str(reading.geometry)
+    if reading.source == "camera":
+        lamps = f"under {', '.join(reading.lamps)}" * bool(reading.lamps)
+        details = [reading.device, lamps, geometry and f"as {geometry}"]
+        return ", ".join(filter(None, ["Estimated by the camera", *details]))
+    details = [reading.device, geometry, reading.uv, reading.aperture]
+    return ", ".join(filter(None, ["Measured by an instrument", *details]))
