@@ -4,20 +4,30 @@ The real archive is a dye house's. Made-up lots scatter normally, in units of th
 """
 
 import csv
+import os
 import subprocess
 import sys
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from large_home import MEASUREMENTS, fill_log
 
-from station.quality.ellipse import lightness_range, outline, shade_axes
-from station.quality.ranking import rank_lots
+from station.config.home import Home
+from station.quality.ellipse import shade_axes
 from station.quality.run_chart import WINDOWS, run_chart
-from station.quality.shade_boxes import box_size, shade_boxes
+from station.quality.shade_boxes import box_size
 from station.quality.shade_groups import complete_linkage, pair_differences, shade_groups
 from station.quality.tapering import cutting_order
 from station.quality.tolerance import Tolerance
+from station.spectra.formats import write_spectra
+from station.spectra.spectrum import Spectrum
+from station.spectra.types import WAVELENGTHS
+from station.workflows.calibrate import calibrate
+from station.workflows.simulation import simulate
+from station.workflows.standards import add_standard
+from station.workflows.station import Station
 
 ARCHIVE = Path(__file__).parents[2] / "shared" / "data" / "spectra" / "lab_batches.csv"
 CMC = Tolerance()
@@ -42,25 +52,60 @@ def many_lots(count, seed=0):
     return standard, random.multivariate_normal(batches.mean(axis=0), np.cov(batches.T), count)
 
 
-def whole_job(formula, limit):
-    tolerance = Tolerance(formula=formula, further={"A": 1.2, "TL84": 1}, metamerism=0.5)
-    standard, lots = many_lots(2000)
-    target, colours = tolerance.lab(standard), tolerance.lab(lots)
-    rank_lots(standard, lots, tolerance)
-    outline(tolerance, target), lightness_range(tolerance, target)
-    run_chart(target, colours, tolerance)
-    shade_boxes(target, colours, box_size(target, tolerance))
-    differences = pair_differences(colours, tolerance)
-    cutting_order(differences, shade_groups(differences, limit))
+def cpu_seconds(*command, home=""):
+    before = sum(getrusage(RUSAGE_CHILDREN)[:2])
+    subprocess.run(
+        command, check=True, capture_output=True, env=os.environ | {"STATION_HOME": home}
+    )
+    return sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
 
 
 def speed():
-    print("2,000 lots ranked, charted, boxed, grouped and tapered: CPU of a new process")
-    for formula, limit in [("cmc", 0.5), ("cmc", 0.05), ("cmc", 10), ("de2000", 0.5)]:
-        before = sum(getrusage(RUSAGE_CHILDREN)[:2])
-        subprocess.run([sys.executable, __file__, formula, str(limit)], check=True)
-        seconds = sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
-        print(f"  {formula}, groups within {limit}: {seconds:.2f} s")
+    unit = min(cpu_seconds(sys.executable, "-c", "import colour") for _ in range(3))
+    print(f"CPU time of whole commands. I, the time to import colour-science, is {unit:.2f} s")
+    with TemporaryDirectory() as folder:
+        os.chdir(folder)
+
+        def timed(what, home, command):
+            station = Path(sys.executable).with_name("station")
+            seconds = cpu_seconds(station, *command.split(), home=home)
+            print(f"  {what}: {seconds:.2f} s, {seconds / unit:.1f} I")
+
+        standard, lots = many_lots(2000)
+        batches = [Spectrum(f"L{n}", WAVELENGTHS, v, batch_of="s") for n, v in enumerate(lots)]
+        write_spectra("lots.qtx", [Spectrum("s", WAVELENGTHS, standard), *batches])
+        timed("2,000 lots imported", "lots", "standards import lots.qtx --batches")
+        for limit in (0.05, 0.5, 10):
+            timed(f"ranked, charted and grouped within {limit}", "lots", f"lots s --groups {limit}")
+        timed("the same as JSON", "lots", "lots s --groups 0.5 --json")
+        limits = "standards tolerance s --formula de2000 --under A=1.2,TL84=1 --metamerism 0.5"
+        timed("their tolerance changed", "lots", limits)
+        timed("judged again under three illuminants, and grouped", "lots", "lots s --groups 0.5")
+        timed("a report on one of them", "lots", "report s --out one.pdf --lot L1")
+        timed("a report on all of them", "lots", "report s --out all.pdf")
+
+        fill_log(Station("log").log, np.random.default_rng(0))
+        timed(f"{MEASUREMENTS:,} measurements exported", "log", "log export log.csv")
+
+        fill_standards(Home("standards"), 5000)
+        timed("5,000 standards estimated again", "standards", "--sim standards list")
+
+
+def fill_standards(home, count):
+    """The camera's readings of this many colours, and then a new calibration."""
+    with simulate(home) as simulation:
+        simulation.calibrate_once()
+        navy = add_standard(simulation.station, "navy")
+        gains = np.random.default_rng(0).uniform(1, 6, (count - 1, 3))
+        responses = np.reshape(navy.camera.responses[0], (-1, 3))
+        simulation.station.standards.add(
+            navy.changed(
+                name=f"colour {n}",
+                camera=navy.camera.changed(responses=[(responses * gain).ravel().tolist()]),
+            )
+            for n, gain in enumerate(gains)
+        )
+        calibrate(simulation.station)
 
 
 def groups():
@@ -147,8 +192,6 @@ def table_6():
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        whole_job(sys.argv[1], float(sys.argv[2]))
-    else:
-        for part in (speed, groups, tapering, drift, table_6):
+    for part in (speed, groups, tapering, drift, table_6):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -14,8 +14,12 @@ class Metamerism(Record):
     indices: dict[str, float]  # by test illuminant
 
     def __str__(self) -> str:
-        indices = ", ".join(f"{name} {index:.2f}" for name, index in self.indices.items())
-        return f"{indices} (from {self.reference}, {self.formula}, {self.correction} correction)"
+        return metamerism_text(self.reference, self.formula, self.indices)
+
+
+def metamerism_text(reference: str, formula: str, indices: dict[str, float]) -> str:
+    figures = ", ".join([f"{name} {index:.2f}" for name, index in indices.items()])
+    return f"{figures} (from {reference}, {formula}, additive correction)"
 
 
 def metamerism(standard: Array, batch: Array, tolerance: Tolerance) -> Metamerism:

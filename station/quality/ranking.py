@@ -1,16 +1,11 @@
-"""Lots in order of their match to a standard, and standards by their nearness to a sample."""
+"""Standards by their nearness to a sample."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from station.quality.tolerance import LabStandard, Tolerance
-from station.spectra.types import Array, Indices
-
-
-def rank_lots(standard: Array | LabStandard, lots: Array, tolerance: Tolerance) -> Indices:
-    """The rows of `lots`, (n, 31), best first: those that pass, by their worst illuminant."""
-    return np.lexsort((tolerance.load(standard, lots), ~tolerance.accepts(standard, lots)))
+from station.spectra.types import Array
 
 
 def nearest_standards(

@@ -136,13 +136,6 @@ class Tolerance(Record):
         """Whether each batch keeps the main illuminant's limits, which is all that Lab can tell."""
         return _kept(self._checks({self.illuminant: (standard_lab, batch_labs)}))
 
-    def load(self, standard: Array | LabStandard, batches: Array) -> Array:
-        """Each batch's ΔE as a share of the limit, under the illuminant where that is worst."""
-        checks = self.applied_to(standard)[0]._checks(self._colours(standard, batches))
-        shares = [values / high for kind, _, values, (_, high) in checks if kind == "delta_e"]
-        worst: Array = np.max(shares, axis=0)
-        return worst
-
     def compare(self, standard: Array | LabStandard, batch: Array) -> ToleranceComparison:
         """One batch's differences under each illuminant, and the limits that it breaks."""
         return self.compare_all(standard, batch[None])[0]

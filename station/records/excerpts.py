@@ -1,4 +1,4 @@
-"""The parts of a stored measurement that a table needs, read ten times as fast as the whole.
+"""The parts of a stored measurement that a table needs, read seven times as fast as the whole.
 
 The names are those of `Measurement`, `Region`, `Reading` and `Verdict`. All else is skipped unread.
 """
@@ -19,10 +19,6 @@ class _Excerpt(Struct, gc=False):
     pass
 
 
-class IdentityExcerpt(_Excerpt):
-    booth: str
-
-
 class ReadingExcerpt(_Excerpt):
     wavelengths: Raw  # as JSON, since nearly all are the same
     reflectance: list[float]
@@ -31,17 +27,47 @@ class ReadingExcerpt(_Excerpt):
     geometry: str
     unfamiliar: bool
     fluorescent: bool
-    identity: IdentityExcerpt | None
     lamps: list[str]
     material: str | None
-    file_fields: dict[str, str]
+
+    @property
+    def origin(self) -> str:
+        return "estimated" if self.source == "camera" else "measured"
+
+    @property
+    def flags(self) -> str:
+        return ", ".join(["unfamiliar"] * self.unfamiliar + ["fluorescent"] * self.fluorescent)
 
 
 class MetamerismExcerpt(_Excerpt):
     reference: str
     formula: str
-    correction: str
     indices: dict[str, float]
+
+
+class BreachExcerpt(_Excerpt):
+    kind: str
+    illuminant: str
+
+
+class IlluminantExcerpt(_Excerpt):
+    breaches: list[BreachExcerpt]
+
+
+class ComparisonExcerpt(_Excerpt):
+    rows: list[IlluminantExcerpt]
+
+    @property
+    def broken(self) -> str:
+        return ", ".join([f"{b.kind} {b.illuminant}" for row in self.rows for b in row.breaches])
+
+
+class IndexExcerpt(_Excerpt):
+    value: float
+
+
+class StrengthExcerpt(_Excerpt):
+    percent: IndexExcerpt
 
 
 class VerdictExcerpt(_Excerpt):
@@ -56,6 +82,8 @@ class VerdictExcerpt(_Excerpt):
     words: str
     notes: list[str]
     metamerism: MetamerismExcerpt | None
+    comparison: ComparisonExcerpt | None
+    strength: StrengthExcerpt | None
 
 
 class StandardExcerpt(_Excerpt):
@@ -98,6 +126,7 @@ class AmendmentExcerpt(_Excerpt):
     what: str
     by: str
     reason: str
+    time: datetime
 
 
 class MeasurementExcerpt(_Excerpt):
@@ -110,7 +139,8 @@ class MeasurementExcerpt(_Excerpt):
     override: str | None
     regions: list[RegionExcerpt]
     notes: list[str]
-    unjudged: bool
+    failures: list[str]
+    simulated: bool
     void: bool
     amendments: list[AmendmentExcerpt]
 

@@ -44,18 +44,21 @@ class Lot:
         return self.verdict.outcome
 
     @property
+    def passed(self) -> bool | None:
+        """None while its verdict is open."""
+        return None if self.verdict.is_open else self.outcome == "pass"
+
+    @property
     def remarks(self) -> list[str]:
         """What its figures do not say."""
-        comparison, decision = self.verdict.comparison, self.region.decision
-        said = [f"over the limit: {each}" for each in (comparison.breaches if comparison else ())]
+        said = []
         if self.logged and self.logged.outcome != self.outcome:
-            said.append(
-                f"logged as {self.logged.outcome}, before the standard or its limits changed"
-            )
+            said.append(f"logged as {self.logged.outcome}, by an earlier standard or tolerance")
         if self.measurement.override:
             said.append(f"calibration overridden: {self.measurement.override}")
-        said += [f"decision: {decision}"] if decision else []
-        return [*said, *(note.removesuffix(".") for note in self.verdict.notes)]
+        said += [f"decision: {self.region.decision}"] if self.region.decision else []
+        notes = [*self.measurement.failures, *self.verdict.notes]
+        return [*said, *(note.removesuffix(".") for note in notes)]
 
 
 @dataclass(frozen=True, eq=False)

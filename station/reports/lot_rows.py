@@ -10,7 +10,23 @@ from station.spectra.types import Geometry
 def further_illuminants(lots: Lots) -> dict[str, str]:
     """Those that the lots are judged under besides the main one, each with a column's heading."""
     names = lots.standard.applied.illuminants[1:]
-    return {name: f"ΔE {illuminant_label(name).split()[-1].strip('()')}" for name in names}
+    return {name: f"ΔE {_trade_name(name)}" for name in names}
+
+
+def _trade_name(illuminant: str) -> str:
+    return illuminant_label(illuminant).split()[-1].strip("()")
+
+
+def in_words(verdict: Verdict) -> str:
+    """How it differs, and which limits it breaks where the main ΔE does not show that."""
+    found = verdict.comparison
+    if not found or found.passed or verdict.delta_e > (found.rows[0].limit or 0):
+        return verdict.words
+    limits = (
+        {"delta_e": f"ΔE {_trade_name(b.illuminant)}", "metamerism": "MI"}.get(b.kind, f"{b.kind}*")
+        for b in found.breaches
+    )
+    return f"{', '.join(dict.fromkeys(limits))} over the limit; {verdict.words}"
 
 
 def delta_e_under(lot: Lot, illuminant: str) -> float | None:

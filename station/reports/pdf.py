@@ -107,15 +107,25 @@ class Document(FPDF):
 
     def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | PdfCell]]) -> None:
         """A table. Long cells wrap, and each page repeats the headings."""
+        self.row_groups(columns, ([row] for row in rows))
+
+    def row_groups(
+        self, columns: Sequence[Column], groups: Iterable[Sequence[Sequence[str | PdfCell]]]
+    ) -> None:
+        """A table in which the rows of a group have no rule or page break between them."""
         scale = WIDTH / sum(column.width for column in columns)
         columns = [column._replace(width=column.width * scale) for column in columns]
         headings = [PdfCell(column.heading, MUTED) for column in columns]
-        self._row(columns, headings, INK)
-        for row in rows:
-            cells = [cell if isinstance(cell, PdfCell) else PdfCell(cell) for cell in row]
-            if self.make_room(self._row_height(columns, cells)):
-                self._row(columns, headings, INK)
-            self._row(columns, cells, _RULE)
+        self._row(columns, headings)
+        self._rule(INK, 0.15)
+        for group in groups:
+            rows = [[c if isinstance(c, PdfCell) else PdfCell(c) for c in row] for row in group]
+            if self.make_room(sum(self._row_height(columns, cells) for cells in rows)):
+                self._row(columns, headings)
+                self._rule(INK, 0.15)
+            for cells in rows:
+                self._row(columns, cells)
+            self._rule(_RULE, 0.15)
         self.ln(1.5)
 
     def plots(self, height: float, *svgs: str) -> None:
@@ -191,7 +201,7 @@ class Document(FPDF):
                 most = max(most, len(lines))  # type: ignore[arg-type]
         return most * _LINE + 1
 
-    def _row(self, columns: Sequence[Column], cells: Sequence[PdfCell], rule: str) -> None:
+    def _row(self, columns: Sequence[Column], cells: Sequence[PdfCell]) -> None:
         left, top, bottom = float(_MARGIN), self.y + 0.5, self.y + 0.5 + _LINE
         for column, cell in zip(columns, cells, strict=True):
             start = left + (2 if left > _MARGIN else 0)
@@ -212,7 +222,6 @@ class Document(FPDF):
                 self.text(start + spare, top + _LINE / 2 + 0.3 * self.font_size, text)
             left += column.width
         self.set_y(bottom + 0.5)
-        self._rule(rule, 0.15)
 
     def _surely_fits(self, text: str, room: float) -> bool:
         """Whether it is plain Latin, and narrower than this even in bold."""

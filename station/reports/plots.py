@@ -101,7 +101,7 @@ def difference_plot(
 ) -> str:
     """Each lot's reflectance less the standard's, which shows what overlapping curves hide."""
     with _figure(size, fonts) as figure:
-        label = "Lot − standard, % reflectance"
+        label = "Lot − standard, %"
         axes = _spectral_axes(
             figure, standard, lots, label, lambda r: 100 * (r - standard.reflectance)
         )
@@ -175,9 +175,14 @@ def ellipse_plot(
 
 
 def run_chart_plot(
-    chart: RunChart, names: Sequence[str] = (), size: Size = (180, 85), fonts: Sequence[Path] = ()
+    chart: RunChart,
+    names: Sequence[str] = (),
+    size: Size = (180, 85),
+    fonts: Sequence[Path] = (),
+    passed: Sequence[bool | None] | None = None,
 ) -> str:
-    """ΔE lot by lot above, and its three components below. `names` label the lots."""
+    """ΔE lot by lot above, and its three components below. `passed` is as for `ellipse_plot`."""
+    verdicts = list(chart.passed if passed is None else passed)
     numbers = np.arange(1, len(chart.delta_e) + 1)
     with _figure(size, fonts) as figure:
         bottom = 20 if names else 12
@@ -193,9 +198,7 @@ def run_chart_plot(
             )
         }
         upper.plot(numbers, shown, color="#aaaaaa", linewidth=0.6)
-        key |= _mark_lots(
-            upper, np.column_stack([numbers, shown]), list(chart.passed), chart.delta_e > top
-        )
+        key |= _mark_lots(upper, np.column_stack([numbers, shown]), verdicts, chart.delta_e > top)
         for first, last in np.flatnonzero(
             np.diff(chart.drifting, prepend=False, append=False)
         ).reshape(-1, 2):

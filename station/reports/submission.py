@@ -14,7 +14,13 @@ from station.records.measurement import Measurement
 from station.records.standards import Standard
 from station.reports import plots
 from station.reports.fonts import LATIN
-from station.reports.lot_rows import read_by, sorting_summary, strength_percent, with_margin
+from station.reports.lot_rows import (
+    in_words,
+    read_by,
+    sorting_summary,
+    strength_percent,
+    with_margin,
+)
 from station.reports.pdf import INK, MUTED, OUTCOME_INKS, Column, Document, PdfCell
 from station.reports.result_rows import ILLUMINANT_HEADINGS, amendment_lines, illuminant_rows
 from station.spectra.colorimetry import WEIGHTING, illuminant_label, lab_to_lch, swatch
@@ -27,7 +33,7 @@ if TYPE_CHECKING:
 _MOST_PHOTOGRAPHS = 60  # more would make the file too large to send by mail
 _MOST_CURVES = 200  # more would only thicken the same band
 _FONTS = (LATIN,)
-_NUMBER, _LOT = Column("No.", 9, "L"), Column("Lot", 44, "L")
+_NUMBER, _LOT = Column("No.", 9, "L"), Column("Lot", 40, "L")
 
 
 def submission_report(
@@ -73,15 +79,15 @@ def _standard(document: Document, standard: Standard) -> None:
         figures = (f"{value:z.2f}" for value in (*lab, *lab_to_lch(lab)[1:]))
         rows.append([first, f"{illuminant_label(name)}, {tolerance.observer}°", *figures])
     numbers = (Column(name, 19) for name in ("L*", "a*", "b*", "C*", "h°"))
-    document.rows([Column("Name", 53, "L"), Column("Illuminant", 32, "L"), *numbers], rows)
+    document.rows([Column("Name", 49, "L"), Column("Illuminant", 32, "L"), *numbers], rows)
 
 
 def _verdicts(document: Document, lots: Lots) -> None:
     document.heading("Lots")
     columns = [_NUMBER, _LOT, Column("Date", 20, "L"), Column("Read by", 20, "L")]
-    columns += [Column("Verdict", 18, "L"), Column("ΔE", 20), Column("Strength", 19)]
+    columns += [Column("Verdict", 18, "L"), Column("ΔE", 19), Column("Strength", 19)]
     document.rows(
-        [*columns, Column("The lot is", 42, "L")],
+        [*columns, Column("", 2), Column("The lot is", 45, "L")],
         (
             [
                 str(number),
@@ -91,7 +97,8 @@ def _verdicts(document: Document, lots: Lots) -> None:
                 PdfCell(lot.outcome, OUTCOME_INKS[lot.outcome], bold=True),
                 with_margin(lot.verdict),
                 strength_percent(lot.verdict),
-                lot.verdict.words,
+                "",
+                in_words(lot.verdict),
             ]
             for number, lot in enumerate(lots.lots, 1)
         ),
@@ -99,21 +106,18 @@ def _verdicts(document: Document, lots: Lots) -> None:
 
 
 def _differences(document: Document, lots: Lots) -> None:
-    def rows() -> Iterator[list[str | PdfCell]]:
-        for number, lot in enumerate(lots.lots, 1):
-            for place, row in enumerate(illuminant_rows(lot.verdict)):
-                names = ["", ""] if place else [str(number), lot.name]
-                cells = (
-                    PdfCell(c.text, OUTCOME_INKS["fail"] if c.over else INK, c.over) for c in row
-                )
-                yield [*names, *cells]
+    def rows(number: int, lot: Lot) -> Iterator[list[str | PdfCell]]:
+        for place, row in enumerate(illuminant_rows(lot.verdict)):
+            names = ["", ""] if place else [str(number), lot.name]
+            cells = (PdfCell(c.text, OUTCOME_INKS["fail"] if c.over else INK, c.over) for c in row)
+            yield [*names, *cells][:shown]
 
     tolerance = lots.standard.applied
     document.heading(f"Lot minus standard, in {tolerance.formula_name}")
     light, *figures = ILLUMINANT_HEADINGS
-    columns = [_NUMBER, _LOT, Column(light, 25, "L"), *(Column(name, 19) for name in figures)]
+    columns = [_NUMBER, _LOT, Column(light, 25, "L"), *(Column(name, 19.7) for name in figures)]
     shown = len(columns) - (len(tolerance.illuminants) == 1)  # one illuminant has no MI
-    document.rows(columns[:shown], (row[:shown] for row in rows()))
+    document.row_groups(columns[:shown], ([*rows(*each)] for each in enumerate(lots.lots, 1)))
 
 
 def _whites(document: Document, lots: Lots) -> None:
@@ -148,7 +152,7 @@ def _in_parts(items: list[int], size: int) -> list[list[int]]:
 
 def _plots(document: Document, lots: Lots) -> None:
     standard, tolerance = lots.standard, lots.standard.applied
-    passed = [None if lot.verdict.is_open else lot.outcome == "pass" for lot in lots.lots]
+    passed = [lot.passed for lot in lots.lots]
     document.heading(f"The lots in the tolerance, under {tolerance.illuminant}", room=75)
     size = 150, 75
     document.plots(
@@ -158,7 +162,7 @@ def _plots(document: Document, lots: Lots) -> None:
         document.heading("Lot by lot", room=75)
         if lots.chart.drift:
             document.paragraph(str(lots.chart.drift))
-        document.plots(70, plots.run_chart_plot(lots.chart, (), (180, 70), _FONTS))
+        document.plots(70, plots.run_chart_plot(lots.chart, (), (180, 70), _FONTS, passed))
     curves = [
         plots.NamedCurve(f"no. {number}", spectrum_beside(standard, lot.region))
         for number, lot in enumerate(lots.lots, 1)
@@ -166,7 +170,7 @@ def _plots(document: Document, lots: Lots) -> None:
     target = standard.reading and plots.NamedCurve("standard", standard.reading.values)
     latest = f" of the latest {len(curves)} lots" * (len(curves) < len(lots.lots))
     size = 180, 48
-    document.heading(f"Spectra{latest}", room=48)
+    document.heading(f"Spectra{latest}", room=150)
     document.plots(48, plots.spectra_plot(target, curves, size, _FONTS))
     if target:
         document.plots(48, plots.difference_plot(target, curves, size, _FONTS))
@@ -219,7 +223,7 @@ def _method(document: Document, lots: Lots) -> None:
     own = [read_by(each) for each in (standard.instrument, standard.camera) if each]
     document.heading("Which device read what", room=15)
     document.rows(
-        [Column("Figures of", 53, "L"), Column("Device", 139, "L")],
+        [Column("Figures of", 49, "L"), Column("Device", 139, "L")],
         [
             *(["The standard", said] for said in own or ["Given as L*a*b*, with no spectrum"]),
             *([f"No. {_ranges(numbers)}", said] for said, numbers in devices.items()),

@@ -23,8 +23,8 @@ from station.workflows.job import Job
 from station.workflows.materials import learn_pair
 from station.workflows.measure import Photographs, photograph, record, work_out
 from station.workflows.operator import Operator
-from station.workflows.station import Station, operator_optional
 from station.workflows.standard_records import unread_standard
+from station.workflows.station import Station, operator_optional
 
 
 @operator_optional

@@ -8,7 +8,7 @@ from sklearn.cluster import AgglomerativeClustering
 from hardware_mocks.cabinet.dyes import dyed_spectra
 from station.errors import InputError
 from station.quality.ellipse import lightness_range, outline
-from station.quality.ranking import nearest_standards, rank_lots
+from station.quality.ranking import nearest_standards
 from station.quality.run_chart import mann_kendall, run_chart, theil_sen
 from station.quality.shade_boxes import box_size, shade_boxes
 from station.quality.shade_groups import MOST_LOTS, pair_differences, shade_groups
@@ -24,13 +24,6 @@ FORMULAS = [Tolerance(formula=name) for name in ("cmc", "de2000", "deab")]
 
 def scattered(count, spread, seed=0):
     return RED + np.random.default_rng(seed).normal(0, spread, (count, 3))
-
-
-def test_lots_that_pass_rank_first():
-    grey = np.full(31, 0.2)
-    lots = np.outer([1.2, 1.02, 0.97, 1, 0.99], grey)
-    assert rank_lots(grey, lots, CMC).tolist() == [3, 4, 1, 2, 0]
-    assert rank_lots(grey, lots, Tolerance(dL=(-1, 0.1))).tolist() == [3, 4, 2, 1, 0]
 
 
 def test_nearest_standards_of_both_kinds():
@@ -156,7 +149,6 @@ def test_hardly_any_lots(count):
     assert sorted(cutting_order(differences)) == list(range(count))
     assert shade_boxes(RED, lots, np.ones(3)) == ["555"] * count
     assert run_chart(RED, lots, CMC).drift is None
-    assert len(rank_lots(np.ones(31), np.ones((count, 31)), CMC)) == count
 
 
 def test_refusals():

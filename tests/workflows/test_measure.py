@@ -18,9 +18,9 @@ from station.workflows.job import Job
 from station.workflows.materials import add_material
 from station.workflows.measure import measure
 from station.workflows.standards import add_standard
-from station.workflows.tolerances import set_tolerance
 from station.workflows.station import Station
 from station.workflows.status import status
+from station.workflows.tolerances import set_tolerance
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """`station log`: search, show, export and certify logged measurements."""
 
-from collections.abc import Iterator
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
@@ -8,18 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from station.cli.arguments import Overwrite
+from station.cli.arguments import MeasurementId, Overwrite, RegionName
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import stored
-from station.errors import InputError, Step
 from station.files import HTML, require_target, write_whole
-from station.times import end_of, local_time, start_of
+from station.times import local_time, period, start_of
 
 if TYPE_CHECKING:
+    from station.records.log import LogFilter
     from station.records.measurement import Measurement
 
 app = typer.Typer()
-group = typer.Typer(no_args_is_help=True, help="Search, export and certify past measurements.")
+group = typer.Typer(
+    no_args_is_help=True, help="Search, correct, export and certify past measurements."
+)
 app.add_typer(group, name="log")
 
 
@@ -28,11 +29,14 @@ class OutcomeChoice(StrEnum):
     MARGINAL = "marginal"
     FAIL = "fail"
     WITHHELD = "withheld"
+    VOID = "void"
 
 
+_HEADINGS = "Id", "Time", "Lot or sample", "Standard", "ΔE", "Outcome", ""
 _WORDS = "Words in the lot, sample, operator, standard, profile or override."
 Words = Annotated[list[str] | None, typer.Argument(metavar="[WORDS]", help=_WORDS)]
-Id = Annotated[int | None, typer.Argument(metavar="[ID]", help="Default: the latest.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="It goes on record with your name.")]
+By = Annotated[str, typer.Option(metavar="NAME", help="Default: the settings' operator.")]
 StandardName = Annotated[str | None, typer.Option(help="Only those judged against this standard.")]
 Outcome = Annotated[OutcomeChoice | None, typer.Option(case_sensitive=False)]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="From, such as 2026-03-01.")]
@@ -51,12 +55,12 @@ def list_measurements(
     as_json: AsJson = False,
 ) -> None:
     """List measurements, newest first."""
-    matches = _matching(context, search, standard, outcome, since, until)
+    matches = stored(context).log.matching(**_filter(search, standard, outcome, since, until))
     found = islice(matches, limit or None)
     if as_json:
         print_json([_summary(measurement) for measurement in found])
-    elif rows := [_row(measurement) for measurement in found]:
-        print_table(["Id", "Time", "Lot or sample", "Standard", "ΔE", "Outcome"], rows)
+    elif rows := [row for measurement in found for row in _rows(measurement)]:
+        print_table(_HEADINGS, rows)
     else:
         say("No measurement matches.")
     if next(matches, None):
@@ -64,7 +68,7 @@ def list_measurements(
 
 
 @group.command()
-def show(context: typer.Context, id: Id = None, as_json: AsJson = False) -> None:
+def show(context: typer.Context, id: MeasurementId = None, as_json: AsJson = False) -> None:
     """Show one measurement in full."""
     from station.cli.measurement_view import measurement_json, print_measurement
 
@@ -90,7 +94,9 @@ def export(
     from station.reports.export import export as write
 
     require_target(file, replace=replace)
-    count = write(_matching(context, search, standard, outcome, since, until), file)
+    station = stored(context)
+    records = station.log.stored(**_filter(search, standard, outcome, since, until))
+    count = write(records, file, encoding=station.settings.encoding, notify=warn)
     if as_json:
         print_json({"file": file, "regions": count})
     else:
@@ -100,8 +106,9 @@ def export(
 @group.command()
 def certificate(
     context: typer.Context,
-    id: Id = None,
+    id: MeasurementId = None,
     out: Annotated[Path | None, typer.Option(help="Default: certificate-ID.html.")] = None,
+    replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a one-page HTML certificate. Print it for a PDF."""
@@ -109,12 +116,100 @@ def certificate(
 
     measurement = _chosen(context, id)
     out = out or Path(f"certificate-{measurement.id}.html")
-    require_target(out, HTML)
+    require_target(out, HTML, replace=replace)
     write_whole(out, render(measurement))
     if as_json:
         print_json({"id": measurement.id, "file": out})
     else:
         say(f"Wrote {out}.")
+
+
+@group.command("lot")
+def correct_lot(
+    context: typer.Context,
+    id: int,
+    lot: str,
+    reason: Reason,
+    only: RegionName = None,
+    by: By = "",
+    as_json: AsJson = False,
+) -> None:
+    """Correct a measurement's lot id."""
+    from station.workflows import amend
+
+    _amended(amend.correct_lot(stored(context), id, lot, reason, region=only, by=by), as_json)
+
+
+@group.command()
+def comment(
+    context: typer.Context,
+    id: int,
+    text: str,
+    only: RegionName = None,
+    by: By = "",
+    as_json: AsJson = False,
+) -> None:
+    """Add a comment to a measurement."""
+    from station.workflows import amend
+
+    _amended(amend.comment(stored(context), id, text, region=only, by=by), as_json)
+
+
+@group.command()
+def void(
+    context: typer.Context,
+    id: int,
+    reason: Reason,
+    only: RegionName = None,
+    by: By = "",
+    as_json: AsJson = False,
+) -> None:
+    """Take a measurement out of the lots and reports. It stays in the log."""
+    from station.workflows import amend
+
+    _amended(amend.void(stored(context), id, reason, region=only, by=by), as_json)
+
+
+@group.command()
+def reinstate(
+    context: typer.Context, id: int, reason: Reason, by: By = "", as_json: AsJson = False
+) -> None:
+    """Undo the voiding of a measurement, or of its regions."""
+    from station.workflows import amend
+
+    _amended(amend.reinstate(stored(context), id, reason, by=by), as_json)
+
+
+@group.command()
+def rejudge(
+    context: typer.Context,
+    id: int,
+    standard: str,
+    reason: Reason,
+    only: RegionName = None,
+    by: By = "",
+    as_json: AsJson = False,
+) -> None:
+    """Judge a measurement again, against the right standard."""
+    from station.workflows import amend
+
+    _amended(amend.rejudge(stored(context), id, standard, reason, region=only, by=by), as_json)
+
+
+@group.command()
+def history(context: typer.Context, id: MeasurementId = None, as_json: AsJson = False) -> None:
+    """List each state that a measurement has had, from the first."""
+    from station.reports.result_rows import amendment_lines
+
+    states = stored(context).log.history(_chosen(context, id).id or 0)
+    if as_json:
+        return print_json([*map(_summary, states)])
+    rows = [
+        [*row[2:-1], "" if place else [f"Logged, {row[1]}", *amendment_lines(state)][-1]]
+        for state in states
+        for place, row in enumerate(_rows(state))
+    ]
+    return print_table([*_HEADINGS[2:-1], "After"], rows)
 
 
 @group.command("prune-raw")
@@ -139,41 +234,53 @@ def prune_raw(
         )
 
 
-def _matching(
-    context: typer.Context,
+def _filter(
     words: list[str] | None,
     standard: str | None,
     outcome: str | None,
     since: str | None,
     until: str | None,
-) -> Iterator["Measurement"]:
-    start, end = start_of(since) if since else None, end_of(until) if until else None
-    return stored(context).log.matching(
-        text=" ".join(words or ()), standard=standard, outcome=outcome, since=start, until=end
-    )
+) -> "LogFilter":
+    (start, end), text = period(since, until), " ".join(words or ())
+    return {"text": text, "standard": standard, "outcome": outcome, "since": start, "until": end}
 
 
 def _chosen(context: typer.Context, id: int | None) -> "Measurement":
-    if id is not None:
-        return stored(context).log.get(id)
-    if latest := stored(context).log.search(limit=1):
-        return latest[0]
-    raise InputError("The log is empty: ", Step.MEASURE, " first.")
+    log = stored(context).log
+    return log.latest() if id is None else log.get(id)
+
+
+def _amended(measurement: "Measurement", as_json: bool) -> None:
+    if as_json:
+        return print_json(_summary(measurement))
+    say(f"{measurement.amendments[-1].what}.")
+    return print_table(_HEADINGS, _rows(measurement))
 
 
 def _summary(measurement: "Measurement") -> dict[str, Any]:
-    fields = {"id", "time", "operator", "sample", "profile", "override"}
+    from station.records.log import state_of
+
+    fields = {"id", "time", "operator", "sample", "profile", "override", "amendments", "simulated"}
     worst = measurement.worst
     return measurement.model_dump(mode="json", include=fields) | {
         "lot": measurement.lot,
         "raw_hashes": measurement.raw_hashes,
         "standard": measurement.standard and measurement.standard.name,
-        "outcome": worst and worst.outcome,
+        "outcome": state_of(measurement),
         "delta_e": worst and worst.delta_e,
     }
 
 
-def _row(m: "Measurement") -> list[str | float]:
-    judged: list[str | float] = [worst.delta_e, worst.outcome] if (worst := m.worst) else ["", ""]
-    standard = m.standard.name if m.standard else ""
-    return [m.id or "", local_time(m.time), m.lot or m.sample, standard, *judged]
+def _rows(measurement: "Measurement") -> list[list[str | float]]:
+    """One for each of its lots."""
+    from station.records.log import by_lot, state_of
+    from station.reports.rows import amended_note
+
+    return [
+        [
+            *(m.id or "", local_time(m.time), m.lot or m.sample),
+            *(m.standard.name if m.standard else "", m.worst.delta_e if m.worst else ""),
+            *(state_of(m) or "", amended_note(m)),
+        ]
+        for m in by_lot(measurement)
+    ]

@@ -131,7 +131,12 @@ def _print_lots(lots: "Lots", sorting: "ShadeSorting | None") -> None:
             *(lot.name, lot.outcome, verdict.delta_e),
             *(lot_rows.delta_e_under(lot, name) or 0.0 for name in further),
             *(verdict.dL, verdict.dC, verdict.dH, lot_rows.strength_percent(verdict)),
-            *(boxes[index] or "", local_time(lot.time), lot.region.reading.source, verdict.words),
+            *(
+                boxes[index] or "",
+                local_time(lot.time),
+                lot.region.reading.source,
+                lot_rows.in_words(verdict),
+            ),
         ]
 
     say(f"{lots.standard.name}: {lots.standard.applied}")

@@ -14,9 +14,9 @@ from station.cli.arguments import (
     MeasurementId,
     Override,
     Overwrite,
-    RegionName,
     Placements,
     RawFiles,
+    RegionName,
     labelled_files,
 )
 from station.cli.options import Condition, Encoding, Extend, Scale

@@ -1,0 +1,114 @@
+"""The log as a CSV table with a row for each region, written quickly enough for years of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from msgspec import json
+
+from station.files import staged
+from station.quality.metamerism import metamerism_text
+from station.records.excerpts import MeasurementExcerpt, ReadingExcerpt, RegionExcerpt, excerpt
+from station.records.log import VOID
+from station.spectra.colorimetry import lab
+from station.spectra.formats import csv_text
+from station.spectra.types import WAVELENGTHS, Array
+from station.times import local_time
+
+_HEADER = [
+    *("name", "id", "time", "operator", "lot", "sample", "region", "area_fraction"),
+    *("standard", "tolerance", "outcome", "words"),
+    *("delta_e", "margin", "dL", "dC", "dH", "da", "db", "metamerism"),
+    *("L_D65_10", "a_D65_10", "b_D65_10", "origin", "delta_e_90", "geometry", "lamps", "material"),
+    *("flags", "grades", "notes", "override", "profile", "raw_sha256"),
+    *(f"{wavelength:g}" for wavelength in WAVELENGTHS),
+    *("strength", "over_limit", "decision", "amendments", "simulated"),
+]
+_AT_ONCE = 200
+_GRID = json.encode(WAVELENGTHS.tolist())
+_NEEDS_NO_CARE = re.compile(r"\w[\w #./-]*").fullmatch
+_UNJUDGED = (0.0,) * 7
+
+
+def write_table(records: Iterator[str], path: Path) -> int:
+    """From measurements as they are stored. Returns the number of rows."""
+    count = 0
+    # With a byte-order mark, without which Excel misreads UTF-8.
+    with staged(path) as stage, stage.open("w", encoding="utf-8-sig", newline="") as file:
+        file.write(csv_text([_HEADER]))
+        while some := [*map(excerpt, islice(records, _AT_ONCE))]:
+            rows = [(m, region) for m in some for region in m.regions]
+            file.write("".join(_lines(rows)))
+            count += len(rows)
+    return count
+
+
+def _lines(rows: Sequence[tuple[MeasurementExcerpt, RegionExcerpt]]) -> Iterator[str]:
+    readings, verdicts = [r.reading for _, r in rows], [r.verdict for _, r in rows]
+    spectra = np.array([*map(_on_grid, readings)])
+    differences = np.array(
+        [(v.delta_e, v.margin, v.dL, v.dC, v.dH, v.da, v.db) if v else _UNJUDGED for v in verdicts]
+    )
+    numbers = _numbers(differences, 3), _numbers(lab(spectra), 3), _numbers(spectra, 6)
+    for (m, region), reading, verdict, difference, colour, spectrum in zip(
+        rows, readings, verdicts, *numbers, strict=True
+    ):
+        label = f"{region.label} " if len(m.regions) > 1 else ""
+        name = f"{region.lot or m.sample} {label}#{m.id}".lstrip()
+        standard, outcome = region.standard, VOID if m.void else verdict.outcome if verdict else ""
+        judged, strength, breaches = ",,,,,,,,", "", ""
+        if verdict:
+            index = verdict.metamerism
+            said = (
+                f'"{metamerism_text(index.reference, index.formula, index.indices)}"'
+                if index
+                else ""
+            )
+            judged = f"{_usual(verdict.words)},{difference},{said}"
+            strength = f"{verdict.strength.percent.value:.1f}" if verdict.strength else ""
+            breaches = _usual(verdict.comparison.broken) if verdict.comparison else ""
+        notes = [*m.failures, *m.notes, *(verdict.notes if verdict else ())]
+        grades = [f"{kind} {grade.label}" for kind, grade in region.grades.items()]
+        hashes = [digest for capture in m.captures for digest in capture.values()]
+        yield (
+            f"{_cell(name)},{m.id or ''},{m.time.astimezone().isoformat(timespec='seconds')},"
+            f"{_usual(m.operator)},{_cell(region.lot)},{_cell(m.sample)},{_usual(region.label)},"
+            f"{region.area_fraction or ''},"
+            f"{_usual(standard.name) if standard else ''},"
+            f"{_usual(standard.tolerance_text) if standard else ''},{outcome},{judged},{colour},"
+            f"{reading.origin},{reading.delta_e_90:.3f},{reading.geometry},"
+            f"{_usual(', '.join(reading.lamps))},{_usual(reading.material)},"
+            f"{_usual(reading.flags)},"
+            f"{_usual(', '.join(grades))},{_usual(' '.join(notes))},{_usual(m.override)},"
+            f"{_usual(m.profile)},{_cell(' '.join(hashes))},{spectrum},{strength},{breaches},"
+            f"{region.decision or ''},{_history(m) if m.amendments else ''},"
+            f"{'yes' if m.simulated else ''}\r\n"
+        )
+
+
+def _on_grid(reading: ReadingExcerpt) -> Sequence[float] | Array:
+    if (wavelengths := bytes(reading.wavelengths)) == _GRID:
+        return reading.reflectance
+    return np.interp(WAVELENGTHS, json.decode(wavelengths), reading.reflectance)
+
+
+def _numbers(table: Array, decimals: int) -> list[str]:
+    """Each row's cells as one text. JSON is the quickest writer of numbers that there is."""
+    return json.encode(table.round(decimals).tolist()).decode()[2:-2].split("],[")
+
+
+def _history(m: MeasurementExcerpt) -> str:
+    said = (f"{a.what}, {local_time(a.time)}, by {a.by}: {a.reason}" for a in m.amendments)
+    return _cell("; ".join(each.removesuffix(": ") for each in said))
+
+
+def _cell(text: str | None) -> str:
+    if not text:
+        return ""
+    return text if _NEEDS_NO_CARE(text) else csv_text([[text]]).removesuffix("\r\n")
+
+
+_usual = lru_cache(maxsize=4096)(_cell)  # for the texts that many rows share
