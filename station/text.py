@@ -26,7 +26,7 @@ def folded(text: str) -> str:
 
 def storable(text: str) -> str:
     """Mark the bytes of a typed name that were not text, rather than lose the record over them."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def listed(text: str | None) -> list[str]:

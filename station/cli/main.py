@@ -1,5 +1,6 @@
 """The `station` command: global options, the list of commands, and exit codes."""
 
+import gc
 import io
 import os
 import signal
@@ -65,6 +66,8 @@ def root(
 def main() -> None:
     # The matrices are small, and BLAS threads only get in each other's way on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # By default the collector takes a fifth of the time of a command that reads many records.
+    gc.set_threshold(50_000)
     # Unwind as for Ctrl-C, so that child processes end and a night puts its lamps out.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:

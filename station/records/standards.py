@@ -74,7 +74,7 @@ class Standard(Specimen):
     @property
     def applied(self) -> Tolerance:
         """Its tolerance, less the limits that a standard given as Lab cannot be held to."""
-        return self.tolerance.applied_to(self.target)[0]
+        return self.tolerance if self.reading else self.tolerance.applied_to(self.target)[0]
 
     def lab(self) -> Array:
         """Under its tolerance's main illuminant, or the one that it was stated for."""

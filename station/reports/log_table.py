@@ -57,35 +57,30 @@ def _lines(rows: Sequence[tuple[MeasurementExcerpt, RegionExcerpt]]) -> Iterator
         rows, readings, verdicts, *numbers, strict=True
     ):
         label = f"{region.label} " if len(m.regions) > 1 else ""
-        name = f"{region.lot or m.sample} {label}#{m.id}".lstrip()
-        standard, outcome = region.standard, VOID if m.void else verdict.outcome if verdict else ""
-        judged, strength, breaches = ",,,,,,,,", "", ""
+        name = _cell(f"{region.lot or m.sample} {label}#{m.id}".lstrip())
+        time = m.time.astimezone().isoformat("T", "seconds")
+        outcome = VOID if m.void else verdict.outcome if verdict else ""
+        against = _usual(s.name, s.tolerance_text) if (s := region.standard) else ","
+        judged, found, notes = ",,,,,,,,", ",", m.failures + m.notes
         if verdict:
-            index = verdict.metamerism
-            said = (
-                f'"{metamerism_text(index.reference, index.formula, index.indices)}"'
-                if index
-                else ""
-            )
-            judged = f"{_usual(verdict.words)},{difference},{said}"
-            strength = f"{verdict.strength.percent.value:.1f}" if verdict.strength else ""
-            breaches = _usual(verdict.comparison.broken) if verdict.comparison else ""
-        notes = [*m.failures, *m.notes, *(verdict.notes if verdict else ())]
-        grades = [f"{kind} {grade.label}" for kind, grade in region.grades.items()]
-        hashes = [digest for capture in m.captures for digest in capture.values()]
+            index, dye, limits = verdict.metamerism, verdict.strength, verdict.comparison
+            said = index and metamerism_text(index.reference, index.formula, index.indices)
+            judged = f'{_usual(verdict.words)},{difference},"{said or ""}"'
+            strength = f"{dye.percent.value:.1f}" if dye else ""
+            found = f"{strength},{_usual(limits and limits.broken)}"
+            notes += verdict.notes
+        grades = [f"{kind} {each.label}" for kind, each in region.grades.items()]
+        details = _usual(
+            *(reading.geometry, ", ".join(reading.lamps), reading.material, reading.flags),
+            *(", ".join(grades), " ".join(notes), m.override, m.profile),
+        )
+        hashes = [digest for each in m.captures for digest in each.values()]
         yield (
-            f"{_cell(name)},{m.id or ''},{m.time.astimezone().isoformat(timespec='seconds')},"
-            f"{_usual(m.operator)},{_cell(region.lot)},{_cell(m.sample)},{_usual(region.label)},"
-            f"{region.area_fraction or ''},"
-            f"{_usual(standard.name) if standard else ''},"
-            f"{_usual(standard.tolerance_text) if standard else ''},{outcome},{judged},{colour},"
-            f"{reading.origin},{reading.delta_e_90:.3f},{reading.geometry},"
-            f"{_usual(', '.join(reading.lamps))},{_usual(reading.material)},"
-            f"{_usual(reading.flags)},"
-            f"{_usual(', '.join(grades))},{_usual(' '.join(notes))},{_usual(m.override)},"
-            f"{_usual(m.profile)},{_cell(' '.join(hashes))},{spectrum},{strength},{breaches},"
-            f"{region.decision or ''},{_history(m) if m.amendments else ''},"
-            f"{'yes' if m.simulated else ''}\r\n"
+            f"{name},{m.id or ''},{time},{_usual(m.operator)},{_cell(region.lot)},"
+            f"{_cell(m.sample)},{_usual(region.label)},{region.area_fraction or ''},"
+            f"{against},{outcome},{judged},{colour},{reading.origin},{reading.delta_e_90:.3f},"
+            f"{details},{_cell(' '.join(hashes))},{spectrum},{found},{region.decision or ''},"
+            f"{_history(m) if m.amendments else ''},{'yes' if m.simulated else ''}\r\n"
         )
 
 
@@ -111,4 +106,7 @@ def _cell(text: str | None) -> str:
     return text if _NEEDS_NO_CARE(text) else csv_text([[text]]).removesuffix("\r\n")
 
 
-_usual = lru_cache(maxsize=4096)(_cell)  # for the texts that many rows share
+@lru_cache(maxsize=4096)
+def _usual(*texts: str | None) -> str:
+    """Cells that many rows share."""
+    return ",".join(map(_cell, texts))

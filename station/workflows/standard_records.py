@@ -1,8 +1,10 @@
-"""Work on standards that needs no device: typing one in, bringing one back, sending them out."""
+"""Work on standards that needs no device: listing, typing in, bringing back and sending out."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from profiles.errors import StoreError
 from station.errors import InputError
 from station.files import require_target
 from station.quality.tolerance import LabStandard, Tolerance
@@ -54,6 +56,17 @@ def material_for(station: Station, named: str | None) -> str | None:
     if named is None and not versions[-1].details.get("materials"):
         return None
     return station.load(versions[-1]).material_name(named)
+
+
+def standards_today(station: Station) -> list[Standard]:
+    """All of them, those of this booth's camera estimated again under its active profile."""
+    standards = station.standards.list()
+    if any(each.camera and each.camera.identity for each in standards):
+        from station.measuring.standards_today import estimated_again  # slow to import
+
+        with suppress(InputError, StoreError):  # they can be listed without a sound profile
+            return estimated_again(station.booth_profile(), station.stored_profile, standards)
+    return standards
 
 
 def restore_standard(station: Station, name: str, version: int | None = None) -> Standard:

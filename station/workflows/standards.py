@@ -4,16 +4,14 @@ Of a `Tolerance` given here, only the fields that were set replace those of an e
 """
 
 import dataclasses
-from contextlib import suppress
 from typing import Literal
 
-from profiles.errors import StoreError
 from station.acquisition.bench import Bench
 from station.acquisition.instrument import read_sample
 from station.acquisition.requests import SAMPLE, STANDARD, Aim
 from station.config.limits import FIXED
 from station.errors import InputError
-from station.measuring.standards_today import estimated_again, material_of
+from station.measuring.standards_today import material_of
 from station.quality.tolerance import Tolerance
 from station.records.reading import Reading
 from station.records.standards import Standard
@@ -117,15 +115,6 @@ def keep_as_standard(
     standard = unread_standard(station, name, job.material, tolerance).changed(camera=reading)
     station.standards.add([standard], replace)
     return standard
-
-
-def standards_today(station: Station) -> list[Standard]:
-    """All of them, those of this booth's camera estimated again under its active profile."""
-    standards = station.standards.list()
-    if any(each.camera and each.camera.identity for each in standards):
-        with suppress(InputError, StoreError):  # they can be listed without a sound profile
-            return estimated_again(station.booth_profile(), station.stored_profile, standards)
-    return standards
 
 
 def _photograph_standard(station: Station, operator: Operator, job: Job) -> Photographs:

@@ -11,7 +11,7 @@ from profiles.store import Identity
 from station.acquisition.requests import Aim, SwitchLamp
 from station.estimation.difference import Repeatability
 from station.spectra.formats import tolerance_text
-from station.workflows.standards import standards_today
+from station.workflows.standard_records import standards_today
 
 
 @pytest.fixture

@@ -179,7 +179,7 @@ def export(
 @group.command("list")
 def list_standards(context: typer.Context, as_json: AsJson = False) -> None:
     """List the standards."""
-    from station.workflows.standards import standards_today
+    from station.workflows.standard_records import standards_today
 
     _print(standards_today(stored(context)), as_json)
 
