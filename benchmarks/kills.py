@@ -1,4 +1,4 @@
-"""Kill `calibrate` at random moments. Each time the store must verify, and the next run work."""
+"""Kill `calibrate` at random moments. Each time the home must verify, and the next run work."""
 
 import os
 import random
@@ -46,7 +46,7 @@ def kill_and_recover(home, *, after="", seconds=0.0, while_storing=False):
     while (left := processes_of(home)) and time.monotonic() < deadline:
         time.sleep(0.05)
     problems = [f"processes {left} were left"] if left else []
-    for words in (["profiles", "verify"], ["--sim", "calibrate"]):
+    for words in (["verify"], ["--sim", "calibrate"]):
         with start(home, *words) as run:
             said = run.communicate()[1]
         if run.returncode:
@@ -54,13 +54,13 @@ def kill_and_recover(home, *, after="", seconds=0.0, while_storing=False):
     return problems
 
 
-def main():
+def main(kills):
     chance, failures = random.Random(0), 0
     with tempfile.TemporaryDirectory() as folder:
         began = time.monotonic()
         start(Path(folder, "timing"), "--sim", "calibrate").communicate()
         whole = time.monotonic() - began
-        for kill in range(KILLS):
+        for kill in range(kills):
             # Every fifth starts from nothing, and so may die while it reads the reference.
             home = Path(folder, str(kill // 5))
             # Storing takes milliseconds, which chance alone would seldom hit.
@@ -69,9 +69,9 @@ def main():
             for problem in kill_and_recover(home, seconds=seconds, while_storing=storing):
                 failures += 1
                 print(f"kill {kill}: {problem}")
-    print(f"{KILLS} kills, {KILLS // 3} of them while storing: {failures} problems")
+    print(f"{kills} kills, {kills // 3} of them while storing: {failures} problems")
     sys.exit(bool(failures))
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else KILLS)
