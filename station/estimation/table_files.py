@@ -15,7 +15,7 @@ from station.spectra.formats.reading import read_table
 from station.spectra.formats.responses import has_responses
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array, Geometry, Indices
-from station.text import first_few
+from station.text import first_few, folded
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,7 @@ def standard_of_each(tables: Tables, names: Sequence[str]) -> Indices:
         typed, rows = table.texts(columns[0]), {"": -1}
         for name in filter(None, dict.fromkeys(typed)):
             exact = [row for row, each in enumerate(names) if each == name]
-            found = exact or [
-                n for n, each in enumerate(names) if each.casefold() == name.casefold()
-            ]
+            found = exact or [n for n, each in enumerate(names) if folded(each) == folded(name)]
             if not found:
                 raise InputError(
                     f"standard '{name}' is not in {tables.standards}, which has {first_few(names)}."

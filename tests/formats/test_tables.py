@@ -31,6 +31,7 @@ FORMS = {
     ),
     "tabs and old line ends": lambda v: text(grid(v), "\t", "\r"),
     "title and footnote": lambda v: "Lab 7, March\n\n" + text(grid(v), end="\n,,\n") + "By hand\n",
+    "no-break spaces": lambda v: text(grid(v)).replace(" ", "\xa0"),
     "percent": lambda v: text(grid(100 * v, "{}nm")),
     "percent signs": lambda v: text(
         [grid(v)[0]] + [[r[0]] + [c + "%" for c in r[1:]] for r in grid(100 * v)[1:]]

@@ -61,7 +61,7 @@ class Table:
         return [column for column, name in enumerate(self.keys) if re.fullmatch(pattern, name)]
 
     def texts(self, column: int) -> list[str]:
-        return [row[column].strip() for row in self.rows]
+        return [row[column].replace("\xa0", " ").strip() for row in self.rows]
 
     def first_filled(self, columns: Sequence[int]) -> list[str]:
         """For each row, the first of these cells that is not empty."""
