@@ -81,6 +81,7 @@ def test_a_full_disk_at_any_step_loses_nothing(store, identity, add, monkeypatch
         assert not list(store.root.rglob(".partial-*"))
 
 
+@pytest.mark.slow
 def test_two_processes_lose_nothing(home, store, identity):
     script = "for _ in range(15): measure(); calibrate()"
     with writer(home, script) as one, writer(home, script) as other:

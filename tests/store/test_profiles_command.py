@@ -3,6 +3,8 @@ import pytest
 from profiles.store import Identity
 from station.calibration.changes import Change, changes_between
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_empty_store(station, home):
     assert station("profiles", "list", "--json").json == []

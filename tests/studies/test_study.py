@@ -82,6 +82,7 @@ def test_work_spread_over_processes_keeps_its_order(monkeypatch):
     assert [result for result, _ in workers.each_timed(abs, range(0, -6, -1))] == list(range(6))
 
 
+@pytest.mark.slow
 def test_the_whole_study_and_its_report(make_pairs):
     pairs = make_pairs(40, dimensions=4)
     positions = np.column_stack(np.divmod(np.arange(40.0), 8))
