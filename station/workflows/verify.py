@@ -32,6 +32,7 @@ def known_damage(station: Station) -> list[Damage]:
     found = [Damage("profiles", each.message) for each in station.store.scan()[1]]
     try:
         found += records_damage(station.records.journal, station.records.raw_files, quick=True)
+        found += _lost_profiles(station, station.records)
     except InputError as error:  # old records that cannot be migrated
         found.append(Damage("records", str(error)))
     return list(dict.fromkeys([*found, *_last_found(station)]))
@@ -68,7 +69,12 @@ def _of_records(
     found = records_damage(
         records.journal, records.raw_files, raw_seconds=raw_seconds, suspects=suspects
     )
-    with suppress(InputError):  # found already
+    return found + _lost_profiles(station, records)
+
+
+def _lost_profiles(station: Station, records: Records) -> list[Damage]:
+    found = []
+    with suppress(InputError):  # damaged records are reported as such
         with records.journal.transaction() as entries:
             accepted = entries.accepted()
         for id in sorted(records.log.profiles_used() - station.store.ids()):

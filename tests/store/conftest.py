@@ -86,7 +86,10 @@ def log_one():
         digest = station.records.raw_files.keep(raw)
         region = Region(label="sample", camera=Reading(reflectance=[0.5] * 31))
         time = now() - timedelta(days=days_ago)
-        station.log.append(Measurement(regions=[region], captures=[{"D65": digest}], time=time))
+        profile = next(iter(station.store.active_ids()), None)
+        station.log.append(
+            Measurement(regions=[region], captures=[{"D65": digest}], time=time, profile=profile)
+        )
         return station.records.raw_files.path(digest)
 
     return logged

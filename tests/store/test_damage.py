@@ -40,6 +40,7 @@ HARMS = {
     "limit widened": widen_limit,
     "raw file missing": lambda home: next(home.glob("raw/*/*.raw")).unlink(),
     "raw folder missing": lambda home: shutil.rmtree(home / "raw"),
+    "profiles deleted": lambda home: shutil.rmtree(home / "profiles"),
     "history deleted": remove("profiles/*/history.json"),
 }
 
