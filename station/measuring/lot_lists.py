@@ -26,10 +26,10 @@ def read_lot_list(path: Path | str, encoding: str | None = None) -> LotList:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES or data.startswith(b"PK\3\4"):
             raise InputError("it is no list of lots: save one as text or CSV, a lot to a line.")
-        return _parsed(decode(data, encoding).text)
+        return parse_lot_list(decode(data, encoding).text)
 
 
-def _parsed(text: str) -> LotList:
+def parse_lot_list(text: str) -> LotList:
     lines = [line for line in text.splitlines() if line.strip() and line[:4].lower() != "sep="]
     separator = next((each for each in "\t;," if each in "".join(lines)), ",")
     try:

@@ -96,6 +96,16 @@ def white_facts(region: Region) -> dict[str, str]:
     }
 
 
+def piece_facts(region: Region) -> dict[str, str]:
+    """What the picture showed of it, besides its colour."""
+    facts = {
+        "Levelness": f"unlevel, {region.levelness}" if region.levelness else "",
+        "Threads": f"{region.cover:.0%} of the area" if region.cover else "",
+        "Left out": ", ".join(region.left_out),
+    }
+    return {name: value for name, value in facts.items() if value}
+
+
 def amendment_lines(measurement: Measurement) -> list[str]:
     return [
         f"{each.what}, {local_time(each.time)}, by {each.by}"

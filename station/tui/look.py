@@ -12,7 +12,9 @@ from textual.theme import Theme
 from drivers.errors import DeviceError
 from profiles.errors import StoreError
 from station.errors import Remedy, StationError, Step, explain
-from station.spectra.colorimetry import lab_to_xyz, screen_colour, white_point
+from station.records.reading import Reading
+from station.records.standards import Standard
+from station.spectra.colorimetry import lab_to_xyz, screen_colour, swatch, white_point
 from station.text import printable
 
 ACCENT, INK, MUTED, FAINT = "#6cb6ff", "#e4e4e4", "#9a9a9a", "#505050"
@@ -56,6 +58,13 @@ _KEYS = {
     Step.VERIFY: "verify the home from a terminal (Ctrl+Q leaves the station)",
     Step.RESTORE: "restore a backup from a terminal (Ctrl+Q leaves the station)",
 }
+# Options that are no field of a form.
+_OPTIONS = {
+    "find": "measure them as a tray (Ctrl+W)",
+    "region": "place a rectangle (Ctrl+N)",
+    "colours": "measure it as a print (Ctrl+W)",
+    "override": "measure again and give a reason",
+}
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -90,6 +99,15 @@ def figures(*headings: str) -> Table:
     return table
 
 
+def chip(shown: Reading | Standard, width: int = 3) -> Text:
+    return Text("█" * width, shown.swatch if isinstance(shown, Standard) else swatch(shown.values))
+
+
+def keyed(key: str, text: str, style: str = "") -> Text:
+    """A key, and what it does."""
+    return Text.assemble((f"{key} " * bool(key), f"bold {ACCENT}"), plain(text, style))
+
+
 def with_chips(text: str) -> Text:
     """A text that names a colour by its L*, a* and b* gets a chip of it in front."""
     if not (found := _LAB.search(text)):
@@ -121,5 +139,7 @@ def sentence(error: Exception | str) -> str:
 def _word(remedy: Remedy) -> str:
     if isinstance(remedy, Step):
         return _KEYS[remedy]
+    if remedy.name in _OPTIONS:
+        return _OPTIONS[remedy.name]
     field = f"“{remedy.name.replace('_', ' ').capitalize()}”"
     return f"set {field} to {remedy.value}" if remedy.value else f"tick {field}"

@@ -57,6 +57,7 @@ def rework(
     job: Job,
     shown: Measurement,
     what: str = "Changed the regions",
+    reason: str = "",
 ) -> Measurement:
     """Work it out by this job and these frames. A logged measurement is amended, not repeated.
 
@@ -78,7 +79,8 @@ def rework(
             regions[_identity(before)] = _still_settled(now, before)
         return again.changed(regions=[*regions.values()], operator=old.operator, void=old.void)
 
-    return station.log.amend(shown.id, Amendment(what=what, by=station.settings.person), amended)
+    amendment = Amendment(what=what, by=station.settings.person, reason=reason)
+    return station.log.amend(shown.id, amendment, amended)
 
 
 def _identity(region: Region) -> tuple[str, str, str | None]:

@@ -8,6 +8,18 @@ from station.tui.dialogs.form import Field, Form, Values
 from station.workflows.settle import decide
 from station.workflows.station import Station
 
+_REASON = Field("reason", "Reason", hint="it goes on record with your name")
+
+
+def correction_form(old: Measurement) -> Form[str]:
+    def accept(values: Values) -> str:
+        if not values["reason"]:
+            raise InputError("Give a reason, or press Esc.")
+        return str(values["reason"])
+
+    intro = "A piece gets another lot or standard than it was logged with."
+    return Form(f"Correct no. {old.id}", [_REASON], accept, "Record", intro)
+
 
 def decision_form(station: Station, shown: Measurement, only: Region | None) -> Form[Measurement]:
     """Gives the measurement with the decision on record. No decision is chosen beforehand."""
@@ -15,13 +27,14 @@ def decision_form(station: Station, shown: Measurement, only: Region | None) -> 
     def accept(values: Values) -> Measurement:
         if not values["action"]:
             raise InputError("Choose the decision with ← and →.")
-        return decide(station, values["action"], values["reason"], shown.id, only and only.label)
+        label = only.label if only else None
+        return decide(station, values["action"], values["reason"], shown.id, label)
 
     lot, verdict = (only.lot, only.verdict) if only else (shown.lot, shown.worst)
     actions = {"": "choose with ← →"} | {name: name for name in get_args(Action)}
     fields = [
         Field("action", "Decision", choices=actions),
-        Field("reason", "Reason", hint="it goes on record with your name"),
+        _REASON,
     ]
     title = f"Decide on lot {lot}" if lot else f"Decide on no. {shown.id}"
     intro = f"{verdict.summary}. The verdict stays as it is." if verdict else ""

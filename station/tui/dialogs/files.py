@@ -31,7 +31,7 @@ READING_FIELDS = [
 def source(values: Values, notes: list[str]) -> dict[str, Any]:
     """The arguments with which to read the file. `notes` gets what was left out."""
     return {
-        "path": _path(values["file"]),
+        "path": named_path(values["file"]),
         "scale": values["scale"] or None,
         "condition": values["condition"] or None,
         "extend": values["extend"],
@@ -46,7 +46,7 @@ async def ask_target(
     """A file that may be written: a new one, or one that the operator agrees to write over."""
 
     def accept(values: Values) -> Path:
-        path = _path(values["file"]).absolute()
+        path = named_path(values["file"]).absolute()
         require_target(path, suffixes, *sources, replace=True)  # writing over it is asked below
         return path
 
@@ -65,7 +65,7 @@ def _usual_encoding() -> str | None:
     return load_settings(Home().settings).encoding
 
 
-def _path(typed: str) -> Path:
+def named_path(typed: str) -> Path:
     if not typed.strip("'\""):
         raise InputError("Type the file's name, or browse for it with Ctrl+O.")
     return typed_path(typed)

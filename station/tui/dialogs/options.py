@@ -6,15 +6,31 @@ from station.calibration.profile import GENERAL, ProfileSummary, lamp_subsets
 from station.config.limits import FIXED
 from station.measuring.print_colours import parse_colours
 from station.tui.dialogs.form import Field, Form, Values
+from station.tui.dialogs.work import kind_of
 from station.workflows.job import Job
+
+_HOLES = {
+    "": "as the picture shows",
+    "yes": "lace, mesh or yarn: measure the threads",
+    "no": "none: measure all of it",
+}
+_NOT_FOR = {
+    "Sample": ("colours", "standard"),
+    "Print": ("threads", "grades"),
+    "Tray": ("colours", "standard", "grades"),
+    "Fastness": ("placements", "threads", "colours", "standard", "grades"),
+}
 
 
 def options_form(job: Job, details: ProfileSummary, standard: str | None) -> Form[Job]:
     def accept(values: Values) -> Job:
-        colours = parse_colours(values["colours"]) if values["colours"] else None
-        values |= {"colours": colours, "material": values["material"] or None}
-        # The first place is the chosen standard's.
-        values["standard"] = ["", *filter(None, map(str.strip, values["standard"].split(";")))]
+        values["material"] = values["material"] or None
+        if "colours" in values:
+            values["colours"] = parse_colours(values["colours"] or "auto")
+            # The first place is the chosen standard's.
+            values["standard"] = ["", *filter(None, map(str.strip, values["standard"].split(";")))]
+        if "threads" in values:
+            values["threads"] = {"yes": True, "no": False}.get(values["threads"])
         return replace(job, **values)
 
     lamps = {(): "the standard's, or else the usual ones"}
@@ -26,11 +42,15 @@ def options_form(job: Job, details: ProfileSummary, standard: str | None) -> For
         Field("placements", "Placements", job.placements, choices=counts),
         Field("lamps", "Lamps", tuple(job.lamps), choices={**lamps, **subsets}),
         Field("material", "Material", job.material, choices=materials),
-        Field("colours", "Colours of a print", job.colours or "", "their number, or auto"),
-        Field("standard", "Its other standards", "; ".join(job.standards[1:]), "name; name"),
+        Field(
+            "threads", "Holes", {True: "yes", False: "no", None: ""}[job.threads], choices=_HOLES
+        ),
+        Field("colours", "Colours", job.colours or "", "their number, or auto"),
+        Field("standard", "Further standards", "; ".join(job.standards[1:]), "name; name"),
         Field("grades", "Grey-scale grades", job.grades, "region 2 against region 1"),
         Field("sample", "Sample name", job.sample),
     ]
+    fields = [each for each in fields if each.key not in _NOT_FOR[kind_of(job)]]
     if standard:
         stated = f"lots have the dyes of {standard}"
         fields.insert(0, Field("same_recipe", "Same recipe", job.same_recipe, stated))
@@ -40,10 +60,13 @@ def options_form(job: Job, details: ProfileSummary, standard: str | None) -> For
 def summary(job: Job) -> str:
     parts = [
         job.same_recipe and "same recipe",
+        job.tray,
+        job.regions and "rectangle" + "s" * (len(job.regions) > 1),
+        job.threads is not None and ("threads" if job.threads else "no holes"),
         job.placements > 1 and f"{job.placements} placements",
         "+".join(job.lamps),
         job.material,
-        job.colours and f"{job.colours} colours",
+        job.colours not in (None, "auto") and f"{job.colours} colours",
         *job.standards[1:],
         job.grades and "grades",
         job.sample,

@@ -1,72 +1,68 @@
-"""Measuring a sample, and judging it as a batch."""
+"""Measuring what lies in the cabinet: taking its lot id, its frames, and logging the result."""
 
-import asyncio
 from asyncio import to_thread
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
-from textual import events, on
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from station.errors import CancelledError
-from station.imaging.box import Box
-from station.imaging.preview import preview
+from station.errors import InputError
+from station.measuring.lot_lists import parse_lot_list
 from station.tui.desk import Desk
-from station.tui.dialogs.options import options_form, summary
+from station.tui.dialogs.options import summary
 from station.tui.dialogs.override import ask_override
-from station.tui.dialogs.pick import Pick
-from station.tui.dialogs.question import Question, confirmation
-from station.tui.dialogs.standard import new_standard_form
-from station.tui.jobs import Failed, acting, flow, latest
+from station.tui.dialogs.question import Question
+from station.tui.dialogs.sample_files import RawPaths, raw_files_form
+from station.tui.dialogs.work import kind_of
+from station.tui.jobs import Failed, acting, flow
 from station.tui.look import MUTED, lines, plain
-from station.tui.panels.settling import SETTLING_KEYS, SettlingPanel, Sitting
-from station.tui.result.view import ResultView
+from station.tui.panels.choosing import CHOOSING_KEYS, ChoosingPanel
+from station.tui.panels.keeping import keep, write_report
+from station.tui.panels.regions import REGION_KEYS
+from station.tui.panels.settling import SETTLING_KEYS, Sitting
+from station.tui.panels.tray import TRAY_KEYS
 from station.tui.widgets.job_bar import JobBar
 from station.tui.widgets.lot_entry import LotEntry
-from station.tui.widgets.region_picker import RegionPicker
-from station.workflows.job import Job
 from station.workflows.measure import photograph, record, work_out
-from station.workflows.recipe import is_the_cameras_alone, restate_recipe
 from station.workflows.settle import read_lot
-from station.workflows.standards import keep_as_standard
-
-_SETTLE_SECONDS = 0.15  # a held arrow key moves the region many times
 
 
-class MeasurePanel(SettlingPanel):
-    PURPOSE = "Measure a sample, or judge a batch"
+class MeasurePanel(ChoosingPanel):
+    PURPOSE = "Measure a sample, a tray, a print or a fastness test"
     HELP = """\
-Type or scan a lot id at any time, and end it with Enter. Lay the sample in the cabinet, and press
-Enter again: the result is logged, and the line under it says what to do next.
-
-Arrows or a click move the region; Shift+arrows or a drag resize it. The result is worked out
-again from the same frames, and is logged only when you press Ctrl+S."""
+Type or scan a lot id, and end it with Enter. Lay the sample in the cabinet, and press Enter again:
+the result is logged, and the line under it says what to do next. A changed region is worked out
+from the same frames, and logged when you press Ctrl+S."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "measure", "Measure", id="measure"),
-        Binding("ctrl+l", "measure(False)", "Look", id="measure.look"),
+        Binding("ctrl+l", "look", "Look", id="measure.look"),
+        Binding("ctrl+f", "from_files", "Measure from raw files", show=False, id="measure.files"),
+        *CHOOSING_KEYS,
         *SETTLING_KEYS,
-        Binding("ctrl+t", "standard", "Choose the standard", show=False, id="measure.standard"),
-        Binding("ctrl+o", "options", "Options", show=False, id="measure.options"),
-        Binding("ctrl+y", "recipe", "State: same recipe", show=False, id="measure.recipe"),
-        Binding("ctrl+k", "keep", "As standard", id="measure.keep"),
+        Binding("ctrl+k", "report", "Report"),
+        Binding("ctrl+k", "keep", "Keep", id="measure.keep"),
+        *TRAY_KEYS,
+        *REGION_KEYS,
     ]
 
     def __init__(self, desk: Desk) -> None:
-        self.picker = RegionPicker()
-        super().__init__(desk, ResultView(self.picker))
-        self.lot = LotEntry(self._lot_typed)
-        self.options = Job()
+        super().__init__(desk)
+        self.lot = LotEntry(self._lot_typed, self._lot_finished)
         self._bar = JobBar(self.lot)
-        self._judged_by = desk.standard
         self._doing = ""  # what the banner says while a result is on its way
         self._next_lot_waits = False  # its id has come, so the last verdict is put away
         self._sample_is_free = False  # its frames are taken, though the result is not out
         self._enter_waits = False
+
+    @property
+    def unsaved(self) -> str:
+        return "The tray on screen is not logged." * self.has_handwork
 
     def content(self) -> ComposeResult:
         yield from (self._bar, self.result)
@@ -79,16 +75,18 @@ again from the same frames, and is logged only when you press Ctrl+S."""
 
     def load(self) -> None:
         if not acting(self):
-            self._judge_by(self.desk.standard)
+            self.judge_by(self.desk.standard)
         self.catch_up()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self.result.measurement
-        if action == "keep":
-            return bool(shown and len(shown.regions) == 1 and shown.lamps)
-        if action == "recipe" and not self._judged_by:
-            return False
-        return super().check_action(action, parameters)
+        possible = {
+            "keep": (shown and shown.lamps and not shown.fastness) or self.judges_a_print,
+            "report": shown and shown.fastness,
+            "lot_list": self.options.is_tray,
+            "instrument": shown or kind_of(self.options) == "Sample",
+        }
+        return bool(possible.get(action, True)) and super().check_action(action, parameters)
 
     def take_key(self, event: events.Key | events.Paste) -> bool:
         """An id may be scanned while a question waits, but its Enter must not answer that."""
@@ -99,7 +97,10 @@ again from the same frames, and is logged only when you press Ctrl+S."""
             return False
         if asking and key == "space" and not self.lot.typing:
             return False
-        if self.lot.take(event):
+        if self._takes_for_tray(event) or self.lot.take(event):
+            return True
+        if key == "escape" and self.picker.large:
+            self.picker.enlarge(False)
             return True
         if key != "enter" or asking:
             return False
@@ -111,61 +112,98 @@ again from the same frames, and is logged only when you press Ctrl+S."""
             self.tell(f"Still busy. Press Enter again once lot {self.lot.value} is in the cabinet.")
         return True
 
+    def _takes_for_tray(self, event: events.Key | events.Paste) -> bool:
+        """A pasted list, and the keys that shorten one."""
+        if not self.options.is_tray or self.lot.value:
+            return False
+        if isinstance(event, events.Paste):
+            if len(event.text.strip().splitlines()) < 2:
+                return False
+            try:
+                self.take_list(parse_lot_list(event.text))
+            except InputError as error:
+                self.tell(f"The pasted list is not taken: {error}")
+        elif event.key == "backspace":
+            self.take_back()
+        elif event.key == "escape" and self.listed and not self.picker.large:
+            self.clear_list()
+        else:
+            return False
+        return True
+
     def _lot_typed(self) -> None:
         """The last verdict must not stand beside the next lot's id. Erasing that brings it back."""
         self._enter_waits = False
-        if not acting(self):
+        if not acting(self) and not self.options.is_tray:
             self._next_lot_waits = bool(self.lot.value)
             self.draw()
 
+    def _lot_finished(self) -> None:
+        if self.options.is_tray:
+            self.scanned(self._take_lot())
+
     def draw(self) -> None:
-        self._bar.show(self._judged_by, summary(self.options), self.options.same_recipe)
-        sitting = None if self._next_lot_waits else self.sitting
-        earlier = self.picker.pixels is not None and not (sitting and sitting.photographs)
-        self.picker.border_title = "Earlier picture" if earlier else "Picture"
+        options = self.options
+        if options.is_tray and self.lot.value and not self.lot.typing:
+            self._lot_finished()  # it was typed before the tray was chosen
+            return
+        self._bar.show(kind_of(options), self.against, summary(options), options.same_recipe)
+        self.lot.prompt = "scan the lots" if options.is_tray else "scan the lot"
+        self.lot.refresh()
+        waits = (
+            bool(self.listed and not self.open_tray) if options.is_tray else self._next_lot_waits
+        )
+        sitting = None if waits else self.sitting
+        self._draw_picture(sitting)
         if sitting and (shown := sitting.measurement):
             before = self.result.measurement
             if shown.id and before and not before.id and self.lot.value == sitting.job.lot:
                 self.lot.put("")  # a look has been logged
-            if shown is not self.result.measurement:
-                boxes = self.picker.boxes
-                self.result.show(shown, boxes[self.picker.chosen] if len(boxes) > 1 else None)
+            if shown is not before:
+                self.result.show(shown, self.picker.chosen if sitting.keeps_choice else None)
             self.suggest()
             return
         if self.result.measurement:
             self.result.clear()
         self.problem.display = False
-        what = f"lot {self.lot.value}" if self.lot.value else "the sample"
-        ready = f"Lay {what} in the middle of the cabinet, and press Enter."
-        hint = "" if self.lot.value else "Type or scan its lot id first, if it has one."
-        if (last := self.sitting and self.sitting.measurement) and last.outcome:
-            hint = f"Before it: {last.lot or 'no lot id'}, {last.outcome}. Esc goes back to that."
+        self.briefing.show(options, self.listed)
+        self.briefing.visible = not (sitting and sitting.job.areas)  # it would flicker
+        ready, hint = self._invitation()
         said = [plain(self._doing or ready, "bold"), plain("" if self._doing else hint, MUTED)]
         self.result.banner.say(lines(*said))
+        self.refresh_bindings()
 
-    def _judge_by(self, standard: str | None) -> None:
-        """What was stated of one standard's recipe says nothing of another's."""
-        if standard != self._judged_by:
-            self.desk.standard = self._judged_by = standard
-            self.options = replace(self.options, same_recipe=False)
-            self.forget()
+    def _draw_picture(self, sitting: Sitting | None) -> None:
+        picker, current = self.picker, bool(sitting and sitting.photographs)
+        earlier = picker.pixels is not None and not current
+        picker.border_title = "Earlier picture" if earlier else "Picture"
+        picker.has_pieces = self.options.is_tray
+        picker.editable = current and not (self._doing or self.options.fastness)
+        picker.mark(picker.regions if sitting and sitting.measurement and current else ())
 
-    def _job(self, lot: str, override: str | None = None) -> Job:
-        return replace(
-            self.options,
-            regions=tuple(self.picker.boxes),
-            standard=self._judged_by and [self._judged_by, *self.options.standards[1:]],
-            lot=lot,
-            override=override,
-        )
+    def _invitation(self) -> tuple[str, str]:
+        if self.options.is_tray:
+            count = f" of {len(self.listed)}" * (len(self.listed) > 1)
+            what, hint = (
+                f"the tray{count}",
+                "Scan its lots first, or afterwards." * (not self.listed),
+            )
+        else:
+            what = f"lot {self.lot.value}" if self.lot.value else "the sample"
+            hint = "" if self.lot.value else "Type or scan its lot id first, if it has one."
+        if (last := self.sitting and self.sitting.measurement) and last.outcome:
+            lots = f"no. {last.id}" if self.options.is_tray else last.lot or "no lot id"
+            hint = f"Before it: {lots}, {last.outcome}. Esc goes back to that."
+        return f"Lay {what} in the cabinet, and press Enter.", hint
 
     @contextmanager
     def _measuring(self, lot: str, logged: bool) -> Iterator[None]:
         """The id goes with the sample. It comes back only if nothing is logged under it."""
         self.app.clear_notifications()  # they would cover the result
-        self._judge_by(self.desk.standard)
+        self.judge_by(self.desk.standard)
         self._doing = f"Measuring{f' lot {lot}' * bool(lot)}. Keep the sample still."
-        self._next_lot_waits = False
+        self._next_lot_waits = self.picker.moving = False
+        self.picker.enlarge(False)
         self.forget()
         try:
             yield
@@ -180,6 +218,9 @@ again from the same frames, and is logged only when you press Ctrl+S."""
         if not acting(self):
             self._measure(self._take_lot(), logged)
 
+    def action_look(self) -> None:
+        self.action_measure(logged=False)
+
     def _take_lot(self) -> str:
         lot = self.lot.value
         self.lot.put("")
@@ -187,119 +228,66 @@ again from the same frames, and is logged only when you press Ctrl+S."""
 
     @flow
     async def _measure(self, lot: str, logged: bool) -> None:
+        await self.leave_tray()
         await self._measure_one(lot, logged)
         while self._enter_waits:
             self._enter_waits = False
             await self._measure_one(self._take_lot(), logged=True)
-        if self.sitting and tuple(self.picker.boxes) != self.sitting.job.regions:
-            self._regions_changed()
 
-    async def _measure_one(self, lot: str, logged: bool) -> None:
+    @flow
+    async def action_from_files(self) -> None:
+        await self.leave_tray()
+        lamps: Sequence[str] = ()
+        with suppress(InputError):  # the file will say whose camera it is from
+            lamps = (await to_thread(self.station.booth_profile)).summary.lamps
+        files = await self.ask(raw_files_form(lamps))
+        await self._measure_one(self._take_lot(), logged=True, files=files)
+
+    async def _measure_one(self, lot: str, logged: bool, files: RawPaths | None = None) -> None:
         with self._measuring(lot, logged):
-            job = self._job(lot)
-            if job.standard or job.grades:
-                job = replace(job, override=await ask_override(self.app, self.station))
-            photographs = await self.job("Measuring", partial(photograph, self.station, job=job))
+            job = self.job_for(lot)
+            if files:
+                job = replace(job, raw_files=files, lamps=(), placements=1)
+            # The lamps are chosen for the listed standards too.
+            named = replace(
+                job, piece_standards=[each.standard for each in self.listed if job.is_tray]
+            )
+            if job.standards or job.grades or job.fastness or job.is_tray:
+                reason = await ask_override(self.app, self.station)
+                job, named = replace(job, override=reason), replace(named, override=reason)
+            photographs = await self.job("Measuring", partial(photograph, self.station, job=named))
             self._doing, self._sample_is_free = "Working it out.", True
-            frame = photographs.captures[0].main
-            self.picker.show(await to_thread(preview, frame), frame.size)
-            job = replace(job, regions=tuple(self.picker.boxes))
-            self.sitting = Sitting(job, photographs)  # a refused region can still be moved
+            await self.look_at(photographs)
+            self.sitting = Sitting(job, photographs)  # what is refused can still be marked by hand
             self.draw()
+            self.sitting = Sitting(job := await self.located(photographs, job), photographs)
             measurement = await to_thread(work_out, self.station, photographs, job)
-            if logged:
+            if logged and (not job.is_tray or self.is_complete(measurement)):
                 measurement = await to_thread(record, self.station, photographs, measurement)
-            await self.take(Sitting(job, photographs, measurement))
+            # The first piece is the first to be given its lot.
+            unnamed = job.is_tray and not measurement.lot
+            await self.take(Sitting(job, photographs, measurement, keeps_choice=unnamed))
 
     async def read_alone(self) -> None:
         lot = self._take_lot()
         with self._measuring(lot, logged=True):
-            job = self._job(lot)
+            job = self.job_for(lot)
             read = await self.by_instrument(partial(read_lot, self.station, job=job))
             await self.take(Sitting(job, None, read))
 
-    @on(RegionPicker.Changed)
-    def _regions_changed(self) -> None:
-        if not acting(self):
-            self._work_out_again()
-
-    @latest
-    async def _work_out_again(self) -> None:
-        if self._next_lot_waits or not (old := self.sitting) or not (frames := old.photographs):
-            return
-        self.sitting = sitting = Sitting(self._job(old.job.lot, old.job.override), frames)
-        self.result.clear()
-        self.result.banner.say(plain("Working it out from the same frames.", MUTED))
-        await asyncio.sleep(_SETTLE_SECONDS)
-        measurement = await to_thread(work_out, self.station, frames, sitting.job)
-        if self.sitting is sitting:
-            self.sitting = replace(sitting, measurement=measurement)
-            self.draw()
-
-    @on(ResultView.Chosen)
-    def _region_chosen(self, message: ResultView.Chosen) -> None:
-        if message.region.box in self.picker.boxes and message.region.box:
-            self.picker.chosen = self.picker.boxes.index(Box(*message.region.box))
-            self.picker.refresh()
-
     @flow
-    async def action_standard(self) -> None:
-        standards = await to_thread(self.station.standards.list)
-        labels = {"": "No standard: just measure"}
-        labels |= {each.name: f"{each.name}   {each.tolerance}" for each in standards}
-        self._judge_by(await self.ask(Pick("Judge against", labels, self._judged_by)) or None)
-
-    @flow
-    async def action_options(self) -> None:
-        profile, old = await to_thread(self.station.booth_profile), self.options
-        new = await self.ask(options_form(old, profile.summary, self._judged_by))
-        self.options = replace(new, same_recipe=old.same_recipe)
-        if (old.lamps, old.placements) != (new.lamps, new.placements):
-            self.forget()
-        if new.same_recipe != old.same_recipe:
-            await self._state_recipe(new.same_recipe)
-        self.draw()
-        if replace(new, same_recipe=old.same_recipe) != old:
-            self._work_out_again()
-
-    @flow
-    async def action_recipe(self) -> None:
-        await self._state_recipe(not self.options.same_recipe)
-
-    async def _state_recipe(self, same: bool) -> None:
-        """It holds for the lots to come, and for the one on screen where it could matter."""
-        self.options = replace(self.options, same_recipe=same)
-        self.draw()
-        sitting, shown = self.sitting, self.result.measurement
-        if not (sitting and sitting.photographs and shown and shown.worst):
-            return
-        if shown.same_recipe == same or not is_the_cameras_alone(shown):
-            return
-        if shown.id and same and not shown.worst.is_open:
-            return
-        if shown.id and not same:
-            asked = "The lot on screen was judged on that statement. Withdraw it for that lot too?"
-            if not await self.app.push_screen_wait(confirmation(asked, "Withdraw", "It stands")):
-                raise CancelledError
-        job = replace(sitting.job, same_recipe=same)
-        again = await to_thread(restate_recipe, self.station, sitting.photographs, job, shown)
-        await self.take(Sitting(job, sitting.photographs, again))
+    async def action_report(self) -> None:
+        await write_report(self)
 
     @flow
     async def action_keep(self) -> None:
-        if not (self.sitting and (photographs := self.sitting.photographs)):
-            return
-        intro, lot = "The region on screen becomes the standard.", self.sitting.job.lot
-        new = await self.ask(new_standard_form(self.station, "Keep", intro))
-        job = self._job(lot, await ask_override(self.app, self.station))
-        job = replace(job, standard=None, sample=new.name, same_recipe=False)
-        keep = partial(keep_as_standard, self.station, photographs, replace=new.replace)
-        await to_thread(keep, new.name, job, new.tolerance)
-        if self.lot.value == lot:
-            self.lot.put("")
-        self._judged_by = None  # a standard that is replaced is a new one too
-        self._judge_by(new.name)
-        self.tell(f"Batches are now judged against {new.name}.")
+        lot = self.sitting.job.lot if self.sitting else ""
+        if name := await keep(self, self.judged_by):
+            if self.lot.value == lot:
+                self.lot.put("")
+            self.judged_by = None  # a standard that is replaced is a new one too
+            self.take_up(name)
+            self.tell(f"Batches are now judged against {name}.")
 
     def on_failed(self, message: Failed) -> None:
         """In the banner, where a verdict would be looked for. A failed further step keeps that."""

@@ -1,5 +1,6 @@
 """The answer, readable from across the room."""
 
+import re
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -8,13 +9,14 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.widget import Widget
 from textual.widgets import Static
 
+from station.quality.fastness_methods import FastnessResult
 from station.quality.verdict import Verdict
 from station.records.measurement import Measurement, Region
 from station.reports.result_rows import breaches, probability
 from station.spectra.colorimetry import lab_to_lch, swatch
 from station.times import local_time
 from station.tui.look import BAD, DOUBT, FAINT, MUTED, lines, plain
-from station.tui.result.region_rows import has_several_lots
+from station.tui.result.pieces import alone, has_pieces
 
 _LETTERS = {
     "A": ("▄▀▀▄", "█▄▄█", "█  █"),
@@ -75,7 +77,9 @@ class _Swatches(Widget):
         row = Text.assemble(*((" " * width, f"on {each}") for each in self._colours.values()))
         if len(self._colours) < 2:
             return lines(row, row, row)
-        names = (name if width > len("standard") else _SHORT[name] for name in self._colours)
+        names = (
+            name if width > len("standard") else _SHORT.get(name, name) for name in self._colours
+        )
         return lines(row, row, plain("".join(name.center(width) for name in names), MUTED))
 
 
@@ -98,27 +102,36 @@ class Banner(VerticalGroup):
         self.detail.update(text)
 
     def show(self, measurement: Measurement, region: Region, observer: int) -> None:
-        if has_several_lots(measurement):
-            measurement = measurement.changed(regions=[region])
+        piece = f"piece {region.area_label}" * has_pieces(measurement)
+        measurement = alone(measurement, region)
         outcome, deciding = measurement.outcome, measurement.deciding_region
         standard, verdict = deciding.standard, deciding.verdict
         self.set_classes(f"-judged -{outcome}" if outcome else "-measured")
-        names = [outcome and outcome.upper(), measurement.sample]
+        names = [outcome and outcome.upper(), piece, measurement.sample]
         names += [measurement.lot and f"lot {measurement.lot}"]
-        names += [f"against {standard.name}" if standard else ""]
+        against = standard.name if standard else ""
+        if against and deciding.area_fraction:  # a print's colours are named after it: rose/2
+            against = re.sub(r"/\d+$", "", against)
+        names += [against and f"against {against}"]
         names += ["same recipe" * measurement.same_recipe, measurement.override and "OVERRIDE"]
         names += ["VOID" * measurement.void]
         self.border_title = plain(" · ".join(filter(None, names)))
         logged = f"logged as no. {measurement.id}" if measurement.id else "NOT LOGGED"
         self.border_subtitle = f"{local_time(measurement.time)} · {logged}"
+        self.word.update(_large(outcome or ""))
+        self.gauge.update("")
+        self._give_reasons(*_failures(measurement), *_decision(measurement, deciding))
+        if measurement.fastness:
+            self._show_grades(measurement, measurement.fastness, region)
+            return
         if not (outcome and standard and verdict):
             self._show_colour(measurement, region, observer)
             return
         tolerance = standard.tolerance.applied_to(standard.target)[0]
-        self.word.update(_large(outcome))
-        self.gauge.update("" if outcome == "withheld" else _gauge(verdict, tolerance.limit))
+        by_colour = outcome == verdict.outcome != "withheld"  # and not by what is missing
+        self.gauge.update(_gauge(verdict, tolerance.limit) if by_colour else "")
         self.swatches.show(standard=standard.swatch, batch=swatch(deciding.reading.values))
-        chance = probability(verdict) if outcome != "withheld" else ""
+        chance = probability(verdict) if by_colour else ""
         figures = f"ΔE {verdict.delta_e:.2f} ± {verdict.margin:.2f}"
         self.detail.update(
             lines(
@@ -129,13 +142,30 @@ class Banner(VerticalGroup):
                 plain(f"{tolerance.formula_name}, {tolerance.illuminant}", MUTED),
             )
         )
-        self.reasons.update(lines(*_reasons(measurement, deciding, verdict)))
+        self._give_reasons(*_reasons(measurement, deciding, verdict))
+
+    def _give_reasons(self, *reasons: Text) -> None:
+        self.reasons.update(lines(*reasons))
+        self.set_class(bool(reasons), "-reasoned")
+
+    def _show_grades(self, measurement: Measurement, test: FastnessResult, tested: Region) -> None:
+        untested = next((r for r in measurement.regions if r.label == tested.original), tested)
+        self.swatches.show(
+            before=swatch(untested.reading.values), after=swatch(tested.reading.values)
+        )
+        stains = sorted((p for p in test.parts if p.fibre), key=lambda part: part.grade.value)
+        said = [f"Change in colour {p.grade.label}" for p in test.parts if not p.fibre]
+        said += [f"Staining {p.grade.label}, on {p.fibre}" for p in stains[:1]]
+        self.detail.update(
+            lines(*(plain(each, "bold") for each in said), plain(test.method.name, MUTED))
+        )
 
     def _show_colour(self, measurement: Measurement, region: Region, observer: int) -> None:
         reading = region.reading
         lab = reading.lab("D65", observer)
         _, chroma, hue = lab_to_lch(lab)
         self.swatches.show(sample=swatch(reading.values))
+        nearest = region.suggested and f"Not judged. The nearest standard is {region.suggested}."
         grades = [f"{kind} {grade.label}" for kind, grade in measurement.grades.items()]
         self.detail.update(
             lines(
@@ -143,14 +173,16 @@ class Banner(VerticalGroup):
                 plain(f"C* {chroma:.2f}  h {hue:.1f}°  for D65/{observer}°"),
                 plain(f"Grades: {', '.join(grades)}", "bold")
                 if grades
-                else plain(reading.provenance, MUTED),
+                else plain(nearest or reading.provenance, MUTED),
             )
         )
 
 
 def _reasons(measurement: Measurement, region: Region, verdict: Verdict) -> Iterator[Text]:
     """How it differs, which limit it breaks, what the camera said, and what was decided."""
-    which = f"Region {region.label}: " * (len(measurement.regions) > 1)
+    yield from _failures(measurement)
+    kind = "Colour" if region.area_fraction else "Region"
+    which = f"{kind} {region.label}: " * (len(measurement.regions) > 1)
     words = plain(which + verdict.words[:1].upper() + verdict.words[1:], "bold")
     words.highlight_regex("A metamer[^;]*", DOUBT)
     yield words.append(f" · {verdict.strength}" * bool(verdict.strength), "not bold")
@@ -162,6 +194,18 @@ def _reasons(measurement: Measurement, region: Region, verdict: Verdict) -> Iter
     if region.instrument_verdict and (camera := region.camera_verdict):
         said = f"{camera.outcome.upper()}, ΔE {camera.delta_e:.2f} ± {camera.margin:.2f}"
         yield plain(f"The camera said {said}", MUTED)
+    yield from _decision(measurement, region)
+
+
+def _failures(measurement: Measurement) -> Iterator[Text]:
+    """What fails it besides a difference in colour."""
+    under = measurement.fastness.failures if measurement.fastness else ()
+    if found := [*measurement.failures, *map(str, under)]:
+        said, more = "; ".join(found[:_MOST_BREACHES]), len(found) - _MOST_BREACHES
+        yield plain(said[0].upper() + said[1:] + f"; and {more} more" * (more > 0), BAD)
+
+
+def _decision(measurement: Measurement, region: Region) -> Iterator[Text]:
     if region.decision:
         decided = (a for a in reversed(measurement.amendments) if a.what.startswith("Decided"))
         own = (a for a in decided if a.what.endswith((region.decision, f" {region.label}")))

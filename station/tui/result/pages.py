@@ -12,28 +12,26 @@ from textual.widgets import Static
 from station.quality.verdict import Verdict
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
-from station.records.standards import Standard
 from station.reports.result_rows import (
     ILLUMINANT_HEADINGS,
     amendment_lines,
     illuminant_rows,
+    piece_facts,
     result_notes,
     verdict_facts,
     white_facts,
 )
 from station.reports.rows import measurement_facts
-from station.spectra.colorimetry import E308_TABLE, REPORTED_ILLUMINANTS, lab_to_lch, swatch
+from station.spectra.colorimetry import E308_TABLE, REPORTED_ILLUMINANTS, lab_to_lch
 from station.times import local_time
 from station.tui.look import ACCENT, BAD, MUTED, facts, figures, marked, plain
+from station.tui.look import chip as chip
 from station.tui.result.ab_plot import AbPlot
+from station.tui.result.region_rows import RegionRows
 from station.tui.widgets.spectrum import AbsorptionPlot, DifferencePlot, SpectrumPlot
 
 _TWO_COLUMNS = 84  # cells
 _ROWS_OF_A_PAGE = 11
-
-
-def chip(shown: Reading | Standard, width: int = 3) -> Text:
-    return Text("█" * width, shown.swatch if isinstance(shown, Standard) else swatch(shown.values))
 
 
 def colour_table(reading: Reading, observer: int) -> Table:
@@ -80,7 +78,9 @@ class Pages(Vertical):
         self.absorption, self.colour = AbsorptionPlot(), _TextPage("Colour", "colour")
         self.details, self._index = _TextPage("Details", "details"), Static(classes="index")
         self.white = _TextPage("Whiteness", "white")
+        self.regions = RegionRows()
         self._names: dict[Widget, str] = {
+            self.regions: "All",
             self.limits: "ΔE",
             self.ab: "a*b*",
             self.white: "W",
@@ -107,7 +107,7 @@ class Pages(Vertical):
 
     def turn(self, by: int) -> None:
         """Text that is longer than its place is scrolled through first."""
-        in_view = [page for page in self._names if page.display]
+        in_view = [page for page in self._names if page.display and page is not self.regions]
         for page in in_view:
             if page.scroll_y < page.max_scroll_y if by > 0 else page.scroll_y > 0:
                 page.scroll_relative(y=by * (page.size.height - 1), animate=False, immediate=True)
@@ -149,6 +149,10 @@ class Pages(Vertical):
             lab_only = ", standard given as Lab" * (not standard.reading)
             self.limits.border_subtitle = f"{applied.formula_name}, {applied.observer}°{lab_only}"
             offered[:0] = [self.limits, self.ab]
+        if measurement.fastness:  # a grade is no question of dyes
+            offered = [self.colour, self.details]
+        if len(measurement.regions) > 1:
+            offered.insert(0, self.regions)
         if not self._offered:  # a new result starts on its first page
             self._wanted = None
         self._offered = offered
@@ -157,8 +161,15 @@ class Pages(Vertical):
     def _arrange(self) -> None:
         width, height = self.size
         rows = min(max(height // _ROWS_OF_A_PAGE, 1), 3)
-        places = min(2 * rows, len(self._offered)) if width >= _TWO_COLUMNS and rows > 1 else 1
+        side_by_side = width >= _TWO_COLUMNS and rows > 1
+        # The table of regions takes the whole width, and two rows if it is long.
+        listed = self.regions in self._offered
+        spanned = listed * (2 if rows > 2 and len(self.regions.listed) > _ROWS_OF_A_PAGE - 3 else 1)
+        places = min(2 * (rows - spanned) + listed, len(self._offered)) if side_by_side else 1
+        self.regions.styles.column_span = 2 if side_by_side else 1
+        self.regions.styles.row_span = max(spanned * side_by_side, 1)
         wanted = (
+            self.regions,
             self.limits,
             self.ab,
             self.white,
@@ -184,10 +195,11 @@ def _details(measurement: Measurement, region: Region) -> list[RenderableType]:
     notes, rows = result_notes(measurement), dict[str, object]()
     if verdict := region.verdict:
         rows["da* db*"] = f"{verdict.da:+z.2f}  {verdict.db:+z.2f}"
-    for kind, grade in measurement.grades.items():
+    for kind, grade in (region.grades or measurement.grades).items():
         rows[kind.capitalize()] = f"grade {grade.label} ({grade.value:.2f})"
     if len(measurement.regions) > 1:
         rows["Region"] = region.title
+    rows |= piece_facts(region)
     rows |= measurement_facts(measurement) | {"Time": local_time(measurement.time)}
     return [
         *(marked("note", note) for note in notes.unusual),

@@ -1,6 +1,7 @@
 """Real pixels, in terminals that speak Kitty's protocol or Sixel."""
 
 import os
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +44,9 @@ def image_widget() -> Any:
     return Image
 
 
-def sharp_image(seen: Pixels, plain: Pixels, drawn: Pixels, glyphs: Glyphs) -> "Image":
+def sharp_image(
+    seen: Pixels, plain: Pixels, drawn: Pixels, glyphs: Glyphs, overlay: Callable[[Pixels], Pixels]
+) -> "Image":
     """`seen` in full detail, under the glyphs and those dots of `drawn` that are not `plain`."""
     from PIL import Image, ImageDraw
 
@@ -53,7 +56,7 @@ def sharp_image(seen: Pixels, plain: Pixels, drawn: Pixels, glyphs: Glyphs) -> "
     mask, marks = (
         cv2.resize(each, size, interpolation=cv2.INTER_NEAREST) for each in (changed, drawn)
     )
-    sharp = cv2.resize(seen, size, interpolation=cv2.INTER_AREA)
+    sharp = overlay(np.asarray(cv2.resize(seen, size, interpolation=cv2.INTER_AREA), np.uint8))
     image = Image.fromarray(np.where(mask[..., None], marks, sharp))
     pen = ImageDraw.Draw(image)
     for (column, row), glyph in glyphs.items():

@@ -15,9 +15,10 @@ _ENDINGS = ("enter", "tab")  # what scanners send after an id
 class LotEntry(Widget):
     """It never has the focus. Keys are handed to it one by one, so none can overtake another."""
 
-    def __init__(self, changed: Callable[[], None]) -> None:
+    def __init__(self, changed: Callable[[], None], finished: Callable[[], None]) -> None:
         super().__init__(id="lot")
-        self._changed = changed
+        self._changed, self._finished = changed, finished
+        self.prompt = "scan the lot"
         self._text, self.typing = "", False
 
     @property
@@ -48,11 +49,13 @@ class LotEntry(Widget):
             return False
         if self.value != before:
             self._changed()
+        if self.value and not self.typing:
+            self._finished()
         return True
 
     def render(self) -> Text:
         if not self._text:
-            return plain("type or scan", MUTED)
+            return plain(self.prompt, MUTED)
         room = max(self.size.width - 1, 2)
         shown = plain(
             self._text if len(self._text) <= room else "…" + self._text[1 - room :], "bold"

@@ -46,6 +46,7 @@ class PictureView(Widget):
         self._strips: list[Strip] = []
         self._image = self.image_widget() if self.image_widget else None
         self._imaged: object = None  # what it was last made from
+        self._edition = 0  # counts changes to what the overlay shows
 
     def compose(self) -> ComposeResult:
         if self._image:
@@ -57,7 +58,15 @@ class PictureView(Widget):
         self.pixels, self.frame_size = pixels, frame_size
         if (whole := view or Box(0, 0, *frame_size)) != self._whole:
             self.zoom, self.view, self._whole = 1.0, whole, whole
+        self.repaint()
+
+    def repaint(self) -> None:
+        self._edition += 1
         self.refresh()
+
+    @property
+    def has_real_pixels(self) -> bool:
+        return self._image is not None
 
     @property
     def of_interest(self) -> Array:
@@ -90,6 +99,10 @@ class PictureView(Widget):
         corner = np.clip(np.round(middle - size / 2), origin, origin + whole - size)
         self.view = Box(*map(int, corner), *map(int, size))
         self.refresh()
+
+    def overlay(self, rgb: Pixels) -> Pixels:
+        """The view with what is laid over it, in as fine a grain as the terminal has."""
+        return rgb
 
     def draw(self, dots: Pixels) -> Glyphs:
         """Draw on the dots, and return the characters to lay over them."""
@@ -141,10 +154,11 @@ class PictureView(Widget):
         dots = np.asarray(
             cv2.resize(seen, (columns, 2 * rows), interpolation=cv2.INTER_AREA), np.uint8
         )
+        dots = dots if self._image else self.overlay(dots)
         plain, glyphs = dots.copy(), self.draw(dots)
         if self._image:
             # Showing the image paints this widget again, which must not make another.
-            if (source := (self.view, self.size, dots.tobytes(), glyphs)) != self._imaged:
+            if (source := (self._edition, self.view, dots.tobytes(), glyphs)) != self._imaged:
                 self._imaged = source
                 self.call_later(self._show_image, seen, plain, dots, glyphs)
             return []
@@ -161,7 +175,7 @@ class PictureView(Widget):
         if image := self._image:
             image.styles.width, image.styles.height = self._extent
             image.styles.offset, image.display = self._margin, True
-            image.image = sharp_image(seen, plain, drawn, glyphs)
+            image.image = sharp_image(seen, plain, drawn, glyphs, self.overlay)
 
 
 @lru_cache(maxsize=16384)  # making styles is most of the work, and few change between paints

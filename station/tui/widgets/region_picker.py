@@ -1,5 +1,6 @@
-"""The picture on which regions are picked."""
+"""The picture on which regions are chosen, added, dropped, merged and moved."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -8,114 +9,207 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from station.imaging.box import Box
+from station.masks.pieces import MOST_PIECES
+from station.measuring.areas import Area, Areas
 from station.spectra.types import Array
 from station.tui.widgets.picture import ARROWS as ARROWS
-from station.tui.widgets.picture import Glyphs, PictureView, Pixels
+from station.tui.widgets.region_picture import RegionPicture
 
 _STEPS_ACROSS = 50
-_MOST_REGIONS = 9  # each is labelled by one digit
+_INNER = 0.5  # of a found piece's box each way: a rectangle that lies clear of its edges
+_LEFT_BUTTON = 1
 
 
-class RegionPicker(PictureView, can_focus=True):
+class RegionPicker(RegionPicture, can_focus=True):
+    """With several regions the arrows choose one, until Tab sets them to moving it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(k, f"move{step}", "Move the region", show=False) for k, step in ARROWS.items()),
         *(
             Binding(f"shift+{key}", f"grow{step}", "Resize the region", show=False)
             for key, step in ARROWS.items()
         ),
-        Binding("ctrl+n", "add", "Add a region", show=False, id="region.add"),
-        Binding("delete", "remove", "Remove the region", show=False, id="region.remove"),
+        Binding("tab", "moving", "Arrows move the region, or choose", show=False, id="region.move"),
+        Binding("ctrl+n", "add", "Add a rectangle", show=False, id="region.add"),
+        Binding("delete", "drop", "Drop the region", show=False, id="region.drop"),
     ]
 
+    @dataclass
     class Changed(Message):
-        pass
+        before: Areas
+        slight: bool = False  # one step of a move
+
+    @dataclass
+    class Pointed(Message):
+        label: str
+        for_menu: bool = False
+
+    @dataclass
+    class Enlarged(Message):
+        large: bool
 
     def __init__(self) -> None:
-        super().__init__("Picture", "No picture yet")
-        self.boxes: list[Box] = []
-        self.chosen = 0
+        super().__init__()
+        self.editable = False
+        self.has_pieces = False  # each region is a sample of its own
+        self.moving = self.large = False
         self._pressed: Array | None = None
-        self._dragged = False
+        self._held: Area | None = None  # as it lay when the button went down
+        self._before_drag: Areas | None = None
 
-    def show(self, pixels: Pixels, frame_size: tuple[int, int], view: Box | None = None) -> None:
-        if frame_size != self.frame_size:
-            self.boxes, self.chosen = [Box.central(frame_size)], 0
-        self.border_subtitle = "←↑↓→ move, ^z zoom"
-        super().show(pixels, frame_size, view)
+    def put(self, areas: Areas) -> None:
+        self.areas, self.regions = areas, ()
+        if not self.chosen_area:
+            self.chosen = next((area.label for area in areas), "")
+        self.repaint()
 
-    @property
-    def of_interest(self) -> Array:
-        return np.asarray(self.boxes[self.chosen].corners.mean(axis=0))
+    def change(self, areas: Areas, chosen: str | None = None, *, slight: bool = False) -> None:
+        before, self.chosen = self.areas, chosen or self.chosen
+        self.put(areas)
+        if self._pressed is None:  # a drag is one change, when it ends
+            self.post_message(self.Changed(before, slight))
+
+    def repaint(self) -> None:
+        super().repaint()
+        if self.pixels is not None:
+            moves = "←↑↓→ move" + ", Tab done" * self.moving
+            arrows = moves if self.check_action("move", ()) and self.chosen_area else ""
+            self.border_subtitle = (
+                arrows if self.moving else ", ".join(filter(None, [arrows, "^z zoom"]))
+            )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self.boxes)
+        if action in ("zoom", "pan"):
+            return self.pixels is not None
+        if action == "move":
+            return self.editable and (self.moving or not self._has_choice)
+        return self.editable and (action != "moving" or self._has_choice)
+
+    @property
+    def _has_choice(self) -> bool:
+        return self.has_pieces or len(self.areas) > 1 or len(self.regions) > 1
+
+    def action_zoom(self) -> None:
+        """The first step gives the picture all the room there is."""
+        was_large = self.large
+        if was_large:
+            super().action_zoom()
+        self.enlarge(not was_large or self.zoom > 1)
+
+    def enlarge(self, large: bool) -> None:
+        self.large = large
+        if not large:
+            self._look_at(self.of_interest, 1)
+        self.post_message(self.Enlarged(large))
+
+    def action_moving(self) -> None:
+        self.moving = not self.moving
+        self.repaint()
 
     def action_move(self, right: int, down: int) -> None:
-        x, y, width, height = self.boxes[self.chosen]
-        self._put(x + right * self._step, y + down * self._step, width, height)
+        x, y, width, height = self._rectangle
+        self._place(x + right * self._step, y + down * self._step, width, height)
 
     def action_grow(self, right: int, down: int) -> None:
-        x, y, width, height = self.boxes[self.chosen]
+        x, y, width, height = self._rectangle
         wider, taller = right * self._step, down * self._step
         if min(width + wider, height + taller) >= self._step:
-            self._put(x - wider / 2, y - taller / 2, width + wider, height + taller)
+            self._place(x - wider / 2, y - taller / 2, width + wider, height + taller)
 
     def action_add(self) -> None:
-        if len(self.boxes) < _MOST_REGIONS:
-            x, y, width, height = last = self.boxes[self.chosen]
-            self.boxes.append(last)
-            self.chosen = len(self.boxes) - 1
-            self._put(x + width + self._step, y, width, height)
+        """Beside the chosen one. A sample that was found gives way to it."""
+        x, y, width, height = self._rectangle
+        area = self.chosen_area
+        if area and (self.has_pieces or area.outline is None or len(self.areas) > 1):
+            self.moving = True
+            self._add(area.box.x + area.box.width + self._step, y, width, height)
+        else:
+            self._place(x, y, width, height)
 
-    def action_remove(self) -> None:
-        """The last one goes back to the middle."""
-        del self.boxes[self.chosen]
-        self.boxes = self.boxes or [Box.central(self.frame_size)]
-        self.chosen = len(self.boxes) - 1
-        self._put(*self.boxes[-1])
+    def action_drop(self) -> None:
+        if area := self.chosen_area:
+            rest, index = self.areas.dropped(area.label), self.areas.items.index(area)
+            self.moving = False
+            self.change(rest, rest.items[min(index, len(rest) - 1)].label if rest else None)
+
+    def merge(self, label: str) -> None:
+        if (area := self.chosen_area) and self.has_pieces and label != area.label:
+            self.change(self.areas.merged(area.label, label))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if self.boxes:
-            self._pressed, self._dragged = self.pointed_at(event), False
+        if self.pixels is None:
+            return
+        label = self.label_at(point := self.pointed_at(event))
+        if label and event.ctrl and self.editable:
+            self.merge(label.partition(".")[0])
+            return
+        if label:
+            self.mark(self.regions, label)
+        if label or event.button != _LEFT_BUTTON:
+            self.post_message(self.Pointed(self.chosen, for_menu=event.button != _LEFT_BUTTON))
+        if self.editable and event.button == _LEFT_BUTTON:
+            self._pressed, self._before_drag = point, self.areas
+            self._held = self.chosen_area if label else None
             self.capture_mouse()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        if self._pressed is not None:
-            ends = np.array([self._pressed, self.pointed_at(event)])
-            if self._dragged or np.ptp(ends, axis=0).any():
-                self._dragged = True
-                self._put(*ends.min(axis=0), *np.ptp(ends, axis=0))
+        """A drag moves a rectangle. Elsewhere it draws one, which on a tray's floor is new."""
+        if self._pressed is None:
+            return
+        ends, begun = np.array([self._pressed, self.pointed_at(event)]), self._dragged
+        if not (begun or np.ptp(ends, axis=0).any()):
+            return
+        drawn = (*ends.min(axis=0), *np.ptp(ends, axis=0))
+        if self._held and self._held.outline is None:
+            self._place(*(self._held.box[:2] + ends[1] - ends[0]), *self._held.box[2:])
+        elif self.has_pieces and not (self._held or begun):
+            self._add(*drawn)
+        else:
+            self._place(*drawn)
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
-        """A drag draws the chosen region anew, and a click moves it there."""
+        """A click on the floor brings one sample's rectangle there."""
         self.on_mouse_move(events.MouseMove.from_event(self, event))
-        if self._pressed is not None and not self._dragged:
-            (x, y), (_, _, width, height) = self._pressed, self.boxes[self.chosen]
-            self._put(x - width / 2, y - height / 2, width, height)
+        if self._pressed is None or self._before_drag is None:
+            return
+        area = self.chosen_area
+        stays = self.has_pieces or self._held or (area and area.outline is not None)
+        if not (self._dragged or stays):
+            (x, y), (_, _, width, height) = self._pressed, self._rectangle
+            self._place(x - width / 2, y - height / 2, width, height)
+        if self._dragged:
+            self.post_message(self.Changed(self._before_drag))
         self._pressed = None
         self.release_mouse()
 
-    def draw(self, dots: Pixels) -> Glyphs:
-        glyphs: Glyphs = {}
-        for index in sorted(range(len(self.boxes)), key=lambda index: index == self.chosen):
-            ends = self.to_dots(self.boxes[index].corners[[0, 2]]) // (1, 2)
-            # A side on the picture's edge stays in view. One that a zoom leaves outside does not.
-            ends -= ends == (dots.shape[1], len(dots) // 2)
-            (left, top), (right, bottom) = ends.astype(int).tolist()
-            across, down, *corners = list("━┃┓┗┛" if index == self.chosen else "┄┆┐└┘")
-            glyphs |= {(x, y): down for x in (left, right) for y in range(top, bottom)}
-            glyphs |= {(x, y): across for y in (top, bottom) for x in range(left, right)}
-            glyphs |= zip([(right, top), (left, bottom), (right, bottom)], corners, strict=True)
-            glyphs[left, top] = str(index + 1)
-        return glyphs
+    @property
+    def _dragged(self) -> bool:
+        return self.areas is not self._before_drag
+
+    @property
+    def _rectangle(self) -> Box:
+        area = self.chosen_area
+        return self.as_rectangle(area) if area else Box.central(self.frame_size)
+
+    def as_rectangle(self, area: Area) -> Box:
+        return area.box if area.outline is None else area.box.grown(_INNER, self.frame_size)
 
     @property
     def _step(self) -> int:
-        return max(self.frame_size[0] // _STEPS_ACROSS, 4)
+        return max(round(self.frame_size[0] / _STEPS_ACROSS / self.zoom), 4)
 
-    def _put(self, x: float, y: float, width: float, height: float) -> None:
+    def _fitted(self, x: float, y: float, width: float, height: float) -> Box:
         size = np.clip((width, height), self._step, self.frame_size)
         origin = np.clip((x, y), 0, self.frame_size - size)
-        self.boxes[self.chosen] = Box(*map(int, origin), *map(int, size))
-        self.refresh()
-        self.post_message(self.Changed())
+        return Box(*map(int, origin), *map(int, size))
+
+    def _place(self, *box: float) -> None:
+        if area := self.chosen_area:
+            self.change(self.areas.moved(area.label, self._fitted(*box)), slight=True)
+        else:
+            self._add(*box)
+
+    def _add(self, *box: float) -> None:
+        if len(self.areas) < MOST_PIECES:
+            areas = self.areas.added(self._fitted(*box))
+            self.change(areas, areas.items[-1].label)
