@@ -30,7 +30,7 @@ _MARGIN, _LINE, _SIZE = 15, 4.3, 8.5
 _JOINERS = "\u200c\u200d"  # unseen, but they decide how Persian and Indic letters join
 
 
-class PdfCell(NamedTuple):
+class Cell(NamedTuple):
     """A table's cell that is more than plain text."""
 
     text: str
@@ -105,21 +105,21 @@ class Document(FPDF):
                 self._block(value, _MARGIN + 28, WIDTH - 28)
                 self.ln(0.5)
 
-    def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | PdfCell]]) -> None:
+    def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | Cell]]) -> None:
         """A table. Long cells wrap, and each page repeats the headings."""
         self.row_groups(columns, ([row] for row in rows))
 
     def row_groups(
-        self, columns: Sequence[Column], groups: Iterable[Sequence[Sequence[str | PdfCell]]]
+        self, columns: Sequence[Column], groups: Iterable[Sequence[Sequence[str | Cell]]]
     ) -> None:
         """A table in which the rows of a group have no rule or page break between them."""
         scale = WIDTH / sum(column.width for column in columns)
         columns = [column._replace(width=column.width * scale) for column in columns]
-        headings = [PdfCell(column.heading, MUTED) for column in columns]
+        headings = [Cell(column.heading, MUTED) for column in columns]
         self._row(columns, headings)
         self._rule(INK, 0.15)
         for group in groups:
-            rows = [[c if isinstance(c, PdfCell) else PdfCell(c) for c in row] for row in group]
+            rows = [[c if isinstance(c, Cell) else Cell(c) for c in row] for row in group]
             if self.make_room(sum(self._row_height(columns, cells) for cells in rows)):
                 self._row(columns, headings)
                 self._rule(INK, 0.15)
@@ -191,7 +191,7 @@ class Document(FPDF):
         self.set_line_width(thickness)
         self.line(_MARGIN, self.y + gap, _MARGIN + WIDTH, self.y + gap)
 
-    def _row_height(self, columns: Sequence[Column], cells: Sequence[PdfCell]) -> float:
+    def _row_height(self, columns: Sequence[Column], cells: Sequence[Cell]) -> float:
         most = 1
         for column, cell in zip(columns, cells, strict=True):
             room = column.width - 2 - 7 * bool(cell.chip)
@@ -201,7 +201,7 @@ class Document(FPDF):
                 most = max(most, len(lines))  # type: ignore[arg-type]
         return most * _LINE + 1
 
-    def _row(self, columns: Sequence[Column], cells: Sequence[PdfCell]) -> None:
+    def _row(self, columns: Sequence[Column], cells: Sequence[Cell]) -> None:
         left, top, bottom = float(_MARGIN), self.y + 0.5, self.y + 0.5 + _LINE
         for column, cell in zip(columns, cells, strict=True):
             start = left + (2 if left > _MARGIN else 0)

@@ -141,7 +141,7 @@ def ellipse_plot(
     verdicts = list(tolerance.accepts_lab(standard, lots) if passed is None else passed)
     edge, (darkest, lightest) = outline(tolerance, standard), lightness_range(tolerance, standard)
     d_l, d_ab = lots[:, 0] - standard[0], lots[:, 1:] - standard[1:]
-    reach, reach_l = _reach(np.abs(edge).max(), d_ab), _reach(max(-darkest, lightest), d_l)
+    reach, reach_l = axis_reach(np.abs(edge).max(), d_ab), axis_reach(max(-darkest, lightest), d_l)
     # Far lots keep their direction.
     beyond = np.maximum(np.abs(d_ab).max(axis=1) / reach, 1)
     places = d_ab / beyond[:, None]
@@ -190,7 +190,7 @@ def run_chart_plot(
         upper = _axes_at(figure, 14, bottom + height + 5, size[0] - 14 - _KEY_MM, height)
         lower = _axes_at(figure, 14, bottom, size[0] - 14 - _KEY_MM, height)
 
-        top = _reach(chart.limit, chart.delta_e)
+        top = axis_reach(chart.limit, chart.delta_e)
         shown = chart.delta_e.clip(max=top)
         key: dict[str, Artist] = {
             f"limit {chart.limit:g}": upper.axhline(
@@ -394,7 +394,7 @@ def _number(axes: "Axes", places: Array) -> None:
         )
 
 
-def _reach(limit: float, values: Array) -> float:
+def axis_reach(limit: float, values: Array) -> float:
     """Half an axis: room for the limit, and for every value but those far beyond it."""
     sizes = np.abs(values)
     return float(max(1.25 * limit, sizes[sizes <= _MOST_LIMITS * limit].max(initial=0)))

@@ -19,31 +19,31 @@ _STANDING_NOTES = (
 )
 
 
-class Cell(NamedTuple):
+class FigureCell(NamedTuple):
     text: str
     over: bool = False  # it breaks a limit
 
 
-def illuminant_rows(verdict: Verdict) -> list[list[Cell]]:
+def illuminant_rows(verdict: Verdict) -> list[list[FigureCell]]:
     """A row under `ILLUMINANT_HEADINGS` for each illuminant that the batch was judged under."""
     if verdict.comparison:
         return [_illuminant_row(row) for row in verdict.comparison.rows]
     # Release 0.1.0 kept the main illuminant's figures alone.
     differences = (f"{each:+z.2f}" for each in (verdict.dL, verdict.dC, verdict.dH))
-    return [[Cell(text) for text in ("main", f"{verdict.delta_e:.2f}", "", *differences, "")]]
+    return [[FigureCell(text) for text in ("main", f"{verdict.delta_e:.2f}", "", *differences, "")]]
 
 
-def _illuminant_row(row: IlluminantRow) -> list[Cell]:
+def _illuminant_row(row: IlluminantRow) -> list[FigureCell]:
     broken = {breach.kind for breach in row.breaches}
 
-    def cell(kind: LimitKind, form: str) -> Cell:
+    def cell(kind: LimitKind, form: str) -> FigureCell:
         value = getattr(row, kind)
-        return Cell("" if value is None else format(value, form), kind in broken)
+        return FigureCell("" if value is None else format(value, form), kind in broken)
 
     return [
-        Cell(illuminant_label(row.illuminant)),
+        FigureCell(illuminant_label(row.illuminant)),
         cell("delta_e", ".2f"),
-        Cell(f"{row.limit:g}" if row.limit else ""),
+        FigureCell(f"{row.limit:g}" if row.limit else ""),
         cell("dL", "+z.2f"),
         cell("dC", "+z.2f"),
         cell("dH", "+z.2f"),

@@ -21,7 +21,7 @@ from station.reports.lot_rows import (
     strength_percent,
     with_margin,
 )
-from station.reports.pdf import INK, MUTED, OUTCOME_INKS, Column, Document, PdfCell
+from station.reports.pdf import INK, MUTED, OUTCOME_INKS, Cell, Column, Document
 from station.reports.result_rows import ILLUMINANT_HEADINGS, amendment_lines, illuminant_rows
 from station.spectra.colorimetry import WEIGHTING, illuminant_label, lab_to_lch, swatch
 from station.text import first_few
@@ -75,7 +75,7 @@ def _standard(document: Document, standard: Standard) -> None:
     rows = []
     for name in tolerance.illuminants:
         lab = reading.lab(name, tolerance.observer) if reading else standard.lab()
-        first = PdfCell(standard.name, chip=standard.swatch) if not rows else ""
+        first = Cell(standard.name, chip=standard.swatch) if not rows else ""
         figures = (f"{value:z.2f}" for value in (*lab, *lab_to_lch(lab)[1:]))
         rows.append([first, f"{illuminant_label(name)}, {tolerance.observer}°", *figures])
     numbers = (Column(name, 19) for name in ("L*", "a*", "b*", "C*", "h°"))
@@ -91,10 +91,10 @@ def _verdicts(document: Document, lots: Lots) -> None:
         (
             [
                 str(number),
-                PdfCell(lot.name, chip=swatch(spectrum_beside(lots.standard, lot.region))),
+                Cell(lot.name, chip=swatch(spectrum_beside(lots.standard, lot.region))),
                 local_time(lot.time)[:10],
                 lot.region.reading.source,
-                PdfCell(lot.outcome, OUTCOME_INKS[lot.outcome], bold=True),
+                Cell(lot.outcome, OUTCOME_INKS[lot.outcome], bold=True),
                 with_margin(lot.verdict),
                 strength_percent(lot.verdict),
                 "",
@@ -106,10 +106,10 @@ def _verdicts(document: Document, lots: Lots) -> None:
 
 
 def _differences(document: Document, lots: Lots) -> None:
-    def rows(number: int, lot: Lot) -> Iterator[list[str | PdfCell]]:
+    def rows(number: int, lot: Lot) -> Iterator[list[str | Cell]]:
         for place, row in enumerate(illuminant_rows(lot.verdict)):
             names = ["", ""] if place else [str(number), lot.name]
-            cells = (PdfCell(c.text, OUTCOME_INKS["fail"] if c.over else INK, c.over) for c in row)
+            cells = (Cell(c.text, OUTCOME_INKS["fail"] if c.over else INK, c.over) for c in row)
             yield [*names, *cells][:shown]
 
     tolerance = lots.standard.applied
