@@ -38,10 +38,15 @@ _FIELDS = {
 }
 
 
-def given_tolerance(context: typer.Context) -> "Tolerance":
-    """From whichever of these options the command has. Only what was typed is set."""
+def given_tolerance(context: typer.Context, old: "Tolerance | None" = None) -> "Tolerance":
+    """From whichever of these options the command has. Only what was typed is set.
+
+    `old` is the one to be changed: a limit under its main illuminant is the main limit.
+    """
+    from station.quality.tolerance import Tolerance
     from station.quality.tolerance_text import parse_tolerance
 
     given: dict[str, Any] = context.params
     typed = {field: given.get(option) for option, field in _FIELDS.items()}
-    return parse_tolerance(typed | {"further": ", ".join(given.get("under") or ())})
+    base = Tolerance(illuminant=old.illuminant) if old else None
+    return parse_tolerance(typed | {"further": ", ".join(given.get("under") or ())}, base)

@@ -1,6 +1,6 @@
 """The log of every measurement."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
@@ -99,6 +99,15 @@ class Log:
         """Each measurement in each state that it has had, newest first."""
         query = "SELECT sequence AS number, record FROM entries WHERE kind = ?"
         return (Measurement.from_stored(r) for _, r in self._journal.newest_first(query, _KIND))
+
+    def count_by_standard(self) -> Counter[str]:
+        """How many measurements each standard has, by its folded name. Void ones do not count."""
+        query = "SELECT standards, count(*) FROM measurements WHERE outcome != ? GROUP BY standards"
+        counts = Counter[str]()
+        with self._journal.transaction() as entries:
+            for names, count in entries.execute(query, (VOID,)):
+                counts.update(dict.fromkeys(filter(None, names.split("\n")), count))
+        return counts
 
     def profiles_used(self) -> set[str]:
         query = "SELECT DISTINCT profile FROM measurements WHERE profile NOT NULL"

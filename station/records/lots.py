@@ -31,6 +31,11 @@ class Lot:
         return lot_name(self.measurement, self.region)
 
     @property
+    def key(self) -> tuple[int | None, str]:
+        """What tells it from any other, whatever its name."""
+        return self.measurement.id, self.region.label
+
+    @property
     def time(self) -> datetime:
         return self.measurement.time
 
@@ -82,6 +87,9 @@ class Lots:
 
     def __repr__(self) -> str:
         return f"<Lots: {len(self.lots)} of {self.standard.name}>"
+
+    def only(self, lots: Sequence[Lot]) -> "Lots":
+        return Lots(self.standard, lots)
 
     @cached_property
     def labs(self) -> Array:

@@ -18,8 +18,8 @@ def certificate(measurement: Measurement) -> str:
         )
         for r in measurement.regions
     ]
-    standard = measurement.standard
-    target = standard and standard.reading and NamedCurve("standard", standard.reading.values)
+    own = measurement.standard.reading if measurement.standard else None
+    target = NamedCurve("standard", own.values) if own else None
     return render_page(
         "reports/certificate.html",
         m=measurement,

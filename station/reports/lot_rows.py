@@ -48,8 +48,8 @@ def strength_percent(verdict: Verdict) -> str:
 def sorting_summary(lots: Lots, sorting: ShadeSorting) -> str:
     tolerance = lots.standard.applied
     said = (
-        f"Shade groups: {max(sorting.groups, default=0)}. In each, no two lots differ by more than "
-        f"{sorting.limit:g} in {tolerance.formula_name} under {tolerance.illuminant}."
+        f"Shade groups: {max(sorting.groups, default=0)}. Within each, any two lots are "
+        f"{tolerance.formula_name} ≤ {sorting.limit:g}, under {tolerance.illuminant}."
     )
     if (margin := max((lot.verdict.margin for lot in lots.lots), default=0)) > sorting.limit / 2:
         said += f" The figures are uncertain by up to {margin:.1f}, and so are the groups."

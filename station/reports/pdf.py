@@ -174,7 +174,7 @@ class Document(FPDF):
 
     def _letterhead(self, lab: "LabSettings") -> None:
         if lab.logo:
-            logo = _logo(lab.logo)
+            logo = open_logo(lab.logo)
             height = min(16, 55 * logo.height / logo.width)
             self.image(logo, _MARGIN + WIDTH - height * logo.width / logo.height, _MARGIN, h=height)
         if lab.name:
@@ -285,14 +285,13 @@ def _runs_leftwards(text: str) -> bool:
     return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
-def _logo(path: Path) -> Image.Image:
+def open_logo(path: Path) -> Image.Image:
     try:
         with Image.open(path.expanduser()) as opened:
             logo = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise InputError(
-            f"The lab's logo, {path}, is not a picture that can be read: name a PNG or JPEG file "
-            "as lab.logo in the settings."
+            f"The lab's logo, {path}, is not a picture that can be read: name a PNG or JPEG file."
         ) from None
     logo.thumbnail((900, 900))
     return logo

@@ -10,6 +10,7 @@ Lines differ in dashes and marks in shape as well as in colour, for the sake of 
 import io
 import re
 import threading
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +22,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
 
 from station.quality.ellipse import lightness_range, outline
 from station.quality.run_chart import RunChart
@@ -431,7 +431,8 @@ def _key_above(axes: "Axes", key: Mapping[str, "Artist"]) -> None:
 def _fitted(text: str, cells: int) -> str:
     """On one line, and shortened in the middle, since lot numbers differ at their ends."""
     text = _NOT_IN_XML.sub(" ", text)
-    if cell_len(text) <= cells:
+    widths = np.array([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
+    if widths.sum() <= cells:
         return text
-    half = (cells - 1) // 2
-    return f"{set_cell_size(text, half).rstrip()}…{set_cell_size(text[::-1], half).rstrip()[::-1]}"
+    head, tail = (np.sum(each.cumsum() <= (cells - 1) // 2) for each in (widths, widths[::-1]))
+    return f"{text[:head].rstrip()}…{text[-tail:].lstrip()}"

@@ -167,7 +167,7 @@ def _plots(document: Document, lots: Lots) -> None:
         plots.NamedCurve(f"no. {number}", spectrum_beside(standard, lot.region))
         for number, lot in enumerate(lots.lots, 1)
     ][-_MOST_CURVES:]
-    target = standard.reading and plots.NamedCurve("standard", standard.reading.values)
+    target = plots.NamedCurve("standard", standard.reading.values) if standard.reading else None
     latest = f" of the latest {len(curves)} lots" * (len(curves) < len(lots.lots))
     size = 180, 48
     document.heading(f"Spectra{latest}", room=150)

@@ -1,22 +1,24 @@
 """Correcting the log. Each correction is appended with a name and a reason, and nothing is lost.
 
-`region` is a label or a lot. Without it a correction is of the whole measurement.
+`region` is a label or a lot, or a list of labels. Without it all of the measurement is meant.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from station.errors import InputError, Option
 from station.records.measurement import Amendment, Measurement
-from station.text import first_few
+from station.text import first_few, folded
 from station.workflows.judge_again import judged_again
 from station.workflows.station import Station
 
-_VOIDED = "Voided"
+Regions = str | Sequence[str] | None
+
+_VOIDED, _REINSTATED = "Voided", "Reinstated"
 
 
 def correct_lot(
-    station: Station, id: int, lot: str, reason: str, *, region: str | None = None, by: str = ""
+    station: Station, id: int, lot: str, reason: str, *, region: Regions = None, by: str = ""
 ) -> Measurement:
     if not (lot := lot.strip()):
         raise InputError("Give the right lot id.")
@@ -30,23 +32,23 @@ def correct_lot(
 
 
 def comment(
-    station: Station, id: int, text: str, *, region: str | None = None, by: str = ""
+    station: Station, id: int, text: str, *, region: Regions = None, by: str = ""
 ) -> Measurement:
     if not text.strip():
         raise InputError("The comment is empty.")
     measurement = station.log.get(id)
-    chosen = measurement.regions_named(region)
+    chosen = _chosen(measurement, region)
     what = f"Comment{_of(measurement, chosen, 'on')}"
     amendment = _amendment(station, what, text, by, _labels(measurement, chosen))
     return station.log.amend(id, amendment.changed(is_correction=False), lambda m: m)
 
 
 def void(
-    station: Station, id: int, reason: str, *, region: str | None = None, by: str = ""
+    station: Station, id: int, reason: str, *, region: Regions = None, by: str = ""
 ) -> Measurement:
     """It no longer counts among the lots. A voided piece of a tray remains only in the history."""
     measurement = _in_force(station, id)
-    chosen = measurement.regions_named(region)
+    chosen = _chosen(measurement, region)
     labels = _labels(measurement, chosen)
 
     def change(m: Measurement) -> Measurement:
@@ -70,14 +72,20 @@ def reinstate(station: Station, id: int, reason: str, *, by: str = "") -> Measur
         if after.amendments[-1].what.startswith(_VOIDED)
         for region in before.regions
     }
-    if not states[-1].void and voided.keys() <= {each.label for each in states[-1].regions}:
+    if not was_voided(states[-1]):
         raise InputError(f"Nothing of measurement {id} is void.")
 
     def change(m: Measurement) -> Measurement:
         regions = voided | {each.label: each for each in m.regions}
         return m.changed(void=False, regions=list(regions.values()))
 
-    return station.log.amend(id, _amendment(station, "Reinstated", reason, by), change)
+    return station.log.amend(id, _amendment(station, _REINSTATED, reason, by), change)
+
+
+def was_voided(measurement: Measurement) -> bool:
+    """Whether it, or a region of it, has been voided since it was last reinstated."""
+    acts = [a.what for a in measurement.amendments if a.what.startswith((_VOIDED, _REINSTATED))]
+    return bool(acts) and acts[-1] != _REINSTATED
 
 
 def rejudge(
@@ -86,12 +94,12 @@ def rejudge(
     standard: str,
     reason: str,
     *,
-    region: str | None = None,
+    region: Regions = None,
     by: str = "",
 ) -> Measurement:
     """Judge the logged readings against a standard as it is today. A decision on them lapses."""
     measurement, new = _in_force(station, id), station.standards.get(standard)
-    chosen = measurement.regions_named(region)
+    chosen = _chosen(measurement, region)
     standards = (measurement.regions[index].standard for index in chosen)
     before = [*dict.fromkeys(each.name for each in standards if each)]
     if len(before) > 1:
@@ -115,11 +123,27 @@ def _in_force(station: Station, id: int) -> Measurement:
     return measurement
 
 
-def _one_lot(measurement: Measurement, region: str | None) -> list[int]:
-    chosen = measurement.regions_named(region)
+def _chosen(measurement: Measurement, region: Regions) -> list[int]:
+    regions = list(enumerate(measurement.regions))
+    if not (region is None or isinstance(region, str)):
+        if chosen := [n for n, each in regions if each.label in region]:
+            return chosen
+        raise InputError(f"Measurement {measurement.id} has no region {first_few(region)}.")
+    # On a tray whose dips are called 1, 2 and 3, lot 2 need not be region 2.
+    wanted = folded(region or "")
+    labels = [n for n, r in regions if wanted in (folded(r.label), folded(f"region {r.label}"))]
+    lots = [n for n, r in regions if r.lot and wanted in (folded(r.lot), folded(f"lot {r.lot}"))]
+    if labels and lots and labels != lots:
+        problem = f"'{region}' is one region's label and another's lot: "
+        raise InputError(problem, Option("only", f"lot {region}"), f", or 'region {region}'.")
+    return labels or lots or measurement.regions_named(region)
+
+
+def _one_lot(measurement: Measurement, region: Regions) -> list[int]:
+    chosen = _chosen(measurement, region)
     if len(lots := [*dict.fromkeys(measurement.regions[n].lot for n in chosen)]) > 1:
         problem = f"That is several lots of measurement {measurement.id}, {first_few(lots)}: "
-        raise InputError(problem, Option("only", lots[-1] or lots[0]), ", say.")
+        raise InputError(problem, Option("only", measurement.regions[chosen[0]].label), ", say.")
     return chosen
 
 

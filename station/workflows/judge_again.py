@@ -31,7 +31,7 @@ def judged_again(
         from station.workflows.measure import judge_for
 
         profile = station.stored_profile(profile_id)
-        return profile and judge_for(station, profile, Job(same_recipe=same_recipe))
+        return judge_for(station, profile, Job(same_recipe=same_recipe)) if profile else None
 
     regions, by_camera = [], 0
     verdicts = verdicts_on_spectra(standard, [region.reading for _, region in logged])

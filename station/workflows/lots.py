@@ -55,6 +55,16 @@ def lots_of(
     return Lots(today, lots[::-1])
 
 
+def standards_with_lots(station: Station) -> dict[str, int]:
+    """Every standard's name and how many measurements it has. The one used last comes first."""
+    colours = [s for each in Prints(station.records.journal).list() for s in each.standards]
+    names = [each.name for each in (*station.standards.list(), *colours)]
+    counts = station.log.count_by_standard()
+    recent = [folded(s.name) for m in station.log.search(limit=1) for s in m.standards]
+    names.sort(key=lambda name: (folded(name) not in recent, not counts[folded(name)]))
+    return {name: counts[folded(name)] for name in names}
+
+
 def nearest_to(
     station: Station, measurement: Measurement, region: str | None = None, count: int = 5
 ) -> list[tuple[Region, list[NearStandard]]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from station.config.settings import LabSettings, load_settings, save_settings
 from station.errors import InputError, Step
 from station.files import require_target, write_whole
 from station.records.lots import Lots
@@ -16,6 +17,13 @@ class Submission:
     pdf: Path
     qtx: Path
     warnings: list[str]
+
+
+def set_letterhead(station: Station, lab: LabSettings) -> None:
+    """The lab's name, address and logo, for this report and every later one."""
+    if lab != station.settings.lab and (path := station.home.settings).exists():
+        save_settings(path, load_settings(path).model_copy(update={"lab": lab}))
+    station.settings.lab = lab
 
 
 def write_submission(

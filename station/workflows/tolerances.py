@@ -29,6 +29,17 @@ def save_tolerance(station: Station, name: str, limits: Tolerance) -> Tolerance:
     return new
 
 
+def give_tolerance(station: Station, names: Sequence[str], tolerance: Tolerance) -> list[Standard]:
+    """Give standards exactly these limits. With a name, its other standards get them too."""
+    whole = Tolerance.model_validate(dict(tolerance))
+    if whole.name:
+        whole = save_tolerance(station, whole.name, whole)
+    old = map(station.standards.get, dict.fromkeys(names))
+    new = [with_tolerance(station, each, whole) for each in old if each.tolerance != whole]
+    station.standards.add(new, replace=True)
+    return new
+
+
 def remove_tolerance(station: Station, name: str) -> None:
     name = station.records.tolerances.get(name).name
     if served := [each.name for each in station.standards.served_by(name)]:

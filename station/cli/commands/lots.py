@@ -90,7 +90,7 @@ def report(
 
 
 def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
-    boxes, drift, rows = lots.boxes(sorting and sorting.limit), lots.chart.drift, []
+    boxes, drift, rows = lots.boxes(sorting.limit if sorting else None), lots.chart.drift, []
     for rank, index in enumerate(lots.ranking, 1):
         lot = lots.lots[index]
         row = {
@@ -121,7 +121,10 @@ def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
 def _print_lots(lots: "Lots", sorting: "ShadeSorting | None") -> None:
     from station.reports import lot_rows
 
-    further, boxes = lot_rows.further_illuminants(lots), lots.boxes(sorting and sorting.limit)
+    further, boxes = (
+        lot_rows.further_illuminants(lots),
+        lots.boxes(sorting.limit if sorting else None),
+    )
 
     def row(place: int, index: int) -> list[Any]:
         lot = lots.lots[index]

@@ -206,7 +206,9 @@ def change_tolerance(
     """Change one standard's tolerance. What is not given stays as it is."""
     from station.workflows.tolerances import set_tolerance
 
-    _print_one(set_tolerance(stored(context), name, limits.given_tolerance(context)), as_json)
+    station = stored(context)
+    old = station.records.tolerances.get(use) if use else station.standards.get(name).tolerance
+    _print_one(set_tolerance(station, name, limits.given_tolerance(context, old)), as_json)
 
 
 @group.command()

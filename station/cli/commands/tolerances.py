@@ -38,7 +38,9 @@ def set_named(
     """Add a tolerance, or change one for all its standards. What is not given stays as it is."""
     from station.workflows.tolerances import save_tolerance
 
-    saved = save_tolerance(stored(context), name, limits.given_tolerance(context))
+    station = stored(context)
+    given = limits.given_tolerance(context, station.records.tolerances.find(name))
+    saved = save_tolerance(station, name, given)
     if as_json:
         print_json(saved.model_dump(mode="json"))
     else:

@@ -8,33 +8,34 @@ from rich.console import Group
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.widgets import Input
 
 from station.records.standards import Standard
-from station.spectra.formats import read_set
+from station.spectra.colorimetry import lab_to_lch
+from station.spectra.formats import Notice
 from station.times import local_time
 from station.tui.desk import Desk
-from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
-from station.tui.dialogs.form import Form, Values
+from station.tui.dialogs.correction import ask_nearest
+from station.tui.dialogs.files import ask_target
 from station.tui.dialogs.override import ask_override
-from station.tui.dialogs.standard import (
-    REPLACE_FIELD,
-    new_standard_form,
-    tolerance_fields,
-    tolerance_from,
-)
+from station.tui.dialogs.pick import Pick
+from station.tui.dialogs.question import Question
+from station.tui.dialogs.standard import import_form, new_standard_form, tolerance_form
 from station.tui.jobs import flow, latest
-from station.tui.look import MUTED, plain
+from station.tui.look import MUTED, chip, figures, lines, marked, plain, sentence
 from station.tui.panels.base import Go
 from station.tui.panels.listing import Listing
-from station.tui.result.pages import chip, colour_table
+from station.tui.result.pages import colour_table
 from station.tui.widgets.basics import Card
 from station.tui.widgets.spectrum import SpectrumPlot
-from station.workflows.import_standards import import_standards
+from station.workflows import standard_records
 from station.workflows.job import Job
-from station.workflows.standards import add_standard, standards_today
-from station.workflows.tolerances import set_tolerance
+from station.workflows.standards import add_standard, complete_standard
+from station.workflows.tolerances import give_tolerance
 
 _MOST_SHOWN = 300
+_MOST_NOTICES = 6
+_KEYS = "^f nearest, Del remove, ⏎ judge batches against it"
 
 
 class StandardsPanel(Listing):
@@ -42,17 +43,36 @@ class StandardsPanel(Listing):
     HELP = """\
 Enter judges batches against the standard under the cursor. A standard measured here gives
 tighter verdicts than an imported one, since the camera's own error cancels. To pick its region or
-average placements, measure it on F2 and press Ctrl+K there."""
+average placements, measure it on F2 and press Ctrl+K there. A tolerance with a name serves many
+standards, and a change to it reaches them all."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "add", "New", id="standards.add"),
         Binding("ctrl+o", "import", "Import", id="standards.import"),
         Binding("ctrl+t", "tolerance", "Tolerance", id="standards.tolerance"),
-        Binding("delete", "remove", "Remove", id="standards.remove"),
+        Binding("ctrl+e", "export", "Export", priority=True, id="standards.export"),
+        Binding("ctrl+r", "versions", "Versions", id="standards.versions"),
+        Binding(
+            "ctrl+f",
+            "nearest",
+            "Nearest to the last sample",
+            show=False,
+            priority=True,
+            id="standards.nearest",
+        ),
+        Binding(
+            "ctrl+b",
+            "complete",
+            "Read it with the other device too",
+            show=False,
+            id="standards.complete",
+        ),
+        Binding("delete", "remove", "Remove", show=False, id="standards.remove"),
     ]
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "standards", "", "Standard", "Tolerance", "From")
         self.shown: list[Standard] = []
+        self._matching: list[Standard] = []
         self._all: list[Standard] | None = None
         self.spectrum, self.colour = SpectrumPlot(), Card("Colour")
 
@@ -67,7 +87,7 @@ average placements, measure it on F2 and press Ctrl+K there."""
         return self.shown[self.rows.cursor_row] if self.shown else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        needs_one = action in ("tolerance", "remove")
+        needs_one = action in ("tolerance", "remove", "export", "complete")
         return bool(self.shown) if needs_one else super().check_action(action, parameters)
 
     def enter(self) -> None:
@@ -81,20 +101,21 @@ average placements, measure it on F2 and press Ctrl+K there."""
     @latest
     async def load(self, at: str | None = None) -> None:
         if self._all is None:
-            self._all = await to_thread(standards_today, self.station)
+            self._all = await to_thread(standard_records.standards_today, self.station)
         at = at or self.desk.standard
-        matches = [each for each in self._all if self.matches(each.name)]
-        self.shown = matches[:_MOST_SHOWN]
+        self._matching = [s for s in self._all if self.matches(s.name, s.tolerance.name)]
+        beyond = [each for each in self._matching[_MOST_SHOWN:] if each.name == at]
+        self.shown = [*beyond, *self._matching[:_MOST_SHOWN]]
         cursor = next((n for n, each in enumerate(self.shown) if each.name == at), 0)
         self.rows.fill(map(self._row, self.shown), cursor)
         self.rows.border_title = f"{len(self.shown)} of {len(self._all)} standards"
-        self.rows.border_subtitle = "⏎ judge batches against it" if self.shown else None
+        self.rows.border_subtitle = _KEYS if self.shown else None
         self.on_data_table_row_highlighted()
         self.refresh_bindings()
 
     def _row(self, standard: Standard) -> list[object]:
         name = f"{standard.name} (in use)" if standard.name == self.desk.standard else standard.name
-        return [chip(standard), name, standard.tolerance, standard.origin]
+        return [chip(standard), name, standard.tolerance.name or standard.applied, standard.origin]
 
     def on_data_table_row_highlighted(self) -> None:
         if not (standard := self.chosen):
@@ -105,14 +126,22 @@ average placements, measure it on F2 and press Ctrl+K there."""
             self.colour.update(plain(advice, MUTED))
             self.spectrum.clear()
             return
-        if not (reading := standard.reading):
-            return
-        made = f"{reading.provenance}, geometry {reading.geometry}."
         self.colour.border_title = plain(standard.name)
         self.colour.border_subtitle = plain(f"{standard.operator} {local_time(standard.created)}")
-        table = colour_table(reading, standard.tolerance.observer)
-        self.colour.update(Group(table, plain(made, MUTED)))
-        self.spectrum.show("standard", reading.values)
+        applied = standard.applied
+        if reading := standard.reading:
+            table = colour_table(reading, applied.observer)
+            made = f"{reading.provenance}, geometry {reading.geometry}."
+            self.spectrum.show("standard", reading.values)
+        else:
+            table, lab = (
+                figures(f"{applied.observer}°", "L*", "a*", "b*", "C*", "h°"),
+                standard.lab(),
+            )
+            table.add_row(applied.illuminant, *(f"{v:z.2f}" for v in (*lab, *lab_to_lch(lab)[1:])))
+            made = "It has no spectrum, so it is judged under this illuminant alone."
+            self.spectrum.clear()
+        self.colour.update(Group(table, plain(applied), plain(made, MUTED)))
 
     def on_data_table_row_selected(self) -> None:
         if standard := self.chosen:
@@ -121,45 +150,98 @@ average placements, measure it on F2 and press Ctrl+K there."""
 
     @flow
     async def action_add(self) -> None:
-        intro = "Lay the standard in the middle of the cabinet."
-        new = await self.ask(new_standard_form(self.station, "Measure", intro))
-        job = Job(sample=new.name, override=await ask_override(self.app, self.station))
-        work = partial(
-            add_standard,
-            self.station,
-            name=new.name,
-            job=job,
-            tolerance=new.tolerance,
-            replace=new.replace,
-        )
-        await self.job("Measuring the standard", work)
+        station, intro = self.station, "Lay the standard in the middle of the cabinet."
+        new = await self.ask(new_standard_form(station, "Add", intro, measured=False))
+        if new.lab:
+            add = partial(standard_records.add_lab_standard, material=new.material)
+            await to_thread(add, station, new.name, new.lab, new.tolerance, replace=new.replace)
+        else:
+            override = None if new.by == "instrument" else await ask_override(self.app, station)
+            job = Job(sample=new.name, material=new.material, override=override)
+            measure = partial(add_standard, station, by=new.by, replace=new.replace)
+            work = partial(measure, name=new.name, job=job, tolerance=new.tolerance)
+            await self.job("Measuring the standard", work)
         self._reload(new.name)
 
     @flow
-    async def action_import(self) -> None:
-        def accept(values: Values) -> tuple[list[Standard], list[str]]:
-            tolerance, notes = tolerance_from(values), list[str]()
-            spectra = read_set(**source(values, notes), mixed=True)
-            added = import_standards(self.station, spectra, tolerance, replace=values["replace"])
-            return added, notes
+    async def action_complete(self) -> None:
+        if standard := self.chosen:
+            await self.confirm(f"Read {standard.name} with the other device too?", "Read it")
+            work = partial(complete_standard, self.station, name=standard.name)
+            await self.job("Reading the standard", work)
+            self._reload(standard.name)
 
-        fields = [SOURCE_FIELD, *tolerance_fields(), REPLACE_FIELD, *READING_FIELDS]
-        added, notes = await self.ask(Form("Import standards", fields, accept, "Import"))
-        said = f"New or changed standards: {len(added)}." if added else "All were here already."
-        self.tell(" ".join([said, *notes]))
-        if added:
-            self._reload(added[0].name)
+    @flow
+    async def action_import(self) -> None:
+        done = await self.ask(import_form(self.station))
+        self._reload(done.standards[0].name if done.standards else None)
+        said = [marked("note", sentence(each)) for each in done.notices]
+        if done.batches_left and not (done.batches or done.batches_known or said):
+            said = [plain("To log them, import the file again with “Batches” ticked.")]
+        if said or done.batches:
+            if len(said) > _MOST_NOTICES:
+                said[_MOST_NOTICES:] = [plain(f"And {len(said) - _MOST_NOTICES} more remarks.")]
+            text = lines(str(done), *(part for each in said for part in ("", each)))
+            question = Question("Imported", text, "OK", "See the lots", enter_agrees=True)
+            if not (await self.app.push_screen_wait(question) or question.escaped):
+                self.post_message(Go("lots"))
+        else:
+            self.tell(str(done))
+
+    @flow
+    async def action_export(self) -> None:
+        intro = (
+            f"The {len(self._matching)} listed, with their tolerances and their materials' names."
+        )
+        path = await ask_target(self.app, "Export standards", "standards.qtx", intro)
+        names, said = [each.name for each in self._matching], list[Notice]()
+        export = partial(standard_records.export_standards, replace=True, notify=said.append)
+        written = await to_thread(export, self.station, path, names)
+        self.tell(" ".join([f"Wrote {path}. Standards: {len(written)}.", *map(sentence, said)]))
 
     @flow
     async def action_tolerance(self) -> None:
-        if standard := self.chosen:
-            fields = tolerance_fields(standard.tolerance)
-            new = await self.ask(
-                Form(f"Tolerance of {standard.name}", fields, tolerance_from, "Save")
-            )
-            if new != standard.tolerance:
-                await to_thread(set_tolerance, self.station, standard.name, new)
-                self._reload(standard.name)
+        if not (standard := self.chosen):
+            return
+        start, tolerances = standard.tolerance, self.station.records.tolerances
+        if named := {each.name: each for each in await to_thread(tolerances.list)}:
+            labels = {"": f"Its own: {start.unnamed}"} | {n: str(t) for n, t in named.items()}
+            name = await self.ask(Pick(f"Which tolerance for {standard.name}?", labels, start.name))
+            start = named.get(name, start.unnamed)
+        new, for_all = await self.ask(tolerance_form(standard.name, start, len(self._matching)))
+        old = await to_thread(tolerances.find, new.name)
+        if old and old.unnamed != new.unnamed:
+            served = await to_thread(self.station.standards.served_by, old.name)
+            if others := sum(each.name != standard.name for each in served):
+                await self.confirm(
+                    f"Change {old.name} for its other standards too: {others}?", "Change"
+                )
+        names = [each.name for each in (self._matching if for_all else [standard])]
+        await to_thread(give_tolerance, self.station, names, new)
+        self._reload(standard.name)
+
+    @flow
+    async def action_versions(self) -> None:
+        """Where nothing is listed, of the removed standard whose name has been typed."""
+        if not (name := self.chosen.name if self.chosen else self.search.value.strip()):
+            return
+        versions = await to_thread(self.station.standards.versions, name)
+        labels = {str(n): _version(n, each) for n, each in reversed([*enumerate(versions, 1)])}
+        intro = "Enter brings one back. The present one stays on record."
+        number = int(await self.ask(Pick(f"Versions of {name}", labels, intro=intro)))
+        if number < len(versions) or not self.chosen:
+            await to_thread(standard_records.restore_standard, self.station, name, number)
+            self.tell(f"Version {number} of {name} is back in use.")
+            self._reload(versions[-1].name)
+
+    @flow
+    async def action_nearest(self) -> None:
+        sample = await to_thread(self.station.log.latest)
+        title = f"Standards nearest to {sample.lot or f'no. {sample.id}'}"
+        name = await ask_nearest(self, sample, title)
+        with self.search.prevent(Input.Changed):
+            self.search.clear()
+        self.load(name)
 
     @flow
     async def action_remove(self) -> None:
@@ -169,3 +251,9 @@ average placements, measure it on F2 and press Ctrl+K there."""
             if self.desk.standard == standard.name:
                 self.desk.standard = None
             self._reload()
+
+
+def _version(number: int, standard: Standard) -> str:
+    time, colour = local_time(standard.revised or standard.created), standard.lab()
+    limits = standard.tolerance.name or standard.applied
+    return f"{number}  {time}  Lab {' '.join(f'{v:z.1f}' for v in colour)}  {limits}"
