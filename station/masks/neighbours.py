@@ -1,42 +1,114 @@
-"""The light that pieces on a tray pass to each other."""
+"""The light that pieces pass to each other, by way of the walls and the lens.
+
+Part of what leaves the floor comes back near its source. So a piece reads lighter among light
+neighbours, and a large one is tinted by its own colour. The bare floor is lit in the same way,
+and so shows in each picture how strong that is.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial.polynomial import polyvander2d
 
+from station.imaging.box import Box
 from station.imaging.raw import Pixels
-from station.masks.appearance import usable
+from station.masks.appearance import blurred
 from station.masks.averages import block_means
-from station.masks.pieces import Piece
 from station.masks.shapes import window
-from station.spectra.types import Array
+from station.spectra.types import Array, Mask
 
-_BLOCKS = 48  # along the shorter side
+USUAL_SWATCH = 0.5  # of the frame each way: every piece is corrected to read as one of this size
+# Assumed, since no real cabinet was measured. One floor cannot tell flare, which adds light, from
+# the walls' return, which multiplies it.
+FLARE_TO_WALLS = 0.15
+LIKELY_SHARE = 0.04  # of the light: how much a cabinet may return, where its floor does not show
+_MISTRUST = 0.3  # of a correction, which is counted in the bound for those assumptions
+_REACHES = 0.1, 0.16, 0.25, 0.4  # frame heights; the one that fits the floor best is taken
+_BLOCKS = 40  # along the shorter side
+_PATCHES = 12  # a floor's own unevenness counts as this many separate patches, however fine
 
 
-def neighbour_contrast(picture: Pixels, pieces: list[Piece], reach: float) -> Array:
-    """(pieces, channels): how much lighter each piece's surroundings are than bare ground.
+@dataclass(frozen=True, eq=False)
+class PassedLight:
+    """Maps are in blocks of `side` elements, and less their value at the white tile."""
 
-    It is a mean over the surroundings, weighted as a lens's glare is: evenly within `reach`
-    elements, and by the inverse cube of distance beyond. If a share `s` of all light is spread so,
-    a piece reads `s` times this above what it would read lying alone. Only a measurement of the
-    cabinet and lens can give `s` and `reach`.
+    share: float  # of the surroundings' light that comes back
+    doubt: float  # the standard error of that
+    side: int
+    floor: Array
+    surroundings: Pixels  # how much lighter than bare floor they are, in each channel
+    own: float  # how much of the usual swatch's surroundings is the swatch itself
+
+    def corrected(self, responses: Array, box: Box) -> tuple[Array, float]:
+        """What the piece in this box would read as the usual swatch, and the relative error."""
+        x, y, width, height = np.divide(box, self.side)
+        rows, columns = (
+            slice(int(start + size / 4), int(start + 3 * size / 4) + 1)
+            for start, size in ((y, height), (x, width))
+        )
+        contrast = self.surroundings[rows, columns].mean(axis=(0, 1), dtype=float)
+        added = (responses + FLARE_TO_WALLS) * (contrast - self.own * (responses - self.floor))
+        size = np.sqrt(np.mean(added**2)) / max(float(responses.mean()), 0.01)
+        error = size * np.hypot(self.doubt, _MISTRUST * self.share)
+        return responses - self.share * added, float(error)
+
+
+def passed_light(picture: Pixels, valid: Mask, bare: Mask, tile: Box | None) -> PassedLight | None:
+    """`bare` is the floor, clear of every piece and its shadow. None if there is none to see."""
+    side = max(2, min(valid.shape) // _BLOCKS)
+    levels, shares = block_means(picture, bare, side)
+    if (held := shares > 0.5).sum() < 40:
+        return None
+    floor = np.median(levels[held], axis=0)
+    means, seen = block_means(picture, valid, side)
+    excess = (means - floor) * seen[..., None]
+    maps = [blurred(excess, reach * len(excess)) for reach in _REACHES]
+    y, x = (2 * np.argwhere(held) / held.shape - 1).T
+    gentle = polyvander2d(x, y, [1, 1])[:, :3]
+    fits = [_fit((floor + FLARE_TO_WALLS) * each[held], levels[held], gentle) for each in maps]
+    best = min(range(len(fits)), key=lambda index: fits[index][2])
+    share, error, _ = fits[best]
+    trust = LIKELY_SHARE**2 / (LIKELY_SHARE**2 + error**2)
+    # A floor that is darker beside light pieces, or far lighter, is itself uneven.
+    share = trust * share if 0 < share < 3 * LIKELY_SHARE else 0.0
+
+    swatch = np.zeros(held.shape, np.float32)
+    middle = Box.central(swatch.shape[::-1], USUAL_SWATCH)
+    swatch[window(middle)] = 1
+    swatch, surroundings = blurred(swatch, _REACHES[best] * len(swatch)), maps[best]
+    own = float(swatch[window(middle.grown(0.4, swatch.shape[::-1]))].mean())
+    if tile:  # which is lit so too, and every response is divided by it
+        at = (tile.y + tile.height // 2) // side, (tile.x + tile.width // 2) // side
+        surroundings, own = surroundings - surroundings[at], own - float(swatch[at])
+    return PassedLight(share, error * trust**0.5, side, floor.astype(float), surroundings, own)
+
+
+def _fit(expected: Pixels, seen: Pixels, gentle: Array) -> tuple[float, float, float]:
+    """The factor from expected to seen, beyond a slope of the light; its error; and the misfit.
+
+    Marks on a floor are mostly grey, so changes of level and of colour are weighed apart.
     """
-    picture, _ = usable(picture, None)
-    side = max(1, min(picture.shape[:2]) // _BLOCKS)
-    blocks = []
-    for piece in pieces:
-        means, shares = block_means(picture[window(piece.box)], piece.outline, side)
-        held = shares > 0
-        places = (np.argwhere(held) + 0.5) * side + (piece.box.y, piece.box.x)
-        excess = means[held] - (0 if piece.ground is None else piece.ground)
-        blocks.append((places, shares[held], excess * shares[held, None] * side**2))
-    contrasts = np.zeros((len(pieces), picture.shape[2]))
-    if len(pieces) < 2:
-        return contrasts
-    for index, (places, shares, _) in enumerate(blocks):
-        others = blocks[:index] + blocks[index + 1 :]
-        sources, light = (np.vstack([other[column] for other in others]) for column in (0, 2))
-        inner = places[shares >= shares.max() * 0.99]
-        inner = inner[:: max(1, len(inner) // 16)]
-        squares = ((inner[:, None] - sources) ** 2).sum(axis=2) + reach**2
-        contrasts[index] = (reach / (2 * np.pi) / squares**1.5).mean(axis=0) @ light
-    return contrasts
+    scale, used = np.median(seen, axis=0), np.ones(len(seen), bool)
+    both = np.stack([expected / scale, seen / scale]).astype(float)
+    for _ in range(3):
+        x, y = (each - gentle @ np.linalg.lstsq(gentle[used], each[used])[0] for each in both)
+        parts = [_level_and_colour(each) for each in (x, y)]
+        weights, factor = [1.0, 1.0], 0.0
+        for _ in range(3):
+            moments = [
+                (weight * np.sum(a[used] * b[used]), weight * np.sum(a[used] ** 2))
+                for weight, a, b in zip(weights, *parts, strict=True)
+            ]
+            product, power = np.sum(moments, axis=0)
+            factor = product / max(power, 1e-12)
+            rests = [np.mean((b - factor * a) ** 2, axis=1) for a, b in zip(*parts, strict=True)]
+            weights = [1 / (rest[used].mean() + 1e-9) for rest in rests]
+        misfit = np.sum(rests, axis=0)
+        used = misfit <= 9 * np.median(misfit)
+    error = np.sqrt(used.sum() * x.shape[1] / _PATCHES / max(power, 1e-12))
+    return float(factor), float(error), float(np.mean(np.minimum(misfit, np.quantile(misfit, 0.8))))
+
+
+def _level_and_colour(changes: Array) -> tuple[Array, Array]:
+    level = np.broadcast_to(changes.mean(axis=1, keepdims=True), changes.shape)
+    return level, changes - level

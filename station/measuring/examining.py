@@ -40,7 +40,7 @@ class Examination:
     unjudged: bool = False  # part of a print that has standards was held against none
     unmeasured: float = 0.0  # the share of a print that is too fine to measure
 
-    def plain(self, placements: Placements, threads: bool | None, neighbours: float) -> SeenRegion:
+    def plain(self, placements: Placements, threads: bool | None) -> SeenRegion:
         area, white = placements[0][1], placements[0][0].survey.white
         seen = [shot.cloth(place, threads) for shot, place in placements]
         if len(seen) > 1 and seen[0].unlike(seen[1:], white):
@@ -48,7 +48,7 @@ class Examination:
                 f"Region {area.label} has another colour in one placement than in the next: "
                 "keep to one sample, and turn each piece where it lies."
             )
-        found = SeenRegion.read(self.reader, area.label, seen, area.lot, neighbours)
+        found = SeenRegion.read(self.reader, area.label, seen, area.lot)
         if self.must_be_sound:
             found.require_sound(self.limits)
         return found
@@ -132,7 +132,7 @@ class Examination:
                 "too fine to measure: move the camera in to judge them."
             )
         return [
-            SeenRegion.read(self.reader, f"{area.label}.{rank}", seen, area.lot, 0)
+            SeenRegion.read(self.reader, f"{area.label}.{rank}", seen, area.lot)
             for rank, seen in enumerate(colours, 1)
         ]
 

@@ -60,7 +60,7 @@ def examine_fastness(
 
     seen = {
         fibre: [
-            SeenRegion.read(examination.reader, label, [sighting], lot, 0)
+            SeenRegion.read(examination.reader, label, [sighting], lot)
             for label, sighting in zip(_labels(fibre, method), pair, strict=True)
         ]
         for fibre, pair in pairs.items()

@@ -46,11 +46,10 @@ class SeenRegion:
 
     @classmethod
     def read(
-        cls, reader: Reader, label: str, placements: Sequence[Sighting], lot: str, neighbours: float
+        cls, reader: Reader, label: str, placements: Sequence[Sighting], lot: str
     ) -> "SeenRegion":
-        """`neighbours` is the relative error that light from other pieces may add."""
         first = placements[0]
-        light_error = hypot(max(each.light_error for each in placements), neighbours)
+        light_error = max(each.light_error for each in placements)
         responses = np.array([each.responses for each in placements])
         doubts = [doubt.value for each in placements for doubt in each.doubts]
         doubts += [

@@ -19,9 +19,7 @@ from station.masks.blemishes import BlemishKind
 from station.masks.cloth import MaskedCloth, mask_cloth
 from station.masks.doubts import MaskDoubt
 from station.masks.levelness import Levelness
-from station.masks.neighbours import neighbour_contrast
 from station.masks.openwork import find_openwork
-from station.masks.pieces import Piece
 from station.masks.shapes import bounds, resized, window
 from station.measuring.areas import Area, around
 from station.measuring.survey import FloorSurvey, on_white
@@ -31,9 +29,6 @@ WIDEST_PIN = 0.02  # of the frame's height, about 6 mm: a wider spot that is no 
 LEAST_MASKED = 24  # pixels each way: a smaller rectangle is simply averaged
 LEAST_COVERED = 0.3  # of a piece: with less in the corrected area, all of it is measured
 BEYOND_COVER = 0.01  # of the level, and half of the correction: a floor is no flat board
-# Assumed, since no cabinet was measured: the share of light that the walls return near its source,
-# and how near, in frame heights.
-NEIGHBOUR_SHARE, NEIGHBOUR_REACH = 0.03, 0.25
 _SOLID_CELLS, _THREAD_CELLS = 60_000, 1_500_000  # a larger piece is shrunk to these
 _PROBE = 400  # pixels each way, looked at unshrunk for the holes of a fine mesh
 
@@ -113,9 +108,13 @@ class SurveyedCapture:
     ) -> Sighting:
         """From a mask of the area's cells and their mean. Refuses what is clipped."""
         self._require_unclipped(area, mask)
-        scale, doubts = self.survey.white, area.doubts
+        scale, doubts, responses = self.survey.white, area.doubts, average.responses
         texture = float(np.mean(average.error) / max(np.mean(average.responses), 1e-3))
         error = hypot(self.capture.light_error(area.box), texture)
+        if area.outline is not None and (passed := self.survey.passed_light):
+            place = self.survey.in_picture(_stretched(bounds(mask), mask.shape, area.box))
+            responses, neighbours = passed.corrected(responses, place)
+            error = hypot(error, neighbours)
         if area.outline is not None and self._covered(area)[area.outline].mean() < LEAST_COVERED:
             light = self.survey.light_beyond(area.box)
             scale, doubts = scale / light, (*doubts, MaskDoubt.BEYOND_COVER)
@@ -124,7 +123,7 @@ class SurveyedCapture:
             levelness = replace(
                 levelness, usual=levelness.usual * scale, worst=levelness.worst * scale
             )
-        return Sighting(area.box, mask, average.responses * scale, error, levelness, doubts=doubts)
+        return Sighting(area.box, mask, responses * scale, error, levelness, doubts=doubts)
 
     def within_cover(self, area: Area) -> Area:
         """A piece, cut down to where uneven light is corrected. A rectangle must lie there."""
@@ -138,21 +137,6 @@ class SurveyedCapture:
             return area
         part = bounds(kept)
         return replace(area, box=_stretched(part, kept.shape, area.box), outline=kept[window(part)])
-
-    def neighbour_errors(self, areas: Sequence[Area]) -> list[float]:
-        """The relative error that light from the other pieces may add to each."""
-        pieces = []
-        for area in areas:
-            box = self.survey.in_picture(area.box)
-            outline = np.ones((1, 1), bool) if area.outline is None else area.outline
-            ground = self.survey.ground_under(area.box)
-            pieces.append(Piece(box, resized(outline, (box.height, box.width)), ground))
-        if len(areas) < 2 or all(area.outline is None for area in areas):
-            return [0.0] * len(areas)
-        reach = NEIGHBOUR_REACH * len(self.survey.picture)
-        contrasts = neighbour_contrast(self.survey.picture, pieces, reach)
-        errors: list[float] = (NEIGHBOUR_SHARE * np.abs(contrasts).max(axis=1)).tolist()
-        return errors
 
     def _masked(self, area: Area, threads: bool | None) -> MaskedCloth:
         box, ground = area.box, self.survey.ground_under(area.box)

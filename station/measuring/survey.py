@@ -15,12 +15,14 @@ from station.imaging.raw import Pixels
 from station.masks.appearance import difference, roughness, tint
 from station.masks.averages import block_means, typical
 from station.masks.floor import LEAST_WEAVE, SAME_FLOOR
-from station.masks.pieces import FLOOR_TINT, Finding, Piece, find_pieces
+from station.masks.neighbours import PassedLight, passed_light
+from station.masks.pieces import FLOOR_TINT, Finding, FloorView, Piece, find_pieces
 from station.masks.shapes import grown, window
 from station.spectra.types import Array, Mask
 
 _ELEMENTS = 260_000  # about 600 across, at which a tray's smallest piece is 40 wide
 _MOUNT, _WIDEST_MOUNT = 4, 10  # times the measured middle of the tile
+_SHADOWED = 14  # elements from a piece, about 1 cm
 
 _SURVEYS = WeakKeyDictionary[Capture, "FloorSurvey"]()
 
@@ -83,6 +85,16 @@ class FloorSurvey:
         nearest = inside[np.linalg.norm(inside - centre, axis=1).argmin()]
         here, there = self._terms(np.array([centre, nearest])) @ self._floor_light
         return np.asarray(np.exp(here - there))
+
+    @cached_property
+    def passed_light(self) -> PassedLight | None:
+        """None where no pieces lie on a floor. It is known once they have been looked for."""
+        found = next(iter(self._findings.values()), None) or self.finding(whole=True)
+        if found.view is not FloorView.PIECES:
+            return None
+        bare = self.valid & self.covered & ~grown(self._occupied(found.pieces), _SHADOWED)
+        tile = self.tile and self.in_picture(self.tile)
+        return passed_light(self.picture, self.valid, bare, tile)
 
     @cached_property
     def _floor_light(self) -> Array:

@@ -182,7 +182,7 @@ def _examine(
     for shot, placed in zip(shots, places, strict=True):
         shot.require_still(placed)
     known = cache(station.standards.list)
-    for neighbours, *same in zip(shots[0].neighbour_errors(first), *places, strict=True):
+    for same in map(list, zip(*places, strict=True)):
         area = same[0] = replace(same[0], lot=same[0].lot or job.lot)
         placements = list(zip(shots, same, strict=True))
         wanted = [named(name) for name in ([area.standard] if area.standard else job.standards)]
@@ -194,7 +194,7 @@ def _examine(
         elif job.colours:
             found.add_colours(placements, job.colours, plain)
         else:
-            seen = found.plain(placements, job.threads, neighbours)
+            seen = found.plain(placements, job.threads)
             if plain and not job.is_tray:
                 seen.require_one_colour()
             found.add_piece(

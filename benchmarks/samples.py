@@ -1,0 +1,230 @@
+"""Trays, lace, prints and fastness, against the same cloth lying flat and solid; and their speed.
+
+All of it goes from raw files through `work_out`, as `station measure` does. Name the rows to run
+(trays, lace, prints, fastness, speed), or none for all. `--development` scores the set that the
+masks were tuned on, and `--each` lists every miss.
+"""
+
+import io
+import sys
+import tempfile
+import time
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import rawpy
+
+from benchmarks.sample_scenes import DEVELOPMENT, KEPT_OUT
+from benchmarks.speed import Studio, photographs
+from station.cli.output import print_table, say
+from station.errors import FrameError
+from station.imaging.box import Box
+from station.masks.shapes import resized, window
+from station.measuring.overlay import region_mask
+from station.quality.fastness import change_grade, staining_grade
+from station.quality.fastness_methods import FastnessMethod
+from station.quality.tolerance import Tolerance
+from station.workflows.job import Job
+from station.workflows.measure import work_out
+from station.workflows.prints import keep_as_print
+
+CMC = Tolerance()
+EACH = "--each" in sys.argv
+
+
+class SampleStudio(Studio):
+    """Cloth lies exactly level in it, so that a hand's scatter does not hide the masks' errors."""
+
+    def __init__(self, folder, **scenario):
+        super().__init__(folder, **scenario)
+        self.by_hand, self._solids = False, {}
+        lie = self.cabinet._new_lie
+        self.cabinet._new_lie = lambda: lie() if self.by_hand else None
+
+    def photograph(self, item):
+        self.cabinet.add("scene", item)
+        return photographs(self.station, self.shoot("scene"))
+
+    def measure(self, item, **job):
+        return work_out(self.station, self.photograph(item), Job(**job))
+
+    def solid(self, surface):
+        """Its spectrum when it lies alone, flat and solid, by a rectangle in its middle."""
+        if surface not in self._solids:
+            by_hand, self.by_hand = self.by_hand, False
+            width, height = self.cabinet.scenario.frame_size
+            middle = 2 * width // 5, 2 * height // 5, width // 5, height // 5
+            measured = self.measure(surface, regions=[middle], threads=False)
+            self._solids[surface], self.by_hand = measured.regions[0].reading.values, by_hand
+        return self._solids[surface]
+
+    def owners(self, regions):
+        """For each region, the shares of its mask that lie on each true part."""
+        parts = self.cabinet.in_view()
+        numbers = parts[0]._owners
+        for region in regions:
+            box = region.box
+            mask = resized(region_mask(region), (box[3], box[2]))
+            counts = np.bincount(numbers[window(Box(*box))][mask], minlength=256)[: len(parts)]
+            yield dict(zip((part.name for part in parts), counts / mask.sum(), strict=True))
+
+
+def cmc(first, second):
+    return float(CMC.delta_e(*CMC.lab(np.array([first, second]))))
+
+
+def spread(errors, limit, unit="CMC "):
+    within = np.mean(np.array(errors) <= limit)
+    return (
+        f"{within:.1%} of {len(errors)} within; mean {unit}{np.mean(errors):.2f}, "
+        f"worst {max(errors):.2f}"
+    )
+
+
+def detail(*words):
+    if EACH:
+        print(*words, file=sys.stderr)
+
+
+def trays(studio_on, scenes, cloths):
+    counts, errors = Counter(), {False: [], True: []}
+    for floor, by_hand in ("grey", False), ("dark", False), ("light", False), ("grey", True):
+        studio = studio_on(floor)
+        for item in scenes.trays(cloths, floor):
+            studio.by_hand = by_hand
+            measured = studio.measure(item, find=True)
+            studio.by_hand = False
+            where, seen = f"{floor}, tray of {len(item.parts)}:", []
+            for region, shares in zip(measured.regions, [*studio.owners(measured.regions)], strict=True):
+                name = max(shares, key=shares.get)
+                if shares[name] < 0.9 or name in seen:
+                    counts["doubted" if region.doubts else "silent"] += 1
+                    detail(where, region.label, "is no one piece", region.doubts)
+                    continue
+                seen.append(name)
+                error = cmc(studio.solid(item.parts[name]), region.reading.values)
+                errors[by_hand].append(error)
+                if remarks := [*region.doubts, *[str(region.levelness)] * bool(region.levelness)]:
+                    counts["remarked"] += 1
+                if (error > 0.2 and not by_hand) or remarks:
+                    detail(where, region.label, name, f"{error:.2f}", *remarks)
+            missed = [name for name in item.parts if name not in seen]
+            counts["pieces"] += len(item.parts)
+            counts["found"] += len(seen)
+            counts["silent"] += len(missed) * (not measured.notes)
+            counts["disordered"] += seen != [name for name in item.parts if name in seen]
+            if missed:
+                detail(where, "missed", missed, measured.notes)
+    found = (
+        "{found} of {pieces} found, {remarked} with a doubt; {silent} lost, merged or invented "
+        "silently; {disordered} trays out of order"
+    ).format_map(counts)
+    studio, again = studio_on("grey"), []
+    for surface in list(cloths.values())[:24]:
+        studio.by_hand = True
+        spectrum = studio.measure(surface).regions[0].reading.values
+        studio.by_hand = False
+        again.append(cmc(studio.solid(surface), spectrum))
+    return [
+        ("Trays of 2 to 48, on three floors", "none silently wrong", found),
+        ("Each piece in a tray", "CMC 0.2", spread(errors[False], 0.2)),
+        ("  with a hand's scatter in how each lies", "", spread(errors[True], 0.2)),
+        ("  the solid cloth itself, laid again by hand", "", spread(again, 0.2)),
+    ]
+
+
+def laces(studio_on, scenes, cloths):
+    for floor in "dark", "light":
+        studio, errors, doubted, silent = studio_on(floor), [], 0, 0
+        for name, cover, width, item in scenes.laces(cloths, floor):
+            where = f"{floor}, {name}, cover {cover}, {width} pixels:"
+            try:
+                (region,) = studio.measure(item).regions
+            except FrameError as error:
+                doubted += 1
+                errors.append(np.inf)
+                detail(where, error)
+                continue
+            errors.append(error := cmc(studio.solid(cloths[name]), region.reading.values))
+            doubted += bool(region.doubts)
+            silent += error > 0.5 and not region.doubts
+            if error > 0.4 or region.doubts:
+                detail(where, f"{error:.2f}", region.cover, *region.doubts)
+        result = f"{spread(errors, 0.5)}; {doubted} doubted, {silent} missed with no doubt"
+        yield f"Lace of 30 to 70 % cover, {floor} floor", "CMC 0.5", result
+
+
+def prints(studio_on, scenes, cloths):
+    studio, errors, counts = studio_on("grey"), [], Counter()
+
+    def apart(first, second):
+        return cmc(studio.solid(cloths[first]), studio.solid(cloths[second])) > 3
+
+    for first, second in scenes.prints(cloths, apart):
+        shot = studio.photograph(first)
+        approved = keep_as_print(studio.station, shot, "print", Job(), replace=True)
+        logged = studio.station.log.get(approved.measurement).regions
+        names = {
+            standard.name: max(shares, key=shares.get)
+            for standard, shares in zip(approved.standards, studio.owners(logged), strict=True)
+        }
+        measured = studio.measure(second, standard="print")
+        found = {
+            max(shares, key=shares.get): region
+            for region, shares in zip(measured.regions, studio.owners(measured.regions), strict=True)
+        }
+        counts["prints"] += 1
+        counts["passed"] += measured.outcome == "pass"
+        for name in (name for name, area in second.areas.items() if area >= 0.02):
+            region = found.get(name)
+            counts["colours"] += 1
+            counts["matched"] += bool(region and region.standard) and names[region.standard.name] == name
+            errors.append(cmc(studio.solid(cloths[name]), region.reading.values) if region else np.inf)
+            if errors[-1] > 0.25:
+                detail(f"print of {len(second.parts)}:", name, f"{errors[-1]:.2f}")
+        if measured.outcome != "pass":
+            detail(measured.outcome, measured.worst.summary, *measured.all_notes)
+    matched = "{matched} of {colours} matched; {passed} of {prints} second cuts pass"
+    yield "A print's colours of 2 % or more", "CMC 0.3", spread(errors, 0.3)
+    yield "  matched to the standard's colour", "all", matched.format_map(counts)
+
+
+def fastness(studio_on, scenes, cloths):
+    errors = []
+    for floor in "grey", "dark":
+        studio = studio_on(floor)
+        for item in scenes.fastness_tests(cloths):
+            try:
+                measured = studio.measure(item, fastness=FastnessMethod(adjacent=scenes.strip))
+            except FrameError as error:
+                errors += [np.inf] * 7
+                detail(floor, error)
+                continue
+            for part in measured.fastness.parts:
+                pair = [f"untested-{part.fibre}", f"tested-{part.fibre}"]
+                pair = pair if part.fibre else ["original", "specimen"]
+                grade = staining_grade if part.fibre else change_grade
+                true = grade(*(studio.solid(item.parts[name]) for name in pair))
+                errors.append(abs(part.grade.value - true.value))
+                if errors[-1] > 0.15:
+                    detail(floor, part, f"{part.grade.value:.2f} for {true.value:.2f}", *measured.notes)
+    yield "Multifibre grades", "0.25 grade", spread(errors, 0.25, "")
+
+
+ROWS = {"trays": trays, "lace": laces, "prints": prints, "fastness": fastness}
+
+
+def main():
+    scenes = DEVELOPMENT if "--development" in sys.argv else KEPT_OUT
+    wanted = [word for word in sys.argv[1:] if not word.startswith("--")] or [*ROWS]
+    with tempfile.TemporaryDirectory() as folder:
+        studio_on = cache(lambda floor: SampleStudio(Path(folder), floor=floor, material=scenes.material))
+        cloths = scenes.cloths()
+        rows = [row for name in wanted for row in ROWS[name](studio_on, scenes, cloths)]
+    print_table(["Work", "Must", "Found"], rows)
+
+
+if __name__ == "__main__":
+    main()
