@@ -20,10 +20,11 @@ def find_tile(frame: Frame, white: Array, chart_outline: Array) -> Box | None:
     bright = (relative[..., 1] > FIXED.dimmest_tile).astype(np.uint8)
     beyond_chart = np.ones_like(bright)
     cv2.fillConvexPoly(beyond_chart, np.round(chart_outline / scale).astype(np.int32), 0)
-    contours, _ = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    # On a light floor the tile is an island in a hole, which its mount makes.
+    contours, nesting = cv2.findContours(bright, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
 
     tiles = []
-    for contour in contours:
+    for contour in (each for n, each in enumerate(contours) if nesting[0, n, 3] < 0):
         area = cv2.contourArea(contour)
         x, y, width, height = cv2.boundingRect(contour)
         if not _AREA[0] < area / bright.size < _AREA[1] or area < 0.65 * width * height:
