@@ -17,7 +17,6 @@ import numpy as np
 import rawpy
 
 from benchmarks.sample_scenes import DEVELOPMENT, KEPT_OUT
-from benchmarks.speed import Studio, photographs
 from station.cli.output import print_table, say
 from station.errors import FrameError
 from station.imaging.box import Box
@@ -29,6 +28,7 @@ from station.quality.tolerance import Tolerance
 from station.workflows.job import Job
 from station.workflows.measure import work_out
 from station.workflows.prints import keep_as_print
+from tests.support.studio import Studio, photographs
 
 CMC = Tolerance()
 EACH = "--each" in sys.argv

@@ -7,7 +7,7 @@ import numpy as np
 
 from station.imaging.box import Box
 from station.imaging.raw import Pixels
-from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope, tint
+from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope
 from station.masks.averages import sample, typical
 from station.masks.shapes import depth, filled, grown, islands, scatter, trimmed, window
 from station.spectra.types import Mask
@@ -18,6 +18,7 @@ FOREIGN = 6.0  # ΔE: with a sharp edge as well, it is an object and no stain
 SHARP = 0.2  # of a spot's height, from one element to the next: a stain spreads more softly
 LEAST_GLINT = 3.0  # ΔE of added white light: less may be a pale patch in the dyeing
 FOLD_LENGTH = 4.0  # times its width
+NARROW = 0.035  # of the piece's side, from a streak's edge to its middle
 FLECKS = 10  # so many small spots, all over the piece, are its own neps or slubs
 MOST_OBJECTS, MOST_COVERED = 6, 0.45  # more labels than this, or more of the piece, is a pattern
 PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
@@ -101,11 +102,18 @@ def find_blemishes(
             # A soft spot fades on beyond where it can be seen.
             left_out |= placed if sharp else grown(placed, round(0.3 * depth(spot).max()))
             core = spot & (height[within] >= peak / 2)
+            if kind is BlemishKind.MARK:  # a pin may lie against a label
+                core &= ~grown(filled(_paper(picture[within]) & spot), 3)
             found.append(Blemish(kind, box, float(spot.sum() / area), 2 * float(depth(core).max())))
     motifs = [each.share for each in found if each.kind in (BlemishKind.OBJECT, BlemishKind.MARK)]
     if len(motifs) > MOST_OBJECTS or sum(motifs) > MOST_COVERED or (flecked and dotted):
         return np.zeros_like(inside), [], True
     left_out = grown(left_out, 2)
+    # The shaft of a pin and the lit flank of a fold are faint, but narrow and joined to the rest.
+    beside = grown(left_out, 1)
+    for box, spot in islands((excess > 0.5) & ~left_out) if found else ():
+        if (beside[window(box)] & spot).any() and depth(spot).max() < 1 + NARROW * area**0.5:
+            left_out[window(box)] |= spot
     if again and objects.any() and (rest := inside & ~left_out).sum() > 0.3 * area:
         more, others, _ = find_blemishes(picture, rest, again=False)
         left_out |= more
@@ -114,8 +122,12 @@ def find_blemishes(
 
 
 def _is_paper(cells: Pixels) -> bool:
-    white = cells[cells.min(axis=1) > PAPER_WHITE]
-    return len(white) > 0.3 * len(cells) and tint(white.mean(axis=0)) < PAPER_TINT
+    return bool(_paper(cells).mean() > 0.3)
+
+
+def _paper(cells: Pixels) -> Mask:
+    _, chroma = lightness_and_chroma(appearance(cells))
+    return np.asarray((cells.min(axis=-1) > PAPER_WHITE) & (chroma < PAPER_TINT))
 
 
 def _kind(

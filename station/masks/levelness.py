@@ -43,7 +43,8 @@ def levelness(picture: Pixels, mask: Mask, scale: int = 1) -> Levelness | None:
     if min(extent.width, extent.height) < side:
         return None
     means, shares = block_means(picture[window(extent)], mask[window(extent)], side)
-    held = shares > 0.5 * np.quantile(shares[shares > 0], 0.75)
+    fullness = np.minimum(shares / np.quantile(shares[shares > 0], 0.75), 1)
+    held = fullness > 0.5
     looks = appearance(means)
     steps = np.vstack(
         [
@@ -70,6 +71,7 @@ def levelness(picture: Pixels, mask: Mask, scale: int = 1) -> Levelness | None:
         offsets = np.asarray(total / np.maximum(share, 1e-6)[..., None] - centre, np.float32)
         lightness, chroma = lightness_and_chroma(offsets)
         excess = np.maximum(np.abs(lightness) / texture[0], chroma / texture[1]) * span**_FALL
+        excess *= fullness if span == 1 else 1  # a part of a block is noisier
         score = np.minimum(excess / BEYOND_TEXTURE, length(offsets) / LEAST_UNLEVEL)
         score *= held & (share > 0.7)
         if score.max() > best:

@@ -8,7 +8,6 @@ and so shows in each picture how strong that is.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial.polynomial import polyvander2d
 
 from station.imaging.box import Box
 from station.imaging.raw import Pixels
@@ -18,14 +17,13 @@ from station.masks.shapes import window
 from station.spectra.types import Array, Mask
 
 USUAL_SWATCH = 0.5  # of the frame each way: every piece is corrected to read as one of this size
-# Assumed, since no real cabinet was measured. One floor cannot tell flare, which adds light, from
-# the walls' return, which multiplies it.
-FLARE_TO_WALLS = 0.15
+# Both are assumed, since no real cabinet was measured and one floor cannot show them.
+REACH = 0.25  # frame heights: how far the light spreads
+FLARE_TO_WALLS = 0.15  # the lens's flare adds light, and the walls' return multiplies it
 LIKELY_SHARE = 0.04  # of the light: how much a cabinet may return, where its floor does not show
 _MISTRUST = 0.3  # of a correction, which is counted in the bound for those assumptions
-_REACHES = 0.1, 0.16, 0.25, 0.4  # frame heights; the one that fits the floor best is taken
 _BLOCKS = 40  # along the shorter side
-_PATCHES = 12  # a floor's own unevenness counts as this many separate patches, however fine
+_PATCHES = 24  # a floor's own unevenness counts as this many separate patches, however fine
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +60,11 @@ def passed_light(picture: Pixels, valid: Mask, bare: Mask, tile: Box | None) -> 
     floor = np.median(levels[held], axis=0)
     means, seen = block_means(picture, valid, side)
     excess = (means - floor) * seen[..., None]
-    maps = [blurred(excess, reach * len(excess)) for reach in _REACHES]
-    y, x = (2 * np.argwhere(held) / held.shape - 1).T
-    gentle = polyvander2d(x, y, [1, 1])[:, :3]
-    fits = [_fit((floor + FLARE_TO_WALLS) * each[held], levels[held], gentle) for each in maps]
-    best = min(range(len(fits)), key=lambda index: fits[index][2])
-    share, error, _ = fits[best]
+    surroundings = blurred(excess, REACH * len(excess))
+    y, x = ((np.argwhere(held) - np.divide(held.shape, 2)) / len(held)).T
+    # What the flat field may leave of the lamps' slope and the lens's vignetting.
+    gentle = np.column_stack([np.ones_like(x), x, y, x * x + y * y])
+    share, error = _fit((floor + FLARE_TO_WALLS) * surroundings[held], levels[held], gentle)
     trust = LIKELY_SHARE**2 / (LIKELY_SHARE**2 + error**2)
     # A floor that is darker beside light pieces, or far lighter, is itself uneven.
     share = trust * share if 0 < share < 3 * LIKELY_SHARE else 0.0
@@ -75,7 +72,7 @@ def passed_light(picture: Pixels, valid: Mask, bare: Mask, tile: Box | None) -> 
     swatch = np.zeros(held.shape, np.float32)
     middle = Box.central(swatch.shape[::-1], USUAL_SWATCH)
     swatch[window(middle)] = 1
-    swatch, surroundings = blurred(swatch, _REACHES[best] * len(swatch)), maps[best]
+    swatch = blurred(swatch, REACH * len(swatch))
     own = float(swatch[window(middle.grown(0.4, swatch.shape[::-1]))].mean())
     if tile:  # which is lit so too, and every response is divided by it
         at = (tile.y + tile.height // 2) // side, (tile.x + tile.width // 2) // side
@@ -83,8 +80,8 @@ def passed_light(picture: Pixels, valid: Mask, bare: Mask, tile: Box | None) -> 
     return PassedLight(share, error * trust**0.5, side, floor.astype(float), surroundings, own)
 
 
-def _fit(expected: Pixels, seen: Pixels, gentle: Array) -> tuple[float, float, float]:
-    """The factor from expected to seen, beyond a slope of the light; its error; and the misfit.
+def _fit(expected: Pixels, seen: Pixels, gentle: Array) -> tuple[float, float]:
+    """The factor from expected to seen, beyond what the `gentle` terms explain, and its error.
 
     Marks on a floor are mostly grey, so changes of level and of colour are weighed apart.
     """
@@ -106,7 +103,7 @@ def _fit(expected: Pixels, seen: Pixels, gentle: Array) -> tuple[float, float, f
         misfit = np.sum(rests, axis=0)
         used = misfit <= 9 * np.median(misfit)
     error = np.sqrt(used.sum() * x.shape[1] / _PATCHES / max(power, 1e-12))
-    return float(factor), float(error), float(np.mean(np.minimum(misfit, np.quantile(misfit, 0.8))))
+    return float(factor), float(error)
 
 
 def _level_and_colour(changes: Array) -> tuple[Array, Array]:
