@@ -12,7 +12,7 @@ from station.masks.appearance import appearance, blurred, difference, length
 from station.masks.averages import Average, average, sample
 from station.masks.doubts import MaskDoubt
 from station.masks.openwork import Openwork, floor_share
-from station.masks.shapes import grown, trimmed
+from station.masks.shapes import depth, grown, trimmed
 from station.spectra.types import Mask
 
 MOST_FOREIGN = 0.3  # of the threads: with more of another colour, it is a pattern and no label
@@ -20,7 +20,12 @@ MOST_UNMIXED = 1.2  # ΔE: a larger correction leans too hard on the shape of th
 
 # In cells, a first guess at the blur of red, green and blue. Green is the mean of two sites.
 _BLURS = 0.48, 0.59, 0.48
-_CLEAR = 0.002  # the floor's share of a cell that counts as pure
+_CLEAR = 0.0005  # the floor's share of a cell that counts as pure
+_HARMLESS = 0.001  # of a response: so little of the floor's light need not be taken out
+_TEXTURE_REACH = 3.5  # times its spread: a cell further towards the floor is partly floor
+_SHADING = 0.1  # of the level, on threads and in holes
+_WELL_CLEAR = 2.5  # cells from a hole
+_LEAST_SHARE, _LEAST_CELLS = 0.2, 50  # of the threads' middles, that are measured
 _STEPS = (0, 1), (1, 0), (1, 1), (1, -1)
 
 
@@ -35,33 +40,36 @@ class Threads:
 def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads | None:
     """None if no thread is wide enough to measure.
 
-    A cell is chosen by how much floor its neighbours show, never by its own value, so noise and
-    the thread's own texture do not bias the mean. What floor still leaks into the chosen cells
-    follows their neighbours' shares, and is fitted and taken out in each channel by itself, since
-    red, green and blue are sampled at different places in a cell.
+    A cell is chosen by where it lies, and never by its own value or by a neighbour's that texture
+    could explain, so the choice does not bias the mean. What floor still leaks into the chosen
+    cells is fitted and taken out in each channel by itself, since red, green and blue are sampled
+    at different places in a cell.
     """
-    thread, hole = openwork.thread, openwork.hole
-    shares = floor_share(cells, thread, hole)
-    body = inside & (shares < 0.5)
-    if body.sum() < 50:
+    if not (parted := _parted(cells, inside, openwork)):
         return None
+    body, thread, texture = parted
     cover = float(body.sum() / inside.sum())
-    foreign = _foreign(cells, body, openwork, shares)
+    foreign = _foreign(cells, body, openwork, floor_share(cells, openwork.thread, openwork.hole))
     patterned = foreign[body].mean() > MOST_FOREIGN
-    body &= ~foreign
-    if body.sum() < 50:
+    if (middles := _middles(body | ~inside, body & ~foreign, 0.5)).sum() < _LEAST_CELLS:
         return None
-    shared = _leak(floor_share(cells, thread, openwork.floor), max(_BLURS))
-    mask = _clearest(shared, body, 0.15)
-    spread = 1.5 * np.median(np.abs(sample(cells, mask) - thread), axis=0)
-    noise = np.minimum(spread, 0.08 * np.abs(thread) + 0.002)
+    planes, contrasts = cv2.split(cells), openwork.floor - thread
+    leaks = []
+    for channel, (plane, contrast) in enumerate(zip(planes, contrasts, strict=True)):
+        shares = (plane - thread[channel]) * contrast / max(contrast**2, 1e-9)
+        reach = _TEXTURE_REACH * texture[channel] / max(abs(contrast), 1e-6)
+        leaks.append(_leak(shares * (shares > reach), _BLURS[channel % 3]) if reach < 0.5 else None)
+    telling = [leak for leak in leaks if leak is not None]
+    worst = np.max(telling, axis=0) if telling else np.zeros(body.shape, np.float32)
+    # The same cells in every channel, if there are enough, so that texture cancels in the colour.
+    mask = _clearest(worst, middles, _LEAST_SHARE)
     results = []
-    for channel, plane in enumerate(cv2.split(cells)):
-        contrast = float(openwork.floor[channel] - thread[channel])
-        telling = np.sign(contrast) * (hole[channel] - thread[channel]) > 6 * noise[channel]
-        blur = _BLURS[channel % 3]
-        leak = _leak((plane - thread[channel]) / contrast, blur) if telling else shared
-        results.append(_unmixed(np.asarray(plane, np.float32), leak, body, contrast))
+    for plane, leak, contrast in zip(planes, leaks, contrasts, strict=True):
+        if leak is None or leak[mask].mean() * abs(contrast) < _HARMLESS * plane[mask].mean():
+            plain = average(plane[..., None], mask)
+            results.append((plain.responses[0], plain.error[0], plain.responses[0]))
+        else:
+            results.append(_unmixed(np.asarray(plane, np.float32), leak, middles, contrast))
     responses, errors, mixed = np.array(results).T
     doubts = [MaskDoubt.HOLES_OR_YARN] * (not openwork.beyond_doubt)
     doubts += [MaskDoubt.THIN_THREADS] * bool(difference(responses, mixed) > MOST_UNMIXED)
@@ -69,17 +77,45 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
     return Threads(mask, Average(responses, errors), cover, tuple(doubts))
 
 
+def _parted(cells: Pixels, inside: Mask, openwork: Openwork) -> tuple[Mask, Pixels, Pixels] | None:
+    """Which cells are more thread than hole, with the threads' usual values and their spread."""
+    body = inside & (floor_share(cells, openwork.thread, openwork.hole) < 0.5)
+    for _ in range(3):
+        if min(body.sum(), (inside & ~body).sum()) < _LEAST_CELLS:
+            return None
+        threads = sample(cells, _middles(body | ~inside, body, 0.25))
+        thread = np.median(threads, axis=0)
+        texture = 1.5 * np.median(np.abs(threads - thread), axis=0)
+        # Twist shades a thread, and the thread shades the floor, so a change of level says less
+        # than one of colour.
+        holes = sample(cells, inside & ~body)
+        hole = np.median(holes, axis=0)
+        shading = np.outer(thread, thread) * _SHADING**2 + np.outer(hole, hole) * _SHADING**2
+        noise = np.diag((0.02 * np.abs(thread + hole) / 2 + 0.1 * np.abs(hole - thread)) ** 2 + 1e-8)
+        axis = np.linalg.solve(shading + noise, hole - thread).astype(np.float32)
+        body = inside & (cells @ axis < (thread + hole) / 2 @ axis)
+    return (body, thread, texture) if body.sum() >= _LEAST_CELLS else None
+
+
+def _middles(solid: Mask, among: Mask, least: float) -> Mask:
+    """Those furthest from any hole: at least this share of them, and all that are well clear."""
+    deep = depth(solid)
+    if not among.any():
+        return among
+    return among & (deep >= min(_WELL_CLEAR, np.quantile(sample(deep, among), 1 - least)))
+
+
 def _unmixed(
     plane: Pixels, leak: Pixels, body: Mask, contrast: float
 ) -> tuple[float, float, float]:
     """One channel of the threads, its standard error, and what it was before unmixing."""
     # The true blur is not known, so how strongly the leak shows is fitted near the edges.
-    near = _clearest(leak, body, 0.4, 0.02)
+    near = _clearest(leak, body, 0.5, 0.02)
     leaks, values = leak[near] - leak[near].mean(), plane[near]
     # Where all cells are equally near an edge the fit has nothing to go on, and the guess holds.
     prior = 0.002**2
     strength = (np.mean(leaks * values) + prior * contrast) / (np.mean(leaks * leaks) + prior)
-    chosen = _clearest(leak, body, 0.15)
+    chosen = _clearest(leak, body, _LEAST_SHARE, 0)
     mixed = float(plane[chosen].mean())
     pure = average((plane - np.float32(strength) * leak)[..., None], chosen)
     return pure.responses[0], np.hypot(pure.error[0], 0.3 * (mixed - pure.responses[0])), mixed
