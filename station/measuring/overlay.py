@@ -126,7 +126,7 @@ def annotated(
     """
     drawn, tags = np.asarray(cv2.convertScaleAbs(rgb, alpha=0.6), np.uint8), []
     for region in regions:
-        if not region.box or not (mask := _in_view(region, view)).any():
+        if not region.box or not (mask := mask_in_view(region, view)).any():
             continue
         place = bounds(mask)
         mask, within = mask[window(place)], window(place)
@@ -155,7 +155,7 @@ def annotated(
     return drawn
 
 
-def _in_view(region: Region, view: Viewport) -> Mask:
+def mask_in_view(region: Region, view: Viewport) -> Mask:
     assert region.box
     mask, (x, y, width, height) = region_mask(region), view.placed(region.box)
     across, down = width / mask.shape[1], height / mask.shape[0]
