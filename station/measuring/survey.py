@@ -9,18 +9,21 @@ import numpy as np
 from numpy.polynomial.polynomial import polyvander2d
 
 from station.calibration.profile import Profile
+from station.config.limits import FIXED
 from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.imaging.raw import Pixels
 from station.masks.appearance import difference, roughness, tint
 from station.masks.averages import block_means, typical
 from station.masks.floor import LEAST_WEAVE, SAME_FLOOR
-from station.masks.pieces import FLOOR_TINT, Finding, Piece, find_pieces
+from station.masks.neighbours import PassedLight, passed_light
+from station.masks.pieces import FLOOR_TINT, Finding, FloorView, Piece, find_pieces
 from station.masks.shapes import grown, window
 from station.spectra.types import Array, Mask
 
 _ELEMENTS = 260_000  # about 600 across, at which a tray's smallest piece is 40 wide
 _MOUNT, _WIDEST_MOUNT = 4, 10  # times the measured middle of the tile
+_SHADOWED = 14  # elements from a piece, about 1 cm
 
 _SURVEYS = WeakKeyDictionary[Capture, "FloorSurvey"]()
 
@@ -35,6 +38,7 @@ class FloorSurvey:
     valid: Mask  # where a sample may lie: not on the tile's mount, nor beyond the flat board
     covered: Mask  # where the calibration corrects uneven light
     tile: Box | None
+    floor: float | None = None  # its level at the calibration
     _findings: dict[bool, Finding] = field(default_factory=dict)
 
     def finding(self, *, whole: bool) -> Finding:
@@ -72,6 +76,11 @@ class FloorSurvey:
             and difference(colour, typical(self.picture, bare)) < 2 * SAME_FLOOR
         )
 
+    def may_be_floor(self, box: Box) -> bool:
+        """Whether the box is about as light as the floor was, or that is not known."""
+        level = float(self.picture[window(self.in_picture(box))][..., 1].mean())
+        return not self.floor or 1 / FIXED.other_floor < level / self.floor < FIXED.other_floor
+
     def light_beyond(self, box: Box) -> Array:
         """The light on a box outside the corrected area, over that at the area's nearest edge.
 
@@ -83,6 +92,16 @@ class FloorSurvey:
         nearest = inside[np.linalg.norm(inside - centre, axis=1).argmin()]
         here, there = self._terms(np.array([centre, nearest])) @ self._floor_light
         return np.asarray(np.exp(here - there))
+
+    @cached_property
+    def passed_light(self) -> PassedLight | None:
+        """None where no pieces lie on a floor. It is known once they have been looked for."""
+        found = next(iter(self._findings.values()), None) or self.finding(whole=True)
+        if found.view is not FloorView.PIECES:
+            return None
+        bare = self.valid & self.covered & ~grown(self._occupied(found.pieces), _SHADOWED)
+        tile = self.tile and self.in_picture(self.tile)
+        return passed_light(self.picture, self.valid, bare, tile)
 
     @cached_property
     def _floor_light(self) -> Array:
@@ -147,7 +166,7 @@ def _survey(profile: Profile, capture: Capture) -> FloorSurvey:
     valid = covered.copy() if profile.summary.flat == "board" else np.ones_like(covered)
     if tile := profile.summary.tile:
         valid[window(_scaled(tile.grown(_MOUNT, size), size, shape))] = False
-    return FloorSurvey(picture, white, size, valid, covered, tile)
+    return FloorSurvey(picture, white, size, valid, covered, tile, profile.summary.floor)
 
 
 def _scaled(box: Box, old: tuple[int, ...], new: tuple[int, ...]) -> Box:

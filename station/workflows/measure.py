@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -116,13 +117,14 @@ def work_out(
     (profile, captures), standards = photographs, standards_for(station, job)
     # Where something is decided by the result, the calibration and the regions must be sound.
     decisive = as_standard or _decides(job, standards)
-    override = override_for(station, profile, job) if decisive else None
+    shot = captures[0].main.captured if job.raw_files else None
+    override = override_for(station, profile, job, shot) if decisive else None
     found = Examination(
         reader_for(profile, captures[0], job, standards),
         judge_for(station, profile, job),
         station.settings.limits,
         must_be_sound=as_standard or job.grades,
-        notes=cautions(station, profile, decisive),
+        notes=cautions(station, profile, decisive, shot),
     )
     shots = [SurveyedCapture(capture, surveyed(profile, capture)) for capture in captures]
     fastness = job.fastness and examine_fastness(found, shots[0], job.fastness, job.lot)
@@ -182,7 +184,7 @@ def _examine(
     for shot, placed in zip(shots, places, strict=True):
         shot.require_still(placed)
     known = cache(station.standards.list)
-    for neighbours, *same in zip(shots[0].neighbour_errors(first), *places, strict=True):
+    for same in map(list, zip(*places, strict=True)):
         area = same[0] = replace(same[0], lot=same[0].lot or job.lot)
         placements = list(zip(shots, same, strict=True))
         wanted = [named(name) for name in ([area.standard] if area.standard else job.standards)]
@@ -194,7 +196,7 @@ def _examine(
         elif job.colours:
             found.add_colours(placements, job.colours, plain)
         else:
-            seen = found.plain(placements, job.threads, neighbours)
+            seen = found.plain(placements, job.threads)
             if plain and not job.is_tray:
                 seen.require_one_colour()
             found.add_piece(
@@ -268,18 +270,22 @@ def reader_for(
     return Reader(profile, capture.lamps, material)
 
 
-def override_for(station: Station, profile: Profile, job: Job) -> str | None:
+def override_for(
+    station: Station, profile: Profile, job: Job, shot: datetime | None = None
+) -> str | None:
     """The override to put on record, if one is needed. Refuses if the job gives no reason."""
-    if not (problem := _objection(station, profile)):
+    if not (problem := _objection(station, profile, shot)):
         return None
     if not (job.override and job.override.strip()):
         raise InputError(f"{problem} To go on all the same, ", Option("override", "REASON"), ".")
     return f"{job.override.strip()} ({problem})"
 
 
-def cautions(station: Station, profile: Profile, overridden: bool) -> list[str]:
+def cautions(
+    station: Station, profile: Profile, overridden: bool, shot: datetime | None = None
+) -> list[str]:
     """Notes on the calibration. An override says so itself."""
-    notes = [] if overridden or not (problem := _objection(station, profile)) else [problem]
+    notes = [] if overridden or not (problem := _objection(station, profile, shot)) else [problem]
     if profile.summary.tile is None:
         notes.append("Without a white tile, the lamp's identity, level and colour went unchecked.")
     return notes
@@ -308,9 +314,9 @@ def _standard_or_print(station: Station, name: str) -> Standard | PrintStandard:
     return approved
 
 
-def _objection(station: Station, profile: Profile) -> str | None:
+def _objection(station: Station, profile: Profile, shot: datetime | None) -> str | None:
     captured = profile.summary.captured
-    return objection(station.runs, profile.identity, captured, station.settings.limits)
+    return objection(station.runs, profile.identity, captured, station.settings.limits, shot)
 
 
 def _lamps(
