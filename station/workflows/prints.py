@@ -77,7 +77,7 @@ def set_print_tolerance(
     """Of one colour, or of all. Only the fields of the tolerance that were set change."""
     approved = prints(station).get(name)
     for colour in approved.standards if number is None else [approved.colour(number)]:
-        limits = amended(colour.tolerance, tolerance)
+        limits = amended(station, colour.tolerance, tolerance)
         approved = approved.with_colour(colour.changed(tolerance=limits))
     prints(station).add(approved, replace=True)
     return approved
