@@ -7,7 +7,7 @@ from typing import Any
 
 from station.errors import InputError
 from station.quality.tolerance import COMPONENTS, LabStandard, Tolerance
-from station.spectra.colorimetry import illuminant_name
+from station.spectra.colorimetry import illuminant_label, illuminant_name
 
 _NUMBER = r"[+-]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)"
 _NO_LIMIT = ("none", "no", "off", "-")
@@ -70,10 +70,15 @@ def tolerance_texts(tolerance: Tolerance) -> dict[str, str]:
         "ratio": f"{tolerance.l:g}:{tolerance.c:g}",
         "illuminant": tolerance.illuminant,
         "observer": str(tolerance.observer),
-        "further": ", ".join(f"{name}={limit:g}" for name, limit in tolerance.further),
+        "further": ", ".join(f"{trade_name(name)}={limit:g}" for name, limit in tolerance.further),
         "metamerism": f"{tolerance.metamerism:g}" if tolerance.metamerism else "",
         **{kind: spans.get(kind, "") for kind in COMPONENTS},
     }
+
+
+def trade_name(illuminant: str) -> str:
+    """As a dye house calls it: TL84 for F11."""
+    return illuminant_label(illuminant).split()[-1].strip("()")
 
 
 def parse_lab_standard(lab: str, tolerance: Tolerance) -> LabStandard:

@@ -1,20 +1,16 @@
 """A standard's lots in plain names and values, for both faces and for the report."""
 
+from station.quality.tolerance_text import trade_name
 from station.quality.verdict import Verdict
 from station.records.lots import Lot, Lots, ShadeSorting
 from station.records.reading import Reading
-from station.spectra.colorimetry import illuminant_label
 from station.spectra.types import Geometry
 
 
 def further_illuminants(lots: Lots) -> dict[str, str]:
     """Those that the lots are judged under besides the main one, each with a column's heading."""
     names = lots.standard.applied.illuminants[1:]
-    return {name: f"ΔE {_trade_name(name)}" for name in names}
-
-
-def _trade_name(illuminant: str) -> str:
-    return illuminant_label(illuminant).split()[-1].strip("()")
+    return {name: f"ΔE {trade_name(name)}" for name in names}
 
 
 def in_words(verdict: Verdict) -> str:
@@ -23,7 +19,7 @@ def in_words(verdict: Verdict) -> str:
     if not found or found.passed or verdict.delta_e > (found.rows[0].limit or 0):
         return verdict.words
     limits = (
-        {"delta_e": f"ΔE {_trade_name(b.illuminant)}", "metamerism": "MI"}.get(b.kind, f"{b.kind}*")
+        {"delta_e": f"ΔE {trade_name(b.illuminant)}", "metamerism": "MI"}.get(b.kind, f"{b.kind}*")
         for b in found.breaches
     )
     return f"{', '.join(dict.fromkeys(limits))} over the limit; {verdict.words}"

@@ -40,9 +40,8 @@ class Imported:
     def __str__(self) -> str:
         said = f"Standards imported: {len(self.standards)}. Here already: {self.standards_known}."
         if self.batches or self.batches_known:
-            said += (
-                f" Batches logged: {len(self.batches)}. In the log already: {self.batches_known}."
-            )
+            said += f" Batches logged: {len(self.batches)}."
+        said += f" In the log already: {self.batches_known}." * bool(self.batches_known)
         return said + f" Batches left: {self.batches_left}." * bool(self.batches_left)
 
 

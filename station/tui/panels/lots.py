@@ -7,7 +7,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.containers import Container
 from textual.widgets import Static
 
 from station.errors import InputError, Step
@@ -38,18 +38,25 @@ class LotsPanel(Listing):
     HELP = """\
 The best lot comes first. Each is judged by the standard's tolerance as it is today, and of a lot
 that was measured again, the latest counts. Type to narrow the list: the plots, the groups and the
-report then hold only those lots. To report on a few, mark each with Space."""
+report then hold only those lots. To report on a few, mark each with Space. View turns
+from the ellipse to the run chart, and then to the whole table."""
     DEFAULT_CSS = """
     LotsPanel {
         .heading, .remark { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
-        .plots { height: 11; }
-        .plots > .card { height: 100%; width: 1fr; }
-        .plots > #lightness { width: 28; }
+        .body { layout: horizontal; height: 1fr; }
+        .list { width: 1fr; height: 100%; }
+        .plots { layout: horizontal; width: 38; height: 100%; }
+        .plots > .card { width: 1fr; height: 1fr; }
+        .plots > #lightness { width: 12; }
+        &.-run .plots { layout: vertical; }
         &.-ellipse #run, &.-ellipse #components, &.-table .plots, &.-empty .plots { display: none; }
         &.-run #ellipse, &.-run #lightness { display: none; }
-        &.-roomy .plots { height: 21; }
-        &.-roomy.-ellipse #run { display: block; }
+        &.-roomy .body { layout: vertical; }
+        &.-roomy .list { width: 100%; height: 1fr; }
+        &.-roomy .plots { layout: horizontal; width: 100%; height: 21; }
         &.-roomy .plots > #ellipse { width: 50; }
+        &.-roomy .plots > #lightness { width: 28; }
+        &.-roomy.-ellipse #run { display: block; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -57,7 +64,7 @@ report then hold only those lots. To report on a few, mark each with Space."""
         Binding("ctrl+g", "groups", "Sort", id="lots.groups"),
         Binding("ctrl+e", "report", "Report", priority=True, id="lots.report"),
         Binding("ctrl+k", "correct", "Correct", priority=True, id="lots.correct"),
-        Binding("ctrl+r", "view", "Plots", id="lots.view"),
+        Binding("ctrl+r", "view", "View", id="lots.view"),
         Binding("ctrl+f", "dates", "Dates", priority=True, id="lots.dates"),
         Binding("space", "mark", "Mark a lot for the report", show=False, id="lots.mark"),
     ]
@@ -80,8 +87,9 @@ report then hold only those lots. To report on a few, mark each with Space."""
         self.add_class(_VIEWS[0], "-empty")
 
     def content(self) -> ComposeResult:
-        yield from (self.heading, self.search, self.finding, self.rows, self.remark)
-        yield Horizontal(*self._plots, classes="plots")
+        yield from (self.heading, self.search, self.finding)
+        yield Container(self.rows, Container(*self._plots, classes="plots"), classes="body")
+        yield self.remark
 
     @property
     def chosen(self) -> Lot | None:
@@ -139,8 +147,8 @@ report then hold only those lots. To report on a few, mark each with Space."""
         keys = [lots.lots[index].key for index in order] if lots else []
         cursor = keys.index(at.key) if at and at.key in keys else 0
         further = lot_rows.further_illuminants(lots).values() if lots else ()
-        places = ("Cut", "Group", "555") if self.sorting else ("Rank",)
-        figures = "ΔE", *further, "dL*", "dC*", "dH*", "Strength", *["555"] * (not self.sorting)
+        places = ("Cut", "Group") if self.sorting else ("Rank",)
+        figures = "ΔE", *further, "dL*", "dC*", "dH*", "Strength", "555"
         self.rows.headings = *places, "Lot", "Verdict", *figures, "Read by", "Time"
         self.rows.fill(map(self._row, range(min(cursor + _PAGE, len(order)))), cursor)
         name = (
@@ -168,13 +176,12 @@ report then hold only those lots. To report on a few, mark each with Space."""
         name = plain(f"■ {lot.name}", ACCENT) if lot.key in self._marked else lot.name
         further = lot_rows.further_illuminants(self.lots)
         return [
-            *([place + 1, self.sorting.groups[index], box] if self.sorting else [place + 1]),
+            *([place + 1, self.sorting.groups[index]] if self.sorting else [place + 1]),
             *(name, marked(lot.outcome), verdict.delta_e),
             *(lot_rows.delta_e_under(lot, each) for each in further),
             *(verdict.dL, verdict.dC, verdict.dH),
             Text(lot_rows.strength_percent(verdict), justify="right"),
-            *([] if self.sorting else [box]),
-            *(lot.region.reading.source, local_time(lot.time)),
+            *(box, lot.region.reading.source, local_time(lot.time)),
         ]
 
     def on_data_table_row_highlighted(self) -> None:

@@ -87,6 +87,8 @@ standards, and a change to it reaches them all."""
         return self.shown[self.rows.cursor_row] if self.shown else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "versions":
+            return bool(self.shown or self.search.value)
         needs_one = action in ("tolerance", "remove", "export", "complete")
         return bool(self.shown) if needs_one else super().check_action(action, parameters)
 

@@ -31,7 +31,7 @@ class LotsEllipse(Plot):
     """A lot that is far off is drawn at the edge, in its own direction."""
 
     def __init__(self) -> None:
-        super().__init__("da* → redder, db* ↑ yellower", "ellipse")
+        super().__init__("da* →  db* ↑", "ellipse")
 
     def show(self, lots: Lots, chosen: int) -> None:
         centre = lots.standard.lab()
@@ -43,7 +43,7 @@ class LotsEllipse(Plot):
         self.curve(edge[:, 0], edge[:, 1], GOOD)
         for index, mark in _marks(lots, chosen):
             self.mark(places[index, 0], places[index, 1], *mark)
-        self.border_subtitle = "• pass × fail ● this lot"
+        self.border_subtitle = "● this lot  × fail"
 
     def spacing(self, columns: int, rows: int) -> tuple[int, int]:
         """Both axes get one scale. A cell is about twice as high as it is wide."""
@@ -56,7 +56,7 @@ class LightnessBar(Widget):
 
     def __init__(self) -> None:
         super().__init__(id="lightness", classes="card")
-        self.border_title = "dL* ↑ lighter"
+        self.border_title = "dL*"
         self._shown: tuple[Lots, int] | None = None
 
     def show(self, lots: Lots, chosen: int) -> None:
@@ -74,8 +74,8 @@ class LightnessBar(Widget):
         levels, rows = (differences / step).round().clip(-half, half), defaultdict(list)
         for index, mark in _marks(lots, chosen):
             rows[levels[index]].append(mark)
-        self.border_subtitle = f"{low:+.1f} to {high:+.1f}"
-        room, lines = max(self.size.width - 6, 1), []
+        self.border_subtitle = f"±{high:.1f}" if round(high + low, 1) == 0 else None
+        room, lines = max(self.size.width - 5, 1), []
         for level in range(half, -half - 1, -1):
             label = f"{level * step:z4.3g} " if level in (half, 0, -half) else " " * 5
             marks = Text.assemble(*rows[level][-room:], style=_BAND * (low <= level * step <= high))
@@ -109,7 +109,7 @@ class ComponentsPlot(Plot):
     """Which way the lots of a run chart differ."""
 
     def __init__(self) -> None:
-        super().__init__("Lot minus standard, by lots before the latest", "components")
+        super().__init__("Lot minus standard", "components")
 
     def show(self, lots: Lots, chosen: int) -> None:
         chart, (across, shown) = lots.chart, _run(len(lots.lots), chosen)
@@ -120,7 +120,7 @@ class ComponentsPlot(Plot):
         for name, values, style in zip(chart.components, series, _COMPONENTS, strict=True):
             self.curve(along, values := values.clip(-reach, reach), style)
             self.mark(along[-1], values[-1], name[1], f"bold {style}")
-            key.append(f" ── {name}", style)
+            key.append(f" ─ {name}", style)
         self.border_subtitle = key
 
 
