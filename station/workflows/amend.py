@@ -26,7 +26,7 @@ def correct_lot(
     chosen = _one_lot(measurement, region)
     if (old := measurement.regions[chosen[0]].lot) == lot:
         raise InputError(f"The lot is '{lot}' already.")
-    what = f"Lot{_of(measurement, chosen)} changed from '{old}' to '{lot}'"
+    what = f"Lot{_of(measurement, chosen).replace(f' ({old})', '')} changed from '{old}' to '{lot}'"
     amendment = _amendment(station, what, reason, by, _labels(measurement, chosen))
     return station.log.amend(id, amendment, lambda m: m.with_regions(chosen, lot=lot))
 

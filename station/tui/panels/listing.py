@@ -10,7 +10,8 @@ from textual.widgets import Input
 from station.text import folded
 from station.tui.desk import Desk
 from station.tui.panels.base import Panel
-from station.tui.widgets.basics import Line, Rows
+from station.tui.widgets.basics import Line
+from station.tui.widgets.fitted_rows import FittedRows
 
 
 class Listing(Panel):
@@ -19,10 +20,10 @@ class Listing(Panel):
         Binding("escape", "clear_search", "Clear search"),
     ]
 
-    def __init__(self, desk: Desk, searched: str, *headings: str) -> None:
+    def __init__(self, desk: Desk, searched: str) -> None:
         super().__init__(desk)
         self.search = Line(placeholder=f"Type to search {searched}").add_class("search")
-        self.rows = Rows(*headings).add_class("list")
+        self.rows = FittedRows().add_class("list")
 
     def resting_place(self) -> Widget:
         return self.rows

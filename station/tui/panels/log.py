@@ -29,6 +29,7 @@ from station.workflows.operator import Operator
 
 HEADINGS = "No.", "Time", "", "Verdict", "ΔE", "Lot or sample", "Standard", "Operator"
 _PAGE = 100
+_SPARE = 8, 2, 1, 7  # where there is no room: the operator, the swatch, the time, the note
 
 
 def log_row(m: Measurement) -> list[object]:
@@ -59,7 +60,6 @@ a measurement or judges it again. Export writes all that match, and not only tho
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "by lot, sample, standard or operator")
-        self.rows.headings = *HEADINGS[:-1], "", HEADINGS[-1]
         self.shown: list[Measurement] = []  # a tray's pieces apart
         self._count = 0  # of whole measurements
         self._rest: Iterator[Measurement] | None = None
@@ -90,7 +90,7 @@ a measurement or judges it again. Export writes all that match, and not only tho
         self._rest, wanted = None, cursor + _PAGE
         page = await to_thread(list, islice(matches, wanted))
         self.shown, self._count = [part for m in page for part in self._pieces(m)], len(page)
-        self.rows.fill(map(_row, self.shown), cursor)
+        self.rows.show([*HEADINGS[:-1], "", HEADINGS[-1]], _SPARE, map(_row, self.shown), cursor)
         self._paged(matches if len(page) == wanted else None)
         self.refresh_bindings()
 
@@ -106,7 +106,7 @@ a measurement or judges it again. Export writes all that match, and not only tho
         if shown is self.shown:
             shown += (parts := [part for m in page for part in self._pieces(m)])
             self._count += len(page)
-            self.rows.extend(map(_row, parts))
+            self.rows.show_more(map(_row, parts))
             self._paged(rest if len(page) == _PAGE else None)
 
     def _paged(self, rest: Iterator[Measurement] | None) -> None:

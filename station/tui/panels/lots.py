@@ -148,9 +148,10 @@ from the ellipse to the run chart, and then to the whole table."""
         cursor = keys.index(at.key) if at and at.key in keys else 0
         further = lot_rows.further_illuminants(lots).values() if lots else ()
         places = ("Cut", "Group") if self.sorting else ("Rank",)
-        figures = "ΔE", *further, "dL*", "dC*", "dH*", "Strength", "555"
-        self.rows.headings = *places, "Lot", "Verdict", *figures, "Read by", "Time"
-        self.rows.fill(map(self._row, range(min(cursor + _PAGE, len(order)))), cursor)
+        figures = "ΔE", *further, "dL*", "dC*", "dH*", "555", "Strength", "Read by", "Time"
+        headings = *places, "Lot", "Verdict", *figures
+        spare = range(len(headings) - 1, len(places) + 1, -1)
+        self.rows.show(headings, spare, map(self._row, range(len(order))[: cursor + _PAGE]), cursor)
         name = (
             Text.assemble(chip(lots.standard), " ", plain(lots.standard.name, "bold"))
             if lots
@@ -179,9 +180,9 @@ from the ellipse to the run chart, and then to the whole table."""
             *([place + 1, self.sorting.groups[index]] if self.sorting else [place + 1]),
             *(name, marked(lot.outcome), verdict.delta_e),
             *(lot_rows.delta_e_under(lot, each) for each in further),
-            *(verdict.dL, verdict.dC, verdict.dH),
+            *(verdict.dL, verdict.dC, verdict.dH, box),
             Text(lot_rows.strength_percent(verdict), justify="right"),
-            *(box, lot.region.reading.source, local_time(lot.time)),
+            *(lot.region.reading.source, local_time(lot.time)),
         ]
 
     def on_data_table_row_highlighted(self) -> None:
@@ -189,8 +190,12 @@ from the ellipse to the run chart, and then to the whole table."""
             advice = "Lots come from measuring against a standard (F2), or from an import (F3)."
             self.remark.update(plain(advice, MUTED))
             return
-        if self.rows.cursor_row > (listed := self.rows.row_count) - _PAGE // 2:
-            self.rows.extend(map(self._row, range(listed, min(listed + _PAGE, len(self._order)))))
+        if (listed := self.rows.row_count) < min(
+            self.rows.cursor_row + _PAGE // 2, len(self._order)
+        ):
+            self.rows.show_more(
+                map(self._row, range(listed, min(listed + _PAGE, len(self._order))))
+            )
         said = [lot_rows.in_words(lot.verdict), *filter(None, [lot.verdict.strength]), *lot.remarks]
         self.remark.update(plain(f"{lot.name}: {'; '.join(map(str, said))}"))
         for plot in self._plots:

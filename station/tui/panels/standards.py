@@ -70,7 +70,7 @@ standards, and a change to it reaches them all."""
     ]
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "standards", "", "Standard", "Tolerance", "From")
+        super().__init__(desk, "standards")
         self.shown: list[Standard] = []
         self._matching: list[Standard] = []
         self._all: list[Standard] | None = None
@@ -109,7 +109,9 @@ standards, and a change to it reaches them all."""
         beyond = [each for each in self._matching[_MOST_SHOWN:] if each.name == at]
         self.shown = [*beyond, *self._matching[:_MOST_SHOWN]]
         cursor = next((n for n, each in enumerate(self.shown) if each.name == at), 0)
-        self.rows.fill(map(self._row, self.shown), cursor)
+        self.rows.show(
+            ("", "Standard", "Tolerance", "From"), [3, 2], map(self._row, self.shown), cursor
+        )
         self.rows.border_title = f"{len(self.shown)} of {len(self._all)} standards"
         self.rows.border_subtitle = _KEYS if self.shown else None
         self.on_data_table_row_highlighted()

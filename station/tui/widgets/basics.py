@@ -39,14 +39,14 @@ class Rows(DataTable[Text]):
         self.move_cursor(row=cursor)
 
     def extend(self, rows: Iterable[Sequence[object]]) -> None:
-        cells = [[_cell(value) for value in row] for row in rows]
+        cells = [[table_cell(value) for value in row] for row in rows]
         # The table measures new cells only when it is idle, and would keep a paint made before.
         for column, texts in zip(self.ordered_columns, zip(*cells, strict=False), strict=False):
             column.content_width = max(column.content_width, *(text.cell_len for text in texts))
         self.add_rows(cells)
 
 
-def _cell(value: object) -> Text:
+def table_cell(value: object) -> Text:
     if isinstance(value, float):
         return Text(f"{value:z.2f}", justify="right")
     text = value if isinstance(value, Text) else plain("" if value is None else value)

@@ -18,7 +18,7 @@ _CHOSEN = "●", "bold #ffffff"
 _DRIFT = "▲", DOUBT
 _COMPONENTS = INK, ACCENT, "#d9a0e8"
 _BAND = "on #1d3327"
-_RUNS = (10, 20, 40, 60)  # how many lots a run chart spans
+_RUNS = (10, 20, 30, 40, 60)  # how many lots a run chart spans
 
 
 def _marks(lots: Lots, chosen: int) -> list[tuple[int, tuple[str, str]]]:
