@@ -53,18 +53,6 @@ class Lot:
         """None while its verdict is open."""
         return None if self.verdict.is_open else self.outcome == "pass"
 
-    @property
-    def remarks(self) -> list[str]:
-        """What its figures do not say."""
-        said = []
-        if self.logged and self.logged.outcome != self.outcome:
-            said.append(f"logged as {self.logged.outcome}, by an earlier standard or tolerance")
-        if self.measurement.override:
-            said.append(f"calibration overridden: {self.measurement.override}")
-        said += [f"decision: {self.region.decision}"] if self.region.decision else []
-        notes = [*self.measurement.failures, *self.verdict.notes]
-        return [*said, *(note.removesuffix(".") for note in notes)]
-
 
 @dataclass(frozen=True, eq=False)
 class ShadeSorting:

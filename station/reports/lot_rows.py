@@ -4,6 +4,7 @@ from station.quality.tolerance_text import trade_name
 from station.quality.verdict import Verdict
 from station.records.lots import Lot, Lots, ShadeSorting
 from station.records.reading import Reading
+from station.reports.result_rows import result_notes
 from station.spectra.types import Geometry
 
 
@@ -23,6 +24,22 @@ def in_words(verdict: Verdict) -> str:
         for b in found.breaches
     )
     return f"{', '.join(dict.fromkeys(limits))} over the limit; {verdict.words}"
+
+
+def remarks(lot: Lot) -> list[str]:
+    """What its figures do not say. Advice on the station's set-up is left out."""
+    measurement, region = lot.measurement, lot.region
+    said = [*measurement.failures, *(f"the piece {doubt}" for doubt in region.doubts)]
+    if notes := lot.verdict.notes:
+        standing = result_notes(measurement.model_copy(update={"regions": (region,)})).standing
+        said += [note.removesuffix(".") for note in notes if note not in standing]
+    said += [f"unlevel: {region.levelness}"] if region.levelness else []
+    said += [f"decision: {region.decision}"] if region.decision else []
+    if measurement.override:
+        said.append(f"calibration overridden: {measurement.override}")
+    if lot.logged and lot.logged.outcome != lot.outcome:
+        said.append(f"logged as {lot.logged.outcome}, by an earlier standard or tolerance")
+    return said
 
 
 def delta_e_under(lot: Lot, illuminant: str) -> float | None:
@@ -47,8 +64,8 @@ def sorting_summary(lots: Lots, sorting: ShadeSorting) -> str:
         f"Shade groups: {max(sorting.groups, default=0)}. Within each, any two lots are "
         f"{tolerance.formula_name} ≤ {sorting.limit:g}, under {tolerance.illuminant}."
     )
-    if (margin := max((lot.verdict.margin for lot in lots.lots), default=0)) > sorting.limit / 2:
-        said += f" The figures are uncertain by up to {margin:.1f}, and so are the groups."
+    if len({lot.region.reading.source for lot in lots.lots}) > 1:
+        said += " The camera read some and the instrument others, which blurs the groups."
     return said
 
 

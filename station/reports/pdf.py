@@ -137,13 +137,15 @@ class Document(FPDF):
             left += self.image(io.BytesIO(svg.encode()), left, top, h=height).rendered_width
         self.set_y(top + height + 2)
 
-    def photographs(self, pictures: Sequence[tuple[str, str]], height: float = 56) -> None:
-        """Base64 JPEGs, each with its caption, two abreast."""
-        width = WIDTH / 2 - 3
-        for first in range(0, len(pictures), 2):
+    def photographs(
+        self, pictures: Sequence[tuple[str, str]], height: float = 56, abreast: int = 2
+    ) -> None:
+        """Base64 JPEGs, each with its caption."""
+        width = (WIDTH + 6) / abreast - 6
+        for first in range(0, len(pictures), abreast):
             self.make_room(height + 3 * _LINE)
             top = bottom = self.y
-            for place, (picture, caption) in enumerate(pictures[first : first + 2]):
+            for place, (picture, caption) in enumerate(pictures[first : first + abreast]):
                 left = _MARGIN + place * (width + 6)
                 data = io.BytesIO(base64.b64decode(picture))
                 with Image.open(data) as opened:

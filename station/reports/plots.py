@@ -394,10 +394,10 @@ def _number(axes: "Axes", places: Array) -> None:
         )
 
 
-def axis_reach(limit: float, values: Array) -> float:
+def axis_reach(limit: float, values: Array, room: float = 1.25) -> float:
     """Half an axis: room for the limit, and for every value but those far beyond it."""
     sizes = np.abs(values)
-    return float(max(1.25 * limit, sizes[sizes <= _MOST_LIMITS * limit].max(initial=0)))
+    return float(max(room * limit, sizes[sizes <= _MOST_LIMITS * limit].max(initial=0)))
 
 
 def _key_beside(axes: "Axes", key: Sequence[tuple[str, "Artist"]]) -> None:

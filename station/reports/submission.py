@@ -17,6 +17,7 @@ from station.reports.fonts import LATIN
 from station.reports.lot_rows import (
     in_words,
     read_by,
+    remarks,
     sorting_summary,
     strength_percent,
     with_margin,
@@ -85,7 +86,11 @@ def _standard(document: Document, standard: Standard) -> None:
 def _verdicts(document: Document, lots: Lots) -> None:
     document.heading("Lots")
     columns = [_NUMBER, _LOT, Column("Date", 20, "L"), Column("Read by", 20, "L")]
-    columns += [Column("Verdict", 18, "L"), Column("ΔE", 19), Column("Strength", 19)]
+    columns += [
+        Column("Verdict", 18, "L"),
+        Column("ΔE", 19),
+        Column("Strength" * any(lot.verdict.strength for lot in lots.lots), 19),
+    ]
     document.rows(
         [*columns, Column("", 2), Column("The lot is", 45, "L")],
         (
@@ -186,15 +191,19 @@ def _photographs(document: Document, lots: Lots) -> None:
             pictures.append((measurement.picture, caption))
     if pictures:
         left_out = f", in the latest {_MOST_PHOTOGRAPHS} photographs"
-        document.heading("What was measured" + left_out * (len(pictures) > _MOST_PHOTOGRAPHS), 70)
-        document.photographs(pictures[-_MOST_PHOTOGRAPHS:])
+        # The numbers on a tray's pieces need a large picture.
+        is_tray = any(len(lot.measurement.regions) > 4 for lot in lots.lots)
+        height, abreast = (100, 1) if is_tray else (56, 2)
+        title = "What was measured" + left_out * (len(pictures) > _MOST_PHOTOGRAPHS)
+        document.heading(title, room=height + 14)
+        document.photographs(pictures[-_MOST_PHOTOGRAPHS:], height, abreast)
 
 
 def _remarks(document: Document, lots: Lots) -> None:
     rows = [
         [str(number), lot.name, "; ".join(said)]
         for number, lot in enumerate(lots.lots, 1)
-        if (said := [*lot.remarks, *_corrections(lot)])
+        if (said := [*remarks(lot), *_corrections(lot)])
     ]
     if rows:
         document.heading("Remarks", room=12)

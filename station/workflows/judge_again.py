@@ -64,7 +64,7 @@ def _with_its_doubts(region: Region, old: Region) -> Region:
     if (old.flawed or unlevel) and verdict.outcome != "fail":
         why = "it is stained or unlevel"
     elif in_doubt and not old.flawed:
-        why = f"the piece {old.doubts[0]}"
+        why = "its colour is in doubt"
     else:
         return region
     return region.changed(**{f"{source}_verdict": withheld(verdict, why).changed(advice=None)})

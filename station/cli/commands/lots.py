@@ -90,6 +90,8 @@ def report(
 
 
 def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
+    from station.reports.lot_rows import remarks
+
     boxes, drift, rows = lots.boxes(sorting.limit if sorting else None), lots.chart.drift, []
     for rank, index in enumerate(lots.ranking, 1):
         lot = lots.lots[index]
@@ -104,7 +106,7 @@ def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
             "box": boxes[index],
             "decision": lot.region.decision,
             "supersedes": lot.earlier,
-            "remarks": lot.remarks,
+            "remarks": remarks(lot),
         }
         if sorting:
             row |= {"group": sorting.groups[index], "cut": sorting.cutting_places[index]}

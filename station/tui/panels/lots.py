@@ -196,7 +196,11 @@ from the ellipse to the run chart, and then to the whole table."""
             self.rows.show_more(
                 map(self._row, range(listed, min(listed + _PAGE, len(self._order))))
             )
-        said = [lot_rows.in_words(lot.verdict), *filter(None, [lot.verdict.strength]), *lot.remarks]
+        said = [
+            lot_rows.in_words(lot.verdict),
+            *filter(None, [lot.verdict.strength]),
+            *lot_rows.remarks(lot),
+        ]
         self.remark.update(plain(f"{lot.name}: {'; '.join(map(str, said))}"))
         for plot in self._plots:
             plot.show(self.lots, self._order[self.rows.cursor_row])
@@ -233,7 +237,7 @@ from the ellipse to the run chart, and then to the whole table."""
             return parse_group_limit(values["limit"]) if values["limit"] else 0
 
         usual = self._limit or self.lots.standard.applied.limit / 2
-        field = Field("limit", "Largest ΔE in a group", f"{usual:g}", "empty: rank them again")
+        field = Field("limit", "Largest ΔE", f"{usual:g}", "empty: rank them again")
         intro = "No two lots of a group differ by more than this. The list becomes a cutting order."
         self._limit = await self.ask(Form("Sort by shade", [field], accept, "Sort", intro)) or None
         self.load()

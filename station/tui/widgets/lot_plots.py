@@ -36,14 +36,14 @@ class LotsEllipse(Plot):
     def show(self, lots: Lots, chosen: int) -> None:
         centre = lots.standard.lab()
         edge, places = outline(lots.standard.applied, centre), (lots.labs - centre)[:, 1:]
-        reach = round_up(axis_reach(np.abs(edge).max(), places))
+        reach = round_up(axis_reach(np.abs(edge).max(), places, room=1))
         places /= np.maximum(np.abs(places).max(axis=1) / reach, 1)[:, None]
         ticks = np.array([-reach, 0, reach])
         self.begin(ticks, ticks)
         self.curve(edge[:, 0], edge[:, 1], GOOD)
         for index, mark in _marks(lots, chosen):
             self.mark(places[index, 0], places[index, 1], *mark)
-        self.border_subtitle = "● this lot  × fail"
+        self.border_subtitle = "● this  ? open  × fail"
 
     def spacing(self, columns: int, rows: int) -> tuple[int, int]:
         """Both axes get one scale. A cell is about twice as high as it is wide."""
