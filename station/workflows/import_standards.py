@@ -1,6 +1,6 @@
-"""Bringing standards in from a file, and their batches into the log."""
+"""Bringing standards in from a file, with or without their history."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,19 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from station.errors import InputError, Option
-from station.measuring.logged_readings import verdicts_on_spectra
+from station.errors import InputError, Option, Phrase
 from station.quality.tolerance import LabStandard, Tolerance
-from station.records.measurement import Measurement, Region
+from station.records.measurement import Measurement
 from station.records.reading import Reading
 from station.records.standards import Standard
 from station.reports.exchange import STANDARD_FIELDS, Entry, sent_tolerance
-from station.spectra.formats import Notice, Scale, StatedColour, read_archive, stated_tolerance
+from station.spectra.formats import (
+    Notice,
+    Notify,
+    Scale,
+    StatedColour,
+    read_archive,
+    stated_tolerance,
+)
 from station.spectra.formats.lineage import with_lineage
 from station.spectra.formats.stated_colours import viewing_in
 from station.spectra.spectrum import Spectrum
 from station.text import first_few, folded
-from station.times import now
+from station.workflows.import_batches import import_batches
 from station.workflows.standard_records import material_for
 from station.workflows.station import Station
 from station.workflows.tolerances import amended, with_tolerance
@@ -68,7 +74,7 @@ def import_archive(
     entries: list[Entry] = [*archive.spectra, *archive.colours]
     if not station.simulated and any(each.file_fields.get("simulated") for each in entries):
         raise InputError(f"{path} was made on the simulator, and has no place in real records.")
-    entries = _with_a_light(entries, tolerance, done)
+    entries = _usable(entries, tolerance, notify)
     own = [each for each in entries if each.batch_of is None]
     if own or not batches:
         done.standards = import_standards(
@@ -79,7 +85,8 @@ def import_archive(
         said = f"The profile has no material {missing}: add it here too, or its lots are judged"
         notify(Notice(f"{said} with wider margins."))
     if batches:
-        _import_batches(station, [each for each in entries if each.batch_of is not None], done)
+        theirs = [each for each in entries if each.batch_of is not None]
+        done.batches, done.batches_known = import_batches(station, theirs, notify)
     done.batches_left = len(entries) - len(own) - len(done.batches) - done.batches_known
     return done
 
@@ -175,24 +182,31 @@ def _light(entry: StatedColour, given: Tolerance | None) -> dict[str, Any] | Non
     return light if all(light.values()) else None
 
 
-def _no_light(names: Sequence[str]) -> Notice:
-    return Notice(
-        f"Left out, as colours with no spectrum that do not say for which light: {first_few(names)}"
-        ". To take them, ",
-        *(Option("illuminant", "D65"), " and ", Option("observer", "10"), ", say."),
-    )
-
-
-def _with_a_light(entries: list[Entry], given: Tolerance | None, done: Imported) -> list[Entry]:
-    unlit = {
+def _usable(entries: list[Entry], given: Tolerance | None, notify: Notify) -> list[Entry]:
+    """Without the standards that cannot be taken, and their batches. A mere repeat counts once."""
+    first, faults = dict[str, tuple[Entry, Standard]](), dict[str, tuple[str, InputError]]()
+    for entry in (each for each in entries if each.batch_of is None):
+        try:
+            new = Standard(name=entry.name, tolerance=_limits(entry, None), **_colour(entry, given))
+            if not _same_colour(first.setdefault(folded(entry.name), (entry, new))[1], new):
+                raise InputError(
+                    "Two standards have this name, with different colours: rename one."
+                )
+        except InputError as fault:
+            faults[folded(entry.name)] = entry.name, fault
+    sound = {entry for key, (entry, _) in first.items() if key not in faults}
+    alike = defaultdict[tuple[Phrase, ...], list[str]](list)
+    for name, error in faults.values():
+        alike[error.args].append(name)
+    for problem, names in alike.items():
+        if not sound:
+            raise InputError(f"Cannot take {first_few(names)}. ", *problem)
+        notify(Notice(f"Left out, with any batches: {first_few(names)}. ", *problem))
+    return [
         each
         for each in entries
-        if isinstance(each, StatedColour) and each.batch_of is None and not _light(each, given)
-    }
-    if not unlit or all(each in unlit or each.batch_of for each in entries):
-        return entries
-    done.notices.append(_no_light([each.name for each in entries if each in unlit]))
-    return [each for each in entries if each not in unlit]
+        if each in sound or (each.batch_of is not None and folded(each.batch_of) not in faults)
+    ]
 
 
 def _colour(entry: Entry, given: Tolerance | None) -> dict[str, Any]:
@@ -201,7 +215,10 @@ def _colour(entry: Entry, given: Tolerance | None) -> dict[str, Any]:
         reading = Reading.from_spectrum(entry).changed(file_fields=fields)
         return {reading.source: reading}
     if not (light := _light(entry, given)):
-        raise InputError(*_no_light([entry.name]).args)
+        raise InputError(
+            "A colour with no spectrum needs its light, which the file does not name: ",
+            *(Option("illuminant", "D65"), " and ", Option("observer", "10"), ", say."),
+        )
     lab = StatedColour(entry.name, entry.space, entry.values, **light).lab().tolist()
     return {"stated": LabStandard.model_validate({"lab": lab, **light}), "stated_fields": fields}
 
@@ -212,51 +229,3 @@ def _missing_materials(station: Station, standards: Sequence[Standard]) -> str:
         return ""
     here = set(map(folded, station.booth_profile().materials))
     return first_few(sorted(name for name in wanted if folded(name) not in here))
-
-
-def _import_batches(station: Station, batches: Sequence[Entry], done: Imported) -> None:
-    standards = {folded(each.name): each for each in station.standards.list()}
-    logged = _logged(station, {folded(each.batch_of or "") for each in batches})
-    new, left = defaultdict[str, list[Spectrum]](list), defaultdict[str, list[str]](list)
-    for each in batches:
-        if (standard := folded(each.batch_of or "")) not in standards:
-            left[f"standard '{each.batch_of}' is neither in the file nor here"].append(each.name)
-        elif isinstance(each, StatedColour):
-            left["a lot needs a spectrum"].append(each.name)
-        elif logged[key := _key(standard, each.name, each.on_grid().tolist())] > 0:
-            logged[key] -= 1
-            done.batches_known += 1
-        else:
-            new[standard].append(each)
-    done.notices += [Notice(f"Left out, since {why}: {first_few(n)}.") for why, n in left.items()]
-    if not batches:
-        said = "The file names no batches. In a table, a column headed standard says whose each is."
-        done.notices.append(Notice(said))
-    measurements, today, person = [], now(), station.settings.person
-    for name, spectra in new.items():
-        readings = [Reading.from_spectrum(each) for each in spectra]
-        verdicts = verdicts_on_spectra(standards[name], readings)
-        for each, reading, verdict in zip(spectra, readings, verdicts, strict=True):
-            read = {reading.source: reading, f"{reading.source}_verdict": verdict}
-            region = Region.model_validate(
-                {"label": "1", "lot": each.name, "standard": standards[name], **read}
-            )
-            time = each.time or today
-            measurements.append(Measurement(time=time, operator=person, regions=(region,)))
-    done.batches = station.log.extend(sorted(measurements, key=lambda each: each.time))
-
-
-def _logged(station: Station, standards: set[str]) -> Counter[tuple[object, ...]]:
-    """Earlier states count too, so that a batch that was corrected or voided does not come back."""
-    found = {
-        (m.id, region.label, _key(name, region.lot, region.reading.values.tolist()))
-        for m in station.log.every_state()
-        for region in m.regions
-        if region.standard and (name := folded(region.standard.name)) in standards
-    }
-    return Counter(key for *_, key in found)
-
-
-def _key(standard: str, lot: str, reflectance: Sequence[float]) -> tuple[object, ...]:
-    # In steps of 0.001 %, whose edges lie where no file's rounding puts a value.
-    return standard, folded(lot), *(int(value * 1e5 + 0.31416) for value in reflectance)

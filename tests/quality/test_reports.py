@@ -51,7 +51,7 @@ def test_names_stay_text_on_the_certificate(measurement):
     page = Page(certificate(made.changed(regions=[r.changed(grades=grades) for r in made.regions])))
     assert not {"script", "link", "img"} & set(page.tags)
     assert page.text.count(MARKUP) == 7
-    assert page.tags.count("polyline") == 3
+    assert page.tags.count("svg") == 1
     assert all(word in page.text for word in ("Estimated", "FAIL", "4-5", "MI F11"))
 
 
@@ -83,10 +83,10 @@ def test_batches_are_exported_under_the_standard_that_judged_them(log, measureme
     export(log.search(), tmp_path / "log.qtx")
     assert [(s.name, s.batch_of) for s in read_spectra(tmp_path / "log.qtx")] == [
         ("Navy", None),
-        ("C #3", "Navy"),
+        ("C", "Navy"),
         ("Navy (as of #2)", None),
-        ("B #2", "Navy (as of #2)"),
-        ("A #1", "Navy (as of #2)"),
+        ("B", "Navy (as of #2)"),
+        ("A", "Navy (as of #2)"),
     ]
 
 

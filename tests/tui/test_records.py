@@ -41,10 +41,10 @@ async def test_standards_are_imported_searched_changed_and_removed(open_app, off
         assert str(offline.standards.get("[red]slate").tolerance).startswith("CIEDE2000 ≤ 2,")
         await user.press("ctrl+o")
         await user.fills("Import", file=tmp_path / "greys.csv", replace=True)
-        await user.is_told("All were here already")
+        await user.is_told("Here already: 2")
         await user.press("ctrl+o")
         await user.fills("Import", file=tmp_path / "greys.csv", replace=True, observer=2)
-        await user.is_told("New or changed standards: 2")
+        await user.is_told("Standards imported: 2")
         assert str(offline.standards.get("[red]slate").tolerance) == "CIEDE2000 ≤ 2, D65/2°"
         await user.rests()
         await user.press("delete")
