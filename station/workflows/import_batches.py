@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from station.measuring.logged_readings import verdicts_on_spectra
+from station.quality.whiteness import is_near_white, white_indices
 from station.records.measurement import Measurement, Region
 from station.records.reading import Reading
 from station.reports.exchange import Entry
@@ -43,7 +44,12 @@ def import_batches(
         readings = [Reading.from_spectrum(each) for each in spectra]
         verdicts = verdicts_on_spectra(standards[name], readings)
         for each, reading, verdict in zip(spectra, readings, verdicts, strict=True):
-            read = {reading.source: reading, f"{reading.source}_verdict": verdict}
+            read: dict[str, object] = {
+                reading.source: reading,
+                f"{reading.source}_verdict": verdict,
+            }
+            if is_near_white(reading.values) and reading.source == "instrument":
+                read["white"] = white_indices(reading.values, standards[name].applied.observer)
             region = Region.model_validate(
                 {"label": "1", "lot": each.name, "standard": standards[name], **read}
             )

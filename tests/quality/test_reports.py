@@ -90,6 +90,7 @@ def test_batches_are_exported_under_the_standard_that_judged_them(log, measureme
     ]
 
 
+@pytest.mark.slow
 def test_the_log_commands(station, log, measurement, tmp_path):
     assert station("log", "list", "--json").json == []
     log.extend([measurement(lot="L1"), measurement(0.8, lot="L2")])

@@ -83,9 +83,9 @@ async def test_from_a_brand_s_file_to_its_report(stored, open_app, tmp_path, siz
         await user.does("f3")
         await user.press("ctrl+o")
         await user.fills("Import", file=tmp_path / "brand.qtx", batches=True)
-        await user.sees("Batches logged: 40")
         await user.answers("'short'", "enter")
         await user.rests()
+        assert len(station.log.search()) == 40
         await user.press("ctrl+t")
         await user.fills("Tolerance of navy", further="A=1.2, TL84=1", name="Brand", all=True)
         await user.rests()

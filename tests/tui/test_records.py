@@ -96,6 +96,7 @@ async def test_the_log_is_paged_searched_exported_and_certified(open_app, offlin
         await user.sees("Measurements: none")
 
 
+@pytest.mark.slow
 async def test_damaged_stores_are_sentences_on_every_panel(at, cabinet):
     home = cabinet.station.home
     for path in home.profiles.rglob("arrays.npz"):

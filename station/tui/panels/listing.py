@@ -20,10 +20,10 @@ class Listing(Panel):
         Binding("escape", "clear_search", "Clear search"),
     ]
 
-    def __init__(self, desk: Desk, searched: str) -> None:
+    def __init__(self, desk: Desk, searched: str, *headings: str) -> None:
         super().__init__(desk)
         self.search = Line(placeholder=f"Type to search {searched}").add_class("search")
-        self.rows = FittedRows().add_class("list")
+        self.rows = FittedRows(*headings).add_class("list")
 
     def resting_place(self) -> Widget:
         return self.rows

@@ -8,8 +8,10 @@ from station.tui.widgets.basics import Rows, table_cell
 
 
 class FittedRows(Rows):
-    def __init__(self) -> None:
-        super().__init__()
+    """Rows that are given to `fill`, and not to `show`, keep all their columns."""
+
+    def __init__(self, *headings: str) -> None:
+        super().__init__(*headings)
         self._headings: Sequence[str] = ()
         self._spare: Sequence[int] = ()
         self._cells: list[list[Text]] = []
