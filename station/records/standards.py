@@ -13,7 +13,7 @@ from station.records.journal import Journal
 from station.records.reading import Reading, Specimen
 from station.records.tolerances import enter_tolerance
 from station.spectra.colorimetry import lab_to_xyz, screen_colour, swatch, white_point
-from station.spectra.types import Array
+from station.spectra.types import Array, Geometry
 from station.text import folded
 from station.times import now
 
@@ -65,7 +65,9 @@ class Standard(Specimen):
     def origin(self) -> str:
         """Which devices have read it, in a few words."""
         said = [
-            " ".join([each.source, "+".join(each.lamps) or each.geometry, *each.flags])
+            " ".join([each.source, "+".join(each.lamps) or each.geometry, *each.flags]).replace(
+                f" {Geometry.UNKNOWN}", ""
+            )
             for each in (self.instrument, self.camera)
             if each
         ]

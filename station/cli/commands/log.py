@@ -198,18 +198,20 @@ def rejudge(
 
 @group.command()
 def history(context: typer.Context, id: MeasurementId = None, as_json: AsJson = False) -> None:
-    """List each state that a measurement has had, from the first."""
+    """List a measurement as it was logged, and then what each amendment changed."""
     from station.reports.result_rows import amendment_lines
 
     states = stored(context).log.history(_chosen(context, id).id or 0)
     if as_json:
         return print_json([*map(_summary, states)])
-    rows = [
-        [*row[2:-1], "" if place else [f"Logged, {row[1]}", *amendment_lines(state)][-1]]
-        for state in states
-        for place, row in enumerate(_rows(state))
-    ]
-    return print_table([*_HEADINGS[2:-1], "After"], rows)
+    rows, before = list[list[str | float]](), list[list[str | float]]()
+    for state in states:
+        now = [row[2:-1] for row in _rows(state)]
+        changed = [row for row in now if row not in before] or [["", "", "", ""]]
+        event = [f"Logged, {local_time(state.time)}", *amendment_lines(state)][-1]
+        rows += [[*row, "" if place else event] for place, row in enumerate(changed)]
+        before = now
+    return print_table([*_HEADINGS[2:-1], "What was done"], rows)
 
 
 @group.command("prune-raw")

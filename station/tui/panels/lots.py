@@ -48,15 +48,14 @@ from the ellipse to the run chart, and then to the whole table."""
         .plots { layout: horizontal; width: 38; height: 100%; }
         .plots > .card { width: 1fr; height: 1fr; }
         .plots > #lightness { width: 12; }
-        &.-run .plots { layout: vertical; }
-        &.-ellipse #run, &.-ellipse #components, &.-table .plots, &.-empty .plots { display: none; }
+        &.-ellipse #run, #components, &.-table .plots, &.-empty .plots { display: none; }
         &.-run #ellipse, &.-run #lightness { display: none; }
         &.-roomy .body { layout: vertical; }
         &.-roomy .list { width: 100%; height: 1fr; }
-        &.-roomy .plots { layout: horizontal; width: 100%; height: 21; }
+        &.-roomy .plots { width: 100%; height: 21; }
         &.-roomy .plots > #ellipse { width: 50; }
         &.-roomy .plots > #lightness { width: 28; }
-        &.-roomy.-ellipse #run { display: block; }
+        &.-roomy.-ellipse #run, &.-roomy.-run #components { display: block; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -148,7 +147,7 @@ from the ellipse to the run chart, and then to the whole table."""
         cursor = keys.index(at.key) if at and at.key in keys else 0
         further = lot_rows.further_illuminants(lots).values() if lots else ()
         places = ("Cut", "Group") if self.sorting else ("Rank",)
-        figures = "ΔE", *further, "dL*", "dC*", "dH*", "555", "Strength", "Read by", "Time"
+        figures = "ΔE", *further, "dL*", "dC*", "dH*", "555", "Strength", "Read by", "Time", ""
         headings = *places, "Lot", "Verdict", *figures
         spare = range(len(headings) - 1, len(places) + 1, -1)
         self.rows.show(headings, spare, map(self._row, range(len(order))[: cursor + _PAGE]), cursor)
@@ -182,7 +181,7 @@ from the ellipse to the run chart, and then to the whole table."""
             *(lot_rows.delta_e_under(lot, each) for each in further),
             *(verdict.dL, verdict.dC, verdict.dH, box),
             Text(lot_rows.strength_percent(verdict), justify="right"),
-            *(lot.region.reading.source, local_time(lot.time)),
+            *(lot.region.reading.source, local_time(lot.time), lot_rows.in_words(verdict)),
         ]
 
     def on_data_table_row_highlighted(self) -> None:

@@ -43,7 +43,7 @@ class LotsEllipse(Plot):
         self.curve(edge[:, 0], edge[:, 1], GOOD)
         for index, mark in _marks(lots, chosen):
             self.mark(places[index, 0], places[index, 1], *mark)
-        self.border_subtitle = "● this  ? open  × fail"
+        self.border_subtitle = "● this ? open × fail"
 
     def spacing(self, columns: int, rows: int) -> tuple[int, int]:
         """Both axes get one scale. A cell is about twice as high as it is wide."""
@@ -57,24 +57,24 @@ class LightnessBar(Widget):
     def __init__(self) -> None:
         super().__init__(id="lightness", classes="card")
         self.border_title = "dL*"
-        self._shown: tuple[Lots, int] | None = None
+        self._shown: tuple[Lots, int, float, float] | None = None
 
     def show(self, lots: Lots, chosen: int) -> None:
-        self._shown = lots, chosen
+        low, high = lightness_range(lots.standard.applied, lots.standard.lab())
+        self.border_subtitle = f"±{high:.1f}" if round(high + low, 1) == 0 else None
+        self._shown = lots, chosen, low, high
         self.refresh()
 
     def render(self) -> Text:
         if not self._shown:
             return Text()
-        lots, chosen = self._shown
+        lots, chosen, low, high = self._shown
         centre, half = lots.standard.lab(), max((self.size.height - 1) // 2, 1)
-        low, high = lightness_range(lots.standard.applied, centre)
         differences = lots.labs[:, 0] - centre[0]
         step = round_up(axis_reach(max(-low, high), differences)) / half
         levels, rows = (differences / step).round().clip(-half, half), defaultdict(list)
         for index, mark in _marks(lots, chosen):
             rows[levels[index]].append(mark)
-        self.border_subtitle = f"±{high:.1f}" if round(high + low, 1) == 0 else None
         room, lines = max(self.size.width - 5, 1), []
         for level in range(half, -half - 1, -1):
             label = f"{level * step:z4.3g} " if level in (half, 0, -half) else " " * 5
