@@ -9,8 +9,10 @@ from station.errors import InputError
 from station.quality.tolerance import Tolerance
 from station.reports.export import export
 from station.spectra.formats import read_spectra, write_spectra
+from station.spectra.formats.dates import dates_in
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
+from station.times import local_time
 from station.workflows import amend
 from station.workflows.import_standards import import_archive
 from station.workflows.lots import lots_of
@@ -74,6 +76,26 @@ def test_a_table_names_each_batch_s_standard(tmp_path):
     assert [(m.lot, m.time.year) for m in done.batches] == [("L1", 2026)]
     assert [each.name for each in done.standards] == ["ash"]
     assert "L2" in str(done.notices[0])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["01/06/2002 14:20", "13/06/2002 09:00"],
+        ["6/1/02 2:20 PM", "6/13/02 9:00 AM"],
+        ["01.06.2002 14:20:00"],
+        ["1-Jun-02 14:20"],
+        ["37408.597222"],
+        ["2002/06/01 14:20", "unknown"],
+    ],
+)
+def test_dates_as_spreadsheets_save_them(cells):
+    assert local_time(dates_in(cells)[cells[0]]) == "2002-06-01 14:20"
+
+
+def test_a_date_that_reads_two_ways_is_not_guessed():
+    with pytest.raises(InputError):
+        dates_in(["01/06/2002", "02/06/2002"])
 
 
 def test_odd_entries_are_named_and_the_rest_come_in(qtx):

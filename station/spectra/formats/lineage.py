@@ -4,17 +4,17 @@ import re
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from station.errors import InputError
+from station.spectra.formats.dates import dates_in
 from station.spectra.formats.layout import has_wavelengths
 from station.spectra.formats.notices import Notice, Notify
 from station.spectra.formats.reading import Archive, read_table
+from station.spectra.formats.source import naming
 from station.spectra.formats.table import Table
 from station.spectra.spectrum import Spectrum
 from station.text import first_few, folded
-from station.times import start_of
 
 _STANDARD, _TIME = "(standard|std|target)(name)?", "time|date|datetime|timestamp"
 _OBJECT_TYPE = re.compile(r'<Object [^>]*?ObjectType="([^"]*)"')
@@ -40,14 +40,17 @@ def with_lineage(
     standards = set(map(folded, table.column(_STANDARD))) - {""}
     if not (batches or standards & set(map(folded, table.names))):
         return archive
-    return archive._replace(spectra=_from_columns(archive.spectra, table, notify))
+    with naming(path):
+        times = _times(table) if batches else [""] * len(table.names)
+        return archive._replace(spectra=_from_columns(archive.spectra, table, times, notify))
 
 
-def _from_columns(spectra: list[Spectrum], table: Table, notify: Notify) -> list[Spectrum]:
+def _from_columns(
+    spectra: list[Spectrum], table: Table, times: list[str], notify: Notify
+) -> list[Spectrum]:
+    dates = dates_in(times)
     rows = defaultdict[str, list[tuple[str, str]]](list)
-    for name, standard, time in zip(
-        table.names, table.column(_STANDARD), _times(table), strict=True
-    ):
+    for name, standard, time in zip(table.names, table.column(_STANDARD), times, strict=True):
         rows[name].append((standard, time))
     read, seen = Counter(each.name for each in spectra), Counter[str]()
     named = {folded(name) for name, said in rows.items() for standard, _ in said if not standard}
@@ -65,7 +68,7 @@ def _from_columns(spectra: list[Spectrum], table: Table, notify: Notify) -> list
         if folded(standard) == folded(each.name) and folded(standard) not in named:
             named.add(folded(standard))  # a standard's own row may name itself
             standard = ""
-        if (time := _time(typed)) is None and typed:
+        if (time := dates.get(typed)) is None and typed:
             undated.append(typed)
         kept.append(
             replace(each, batch_of=each.batch_of or standard or None, time=each.time or time)
@@ -73,9 +76,7 @@ def _from_columns(spectra: list[Spectrum], table: Table, notify: Notify) -> list
     if unsure:
         notify(Notice(f"Left out, since it is not clear whose they are: {first_few(unsure)}."))
     if undated:
-        problem = (
-            f"Times such as '{undated[0]}' were not used, and the file's order stands for them"
-        )
+        problem = f"Times such as '{undated[0]}' cannot be read, so those batches are dated today"
         notify(Notice(f"{problem}: write them year first, as 2026-03-31 14:00."))
     return kept
 
@@ -85,12 +86,6 @@ def _times(table: Table) -> list[str]:
         both = zip(table.column("date"), table.column("time"), strict=True)
         return [f"{date} {time}".strip() for date, time in both]
     return table.column(_TIME)
-
-
-def _time(typed: str) -> datetime | None:
-    with suppress(InputError):
-        return start_of(typed.replace("/", "-"))
-    return None
 
 
 def _from_objects(archive: Archive, notify: Notify) -> Archive:
