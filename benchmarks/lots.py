@@ -30,6 +30,7 @@ from station.workflows.standards import add_standard
 from station.workflows.station import Station
 
 ARCHIVE = Path(__file__).parents[2] / "shared" / "data" / "spectra" / "lab_batches.csv"
+IMPORT_COLOUR = sys.executable, "-c", "import colour"  # its time is the unit I
 CMC = Tolerance()
 NAVY = np.array([25.0, 3, -20])
 
@@ -61,31 +62,34 @@ def cpu_seconds(*command, home=""):
 
 
 def speed():
-    unit = min(cpu_seconds(sys.executable, "-c", "import colour") for _ in range(3))
-    print(f"CPU time of whole commands. I, the time to import colour-science, is {unit:.2f} s")
+    print("CPU time of whole commands: the median of three runs, each beside one of I")
     with TemporaryDirectory() as folder:
         os.chdir(folder)
 
-        def timed(what, home, command):
+        def timed(what, home, command, runs=3):
             station = Path(sys.executable).with_name("station")
-            seconds = cpu_seconds(station, *command.split(), home=home)
+            pairs = [
+                (cpu_seconds(station, *command.split(), home=home), cpu_seconds(*IMPORT_COLOUR))
+                for _ in range(runs)
+            ]
+            seconds, unit = np.median(pairs, axis=0)
             print(f"  {what}: {seconds:.2f} s, {seconds / unit:.1f} I")
 
         standard, lots = many_lots(2000)
         batches = [Spectrum(f"L{n}", WAVELENGTHS, v, batch_of="s") for n, v in enumerate(lots)]
         write_spectra("lots.qtx", [Spectrum("s", WAVELENGTHS, standard), *batches])
-        timed("2,000 lots imported", "lots", "standards import lots.qtx --batches")
+        timed("2,000 lots imported", "lots", "standards import lots.qtx --batches", runs=1)
         for limit in (0.05, 0.5, 10):
             timed(f"ranked, charted and grouped within {limit}", "lots", f"lots s --groups {limit}")
         timed("the same as JSON", "lots", "lots s --groups 0.5 --json")
         limits = "standards tolerance s --formula de2000 --under A=1.2,TL84=1 --metamerism 0.5"
-        timed("their tolerance changed", "lots", limits)
+        timed("their tolerance changed", "lots", limits, runs=1)
         timed("judged again under three illuminants, and grouped", "lots", "lots s --groups 0.5")
-        timed("a report on one of them", "lots", "report s --out one.pdf --lot L1")
-        timed("a report on all of them", "lots", "report s --out all.pdf")
+        timed("a report on one of them", "lots", "report s --out one.pdf --lot L1 --replace")
+        timed("a report on all of them", "lots", "report s --out all.pdf", runs=1)
 
         fill_log(Station("log").log, np.random.default_rng(0))
-        timed(f"{MEASUREMENTS:,} measurements exported", "log", "log export log.csv")
+        timed(f"{MEASUREMENTS:,} measurements exported", "log", "log export log.csv --replace")
 
         fill_standards(Home("standards"), 5000)
         timed("5,000 standards estimated again", "standards", "--sim standards list")
