@@ -164,8 +164,8 @@ class Tolerance(Record):
             }
             if name != applied.illuminant:
                 figures["metamerism"] = self._metamerism(colours, name)
-            shared = {"illuminant": name, "observer": applied.observer, "metamerism": None}
-            shared["limit"] = applied.limits.get(name)
+            shared: dict[str, object] = {"illuminant": name, "observer": applied.observer}
+            shared |= {"limit": applied.limits.get(name), "metamerism": None}
             for index, row in enumerate(np.column_stack([*figures.values()]).tolist()):
                 own = dict(zip(figures, row, strict=True), breaches=breaches.get((index, name), ()))
                 rows[index].append(IlluminantRow.model_validate(shared | own))

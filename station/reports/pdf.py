@@ -60,7 +60,8 @@ class Document(FPDF):
         self.set_margins(_MARGIN, _MARGIN)
         self.set_auto_page_break(True, 18)
         self.c_margin = 0
-        self.alias_nb_pages(None)  # or "{nb}" in a name would become the number of pages
+        # Or "{nb}" in a name would become the number of pages.
+        self.alias_nb_pages(None)  # type: ignore[arg-type]
         self.add_page()
         try:
             self._letterhead(lab)
@@ -230,7 +231,8 @@ class Document(FPDF):
         if not all(" " <= letter <= "~" or letter in "−±" for letter in text):
             return False
         widths = self.fonts["latinB"].cw
-        return sum(widths[ord(letter)] for letter in text) * _SIZE / 1000 / self.k <= room  # type: ignore[index]
+        units: list[float] = [widths[ord(letter)] for letter in text]
+        return sum(units) * _SIZE / 1000 / self.k <= room
 
     def _block(
         self,

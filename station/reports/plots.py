@@ -434,5 +434,5 @@ def _fitted(text: str, cells: int) -> str:
     widths = np.array([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
     if widths.sum() <= cells:
         return text
-    head, tail = (np.sum(each.cumsum() <= (cells - 1) // 2) for each in (widths, widths[::-1]))
+    head, tail = (int(np.sum(each.cumsum() <= (cells - 1) // 2)) for each in (widths, widths[::-1]))
     return f"{text[:head].rstrip()}…{text[-tail:].lstrip()}"

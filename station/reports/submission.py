@@ -73,10 +73,10 @@ def submission_report(
 def _standard(document: Document, standard: Standard) -> None:
     tolerance, reading = standard.applied, standard.reading
     document.heading("Standard", room=12)
-    rows = []
+    rows: list[list[str | Cell]] = []
     for name in tolerance.illuminants:
         lab = reading.lab(name, tolerance.observer) if reading else standard.lab()
-        first = Cell(standard.name, chip=standard.swatch) if not rows else ""
+        first: str | Cell = Cell(standard.name, chip=standard.swatch) if not rows else ""
         figures = (f"{value:z.2f}" for value in (*lab, *lab_to_lch(lab)[1:]))
         rows.append([first, f"{illuminant_label(name)}, {tolerance.observer}°", *figures])
     numbers = (Column(name, 19) for name in ("L*", "a*", "b*", "C*", "h°"))
@@ -115,7 +115,8 @@ def _differences(document: Document, lots: Lots) -> None:
         for place, row in enumerate(illuminant_rows(lot.verdict)):
             names = ["", ""] if place else [str(number), lot.name]
             cells = (Cell(c.text, OUTCOME_INKS["fail"] if c.over else INK, c.over) for c in row)
-            yield [*names, *cells][:shown]
+            whole: list[str | Cell] = [*names, *cells]
+            yield whole[:shown]
 
     tolerance = lots.standard.applied
     document.heading(f"Lot minus standard, in {tolerance.formula_name}")

@@ -50,8 +50,8 @@ def _from_columns(
 ) -> list[Spectrum]:
     dates = dates_in(times)
     rows = defaultdict[str, list[tuple[str, str]]](list)
-    for name, standard, time in zip(table.names, table.column(_STANDARD), times, strict=True):
-        rows[name].append((standard, time))
+    for name, standard, typed in zip(table.names, table.column(_STANDARD), times, strict=True):
+        rows[name].append((standard, typed))
     read, seen = Counter(each.name for each in spectra), Counter[str]()
     named = {folded(name) for name, said in rows.items() for standard, _ in said if not standard}
     kept, unsure, undated = [], [], []

@@ -93,7 +93,7 @@ class RunPlot(Plot):
     def show(self, lots: Lots, chosen: int) -> None:
         chart, (across, shown) = lots.chart, _run(len(lots.lots), chosen)
         top = round_up(axis_reach(chart.limit, chart.delta_e[shown]))
-        along, values = np.arange(1 - len(lots.lots), 1), chart.delta_e.clip(max=top)
+        along, values = np.arange(1.0 - len(lots.lots), 1), chart.delta_e.clip(max=top)
         self.begin(across, np.linspace(0, top, 3))
         self.curve(across[[0, -1]], np.full(2, chart.limit), BAD, behind=True)
         self.curve(along[shown], values[shown], FAINT, behind=True)
@@ -116,7 +116,7 @@ class ComponentsPlot(Plot):
         series = np.array([*chart.components.values()])[:, shown]
         reach = round_up(axis_reach(chart.limit, series))
         self.begin(across, np.array([-reach, 0, reach]))
-        along, key = np.arange(1 - len(lots.lots), 1)[shown], Text()
+        along, key = np.arange(1.0 - len(lots.lots), 1)[shown], Text()
         for name, values, style in zip(chart.components, series, _COMPONENTS, strict=True):
             self.curve(along, values := values.clip(-reach, reach), style)
             self.mark(along[-1], values[-1], name[1], f"bold {style}")
