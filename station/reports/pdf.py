@@ -231,7 +231,7 @@ class Document(FPDF):
         if not all(" " <= letter <= "~" or letter in "−±" for letter in text):
             return False
         widths = self.fonts["latinB"].cw
-        units: list[float] = [widths[ord(letter)] for letter in text]
+        units: list[float] = [widths[ord(letter)] for letter in text]  # type: ignore[index]
         return sum(units) * _SIZE / 1000 / self.k <= room
 
     def _block(
