@@ -231,7 +231,7 @@ def _method(document: Document, lots: Lots) -> None:
     for number, lot in enumerate(lots.lots, 1):
         devices[read_by(lot.region.reading)].append(number)
     own = [read_by(each) for each in (standard.instrument, standard.camera) if each]
-    document.heading("Which device read what", room=15)
+    document.heading("Which device read what", room=55)
     document.rows(
         [Column("Figures of", 49, "L"), Column("Device", 139, "L")],
         [
