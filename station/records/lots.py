@@ -31,6 +31,11 @@ class Lot:
         return lot_name(self.measurement, self.region)
 
     @property
+    def key(self) -> tuple[int | None, str]:
+        """What tells it from any other, whatever its name."""
+        return self.measurement.id, self.region.label
+
+    @property
     def time(self) -> datetime:
         return self.measurement.time
 
@@ -47,18 +52,6 @@ class Lot:
     def passed(self) -> bool | None:
         """None while its verdict is open."""
         return None if self.verdict.is_open else self.outcome == "pass"
-
-    @property
-    def remarks(self) -> list[str]:
-        """What its figures do not say."""
-        said = []
-        if self.logged and self.logged.outcome != self.outcome:
-            said.append(f"logged as {self.logged.outcome}, by an earlier standard or tolerance")
-        if self.measurement.override:
-            said.append(f"calibration overridden: {self.measurement.override}")
-        said += [f"decision: {self.region.decision}"] if self.region.decision else []
-        notes = [*self.measurement.failures, *self.verdict.notes]
-        return [*said, *(note.removesuffix(".") for note in notes)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +75,9 @@ class Lots:
 
     def __repr__(self) -> str:
         return f"<Lots: {len(self.lots)} of {self.standard.name}>"
+
+    def only(self, lots: Sequence[Lot]) -> "Lots":
+        return Lots(self.standard, lots)
 
     @cached_property
     def labs(self) -> Array:

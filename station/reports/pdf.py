@@ -30,7 +30,7 @@ _MARGIN, _LINE, _SIZE = 15, 4.3, 8.5
 _JOINERS = "\u200c\u200d"  # unseen, but they decide how Persian and Indic letters join
 
 
-class PdfCell(NamedTuple):
+class Cell(NamedTuple):
     """A table's cell that is more than plain text."""
 
     text: str
@@ -60,7 +60,8 @@ class Document(FPDF):
         self.set_margins(_MARGIN, _MARGIN)
         self.set_auto_page_break(True, 18)
         self.c_margin = 0
-        self.alias_nb_pages(None)  # or "{nb}" in a name would become the number of pages
+        # Or "{nb}" in a name would become the number of pages.
+        self.alias_nb_pages(None)  # type: ignore[arg-type]
         self.add_page()
         try:
             self._letterhead(lab)
@@ -105,21 +106,21 @@ class Document(FPDF):
                 self._block(value, _MARGIN + 28, WIDTH - 28)
                 self.ln(0.5)
 
-    def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | PdfCell]]) -> None:
+    def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | Cell]]) -> None:
         """A table. Long cells wrap, and each page repeats the headings."""
         self.row_groups(columns, ([row] for row in rows))
 
     def row_groups(
-        self, columns: Sequence[Column], groups: Iterable[Sequence[Sequence[str | PdfCell]]]
+        self, columns: Sequence[Column], groups: Iterable[Sequence[Sequence[str | Cell]]]
     ) -> None:
         """A table in which the rows of a group have no rule or page break between them."""
         scale = WIDTH / sum(column.width for column in columns)
         columns = [column._replace(width=column.width * scale) for column in columns]
-        headings = [PdfCell(column.heading, MUTED) for column in columns]
+        headings = [Cell(column.heading, MUTED) for column in columns]
         self._row(columns, headings)
         self._rule(INK, 0.15)
         for group in groups:
-            rows = [[c if isinstance(c, PdfCell) else PdfCell(c) for c in row] for row in group]
+            rows = [[c if isinstance(c, Cell) else Cell(c) for c in row] for row in group]
             if self.make_room(sum(self._row_height(columns, cells) for cells in rows)):
                 self._row(columns, headings)
                 self._rule(INK, 0.15)
@@ -137,13 +138,15 @@ class Document(FPDF):
             left += self.image(io.BytesIO(svg.encode()), left, top, h=height).rendered_width
         self.set_y(top + height + 2)
 
-    def photographs(self, pictures: Sequence[tuple[str, str]], height: float = 56) -> None:
-        """Base64 JPEGs, each with its caption, two abreast."""
-        width = WIDTH / 2 - 3
-        for first in range(0, len(pictures), 2):
+    def photographs(
+        self, pictures: Sequence[tuple[str, str]], height: float = 56, abreast: int = 2
+    ) -> None:
+        """Base64 JPEGs, each with its caption."""
+        width = (WIDTH + 6) / abreast - 6
+        for first in range(0, len(pictures), abreast):
             self.make_room(height + 3 * _LINE)
             top = bottom = self.y
-            for place, (picture, caption) in enumerate(pictures[first : first + 2]):
+            for place, (picture, caption) in enumerate(pictures[first : first + abreast]):
                 left = _MARGIN + place * (width + 6)
                 data = io.BytesIO(base64.b64decode(picture))
                 with Image.open(data) as opened:
@@ -174,7 +177,7 @@ class Document(FPDF):
 
     def _letterhead(self, lab: "LabSettings") -> None:
         if lab.logo:
-            logo = _logo(lab.logo)
+            logo = open_logo(lab.logo)
             height = min(16, 55 * logo.height / logo.width)
             self.image(logo, _MARGIN + WIDTH - height * logo.width / logo.height, _MARGIN, h=height)
         if lab.name:
@@ -191,7 +194,7 @@ class Document(FPDF):
         self.set_line_width(thickness)
         self.line(_MARGIN, self.y + gap, _MARGIN + WIDTH, self.y + gap)
 
-    def _row_height(self, columns: Sequence[Column], cells: Sequence[PdfCell]) -> float:
+    def _row_height(self, columns: Sequence[Column], cells: Sequence[Cell]) -> float:
         most = 1
         for column, cell in zip(columns, cells, strict=True):
             room = column.width - 2 - 7 * bool(cell.chip)
@@ -201,7 +204,7 @@ class Document(FPDF):
                 most = max(most, len(lines))  # type: ignore[arg-type]
         return most * _LINE + 1
 
-    def _row(self, columns: Sequence[Column], cells: Sequence[PdfCell]) -> None:
+    def _row(self, columns: Sequence[Column], cells: Sequence[Cell]) -> None:
         left, top, bottom = float(_MARGIN), self.y + 0.5, self.y + 0.5 + _LINE
         for column, cell in zip(columns, cells, strict=True):
             start = left + (2 if left > _MARGIN else 0)
@@ -228,7 +231,8 @@ class Document(FPDF):
         if not all(" " <= letter <= "~" or letter in "−±" for letter in text):
             return False
         widths = self.fonts["latinB"].cw
-        return sum(widths[ord(letter)] for letter in text) * _SIZE / 1000 / self.k <= room  # type: ignore[index]
+        units: list[float] = [widths[ord(letter)] for letter in text]  # type: ignore[index]
+        return sum(units) * _SIZE / 1000 / self.k <= room
 
     def _block(
         self,
@@ -285,14 +289,13 @@ def _runs_leftwards(text: str) -> bool:
     return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
-def _logo(path: Path) -> Image.Image:
+def open_logo(path: Path) -> Image.Image:
     try:
         with Image.open(path.expanduser()) as opened:
             logo = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise InputError(
-            f"The lab's logo, {path}, is not a picture that can be read: name a PNG or JPEG file "
-            "as lab.logo in the settings."
+            f"The lab's logo, {path}, is not a picture that can be read: name a PNG or JPEG file."
         ) from None
     logo.thumbnail((900, 900))
     return logo

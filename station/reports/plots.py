@@ -10,6 +10,7 @@ Lines differ in dashes and marks in shape as well as in colour, for the sake of 
 import io
 import re
 import threading
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +22,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
 
 from station.quality.ellipse import lightness_range, outline
 from station.quality.run_chart import RunChart
@@ -141,7 +141,7 @@ def ellipse_plot(
     verdicts = list(tolerance.accepts_lab(standard, lots) if passed is None else passed)
     edge, (darkest, lightest) = outline(tolerance, standard), lightness_range(tolerance, standard)
     d_l, d_ab = lots[:, 0] - standard[0], lots[:, 1:] - standard[1:]
-    reach, reach_l = _reach(np.abs(edge).max(), d_ab), _reach(max(-darkest, lightest), d_l)
+    reach, reach_l = axis_reach(np.abs(edge).max(), d_ab), axis_reach(max(-darkest, lightest), d_l)
     # Far lots keep their direction.
     beyond = np.maximum(np.abs(d_ab).max(axis=1) / reach, 1)
     places = d_ab / beyond[:, None]
@@ -190,7 +190,7 @@ def run_chart_plot(
         upper = _axes_at(figure, 14, bottom + height + 5, size[0] - 14 - _KEY_MM, height)
         lower = _axes_at(figure, 14, bottom, size[0] - 14 - _KEY_MM, height)
 
-        top = _reach(chart.limit, chart.delta_e)
+        top = axis_reach(chart.limit, chart.delta_e)
         shown = chart.delta_e.clip(max=top)
         key: dict[str, Artist] = {
             f"limit {chart.limit:g}": upper.axhline(
@@ -394,10 +394,10 @@ def _number(axes: "Axes", places: Array) -> None:
         )
 
 
-def _reach(limit: float, values: Array) -> float:
+def axis_reach(limit: float, values: Array, room: float = 1.25) -> float:
     """Half an axis: room for the limit, and for every value but those far beyond it."""
     sizes = np.abs(values)
-    return float(max(1.25 * limit, sizes[sizes <= _MOST_LIMITS * limit].max(initial=0)))
+    return float(max(room * limit, sizes[sizes <= _MOST_LIMITS * limit].max(initial=0)))
 
 
 def _key_beside(axes: "Axes", key: Sequence[tuple[str, "Artist"]]) -> None:
@@ -431,7 +431,8 @@ def _key_above(axes: "Axes", key: Mapping[str, "Artist"]) -> None:
 def _fitted(text: str, cells: int) -> str:
     """On one line, and shortened in the middle, since lot numbers differ at their ends."""
     text = _NOT_IN_XML.sub(" ", text)
-    if cell_len(text) <= cells:
+    widths = np.array([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
+    if widths.sum() <= cells:
         return text
-    half = (cells - 1) // 2
-    return f"{set_cell_size(text, half).rstrip()}…{set_cell_size(text[::-1], half).rstrip()[::-1]}"
+    head, tail = (int(np.sum(each.cumsum() <= (cells - 1) // 2)) for each in (widths, widths[::-1]))
+    return f"{text[:head].rstrip()}…{text[-tail:].lstrip()}"

@@ -17,11 +17,12 @@ from station.reports.fonts import LATIN
 from station.reports.lot_rows import (
     in_words,
     read_by,
+    remarks,
     sorting_summary,
     strength_percent,
     with_margin,
 )
-from station.reports.pdf import INK, MUTED, OUTCOME_INKS, Column, Document, PdfCell
+from station.reports.pdf import INK, MUTED, OUTCOME_INKS, Cell, Column, Document
 from station.reports.result_rows import ILLUMINANT_HEADINGS, amendment_lines, illuminant_rows
 from station.spectra.colorimetry import WEIGHTING, illuminant_label, lab_to_lch, swatch
 from station.text import first_few
@@ -72,10 +73,10 @@ def submission_report(
 def _standard(document: Document, standard: Standard) -> None:
     tolerance, reading = standard.applied, standard.reading
     document.heading("Standard", room=12)
-    rows = []
+    rows: list[list[str | Cell]] = []
     for name in tolerance.illuminants:
         lab = reading.lab(name, tolerance.observer) if reading else standard.lab()
-        first = PdfCell(standard.name, chip=standard.swatch) if not rows else ""
+        first: str | Cell = Cell(standard.name, chip=standard.swatch) if not rows else ""
         figures = (f"{value:z.2f}" for value in (*lab, *lab_to_lch(lab)[1:]))
         rows.append([first, f"{illuminant_label(name)}, {tolerance.observer}°", *figures])
     numbers = (Column(name, 19) for name in ("L*", "a*", "b*", "C*", "h°"))
@@ -85,16 +86,20 @@ def _standard(document: Document, standard: Standard) -> None:
 def _verdicts(document: Document, lots: Lots) -> None:
     document.heading("Lots")
     columns = [_NUMBER, _LOT, Column("Date", 20, "L"), Column("Read by", 20, "L")]
-    columns += [Column("Verdict", 18, "L"), Column("ΔE", 19), Column("Strength", 19)]
+    columns += [
+        Column("Verdict", 18, "L"),
+        Column("ΔE", 19),
+        Column("Strength" * any(lot.verdict.strength for lot in lots.lots), 19),
+    ]
     document.rows(
         [*columns, Column("", 2), Column("The lot is", 45, "L")],
         (
             [
                 str(number),
-                PdfCell(lot.name, chip=swatch(spectrum_beside(lots.standard, lot.region))),
+                Cell(lot.name, chip=swatch(spectrum_beside(lots.standard, lot.region))),
                 local_time(lot.time)[:10],
                 lot.region.reading.source,
-                PdfCell(lot.outcome, OUTCOME_INKS[lot.outcome], bold=True),
+                Cell(lot.outcome, OUTCOME_INKS[lot.outcome], bold=True),
                 with_margin(lot.verdict),
                 strength_percent(lot.verdict),
                 "",
@@ -106,11 +111,12 @@ def _verdicts(document: Document, lots: Lots) -> None:
 
 
 def _differences(document: Document, lots: Lots) -> None:
-    def rows(number: int, lot: Lot) -> Iterator[list[str | PdfCell]]:
+    def rows(number: int, lot: Lot) -> Iterator[list[str | Cell]]:
         for place, row in enumerate(illuminant_rows(lot.verdict)):
             names = ["", ""] if place else [str(number), lot.name]
-            cells = (PdfCell(c.text, OUTCOME_INKS["fail"] if c.over else INK, c.over) for c in row)
-            yield [*names, *cells][:shown]
+            cells = (Cell(c.text, OUTCOME_INKS["fail"] if c.over else INK, c.over) for c in row)
+            whole: list[str | Cell] = [*names, *cells]
+            yield whole[:shown]
 
     tolerance = lots.standard.applied
     document.heading(f"Lot minus standard, in {tolerance.formula_name}")
@@ -167,7 +173,7 @@ def _plots(document: Document, lots: Lots) -> None:
         plots.NamedCurve(f"no. {number}", spectrum_beside(standard, lot.region))
         for number, lot in enumerate(lots.lots, 1)
     ][-_MOST_CURVES:]
-    target = standard.reading and plots.NamedCurve("standard", standard.reading.values)
+    target = plots.NamedCurve("standard", standard.reading.values) if standard.reading else None
     latest = f" of the latest {len(curves)} lots" * (len(curves) < len(lots.lots))
     size = 180, 48
     document.heading(f"Spectra{latest}", room=150)
@@ -186,15 +192,19 @@ def _photographs(document: Document, lots: Lots) -> None:
             pictures.append((measurement.picture, caption))
     if pictures:
         left_out = f", in the latest {_MOST_PHOTOGRAPHS} photographs"
-        document.heading("What was measured" + left_out * (len(pictures) > _MOST_PHOTOGRAPHS), 70)
-        document.photographs(pictures[-_MOST_PHOTOGRAPHS:])
+        # The numbers on a tray's pieces need a large picture.
+        is_tray = any(len(lot.measurement.regions) > 4 for lot in lots.lots)
+        height, abreast = (100, 1) if is_tray else (56, 2)
+        title = "What was measured" + left_out * (len(pictures) > _MOST_PHOTOGRAPHS)
+        document.heading(title, room=height + 14)
+        document.photographs(pictures[-_MOST_PHOTOGRAPHS:], height, abreast)
 
 
 def _remarks(document: Document, lots: Lots) -> None:
     rows = [
         [str(number), lot.name, "; ".join(said)]
         for number, lot in enumerate(lots.lots, 1)
-        if (said := [*lot.remarks, *_corrections(lot)])
+        if (said := [*remarks(lot), *_corrections(lot)])
     ]
     if rows:
         document.heading("Remarks", room=12)
@@ -221,7 +231,7 @@ def _method(document: Document, lots: Lots) -> None:
     for number, lot in enumerate(lots.lots, 1):
         devices[read_by(lot.region.reading)].append(number)
     own = [read_by(each) for each in (standard.instrument, standard.camera) if each]
-    document.heading("Which device read what", room=15)
+    document.heading("Which device read what", room=55)
     document.rows(
         [Column("Figures of", 49, "L"), Column("Device", 139, "L")],
         [

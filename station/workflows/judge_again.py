@@ -31,7 +31,7 @@ def judged_again(
         from station.workflows.measure import judge_for
 
         profile = station.stored_profile(profile_id)
-        return profile and judge_for(station, profile, Job(same_recipe=same_recipe))
+        return judge_for(station, profile, Job(same_recipe=same_recipe)) if profile else None
 
     regions, by_camera = [], 0
     verdicts = verdicts_on_spectra(standard, [region.reading for _, region in logged])
@@ -64,7 +64,7 @@ def _with_its_doubts(region: Region, old: Region) -> Region:
     if (old.flawed or unlevel) and verdict.outcome != "fail":
         why = "it is stained or unlevel"
     elif in_doubt and not old.flawed:
-        why = f"the piece {old.doubts[0]}"
+        why = "its colour is in doubt"
     else:
         return region
     return region.changed(**{f"{source}_verdict": withheld(verdict, why).changed(advice=None)})

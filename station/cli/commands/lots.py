@@ -90,7 +90,9 @@ def report(
 
 
 def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
-    boxes, drift, rows = lots.boxes(sorting and sorting.limit), lots.chart.drift, []
+    from station.reports.lot_rows import remarks
+
+    boxes, drift, rows = lots.boxes(sorting.limit if sorting else None), lots.chart.drift, []
     for rank, index in enumerate(lots.ranking, 1):
         lot = lots.lots[index]
         row = {
@@ -104,7 +106,7 @@ def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
             "box": boxes[index],
             "decision": lot.region.decision,
             "supersedes": lot.earlier,
-            "remarks": lot.remarks,
+            "remarks": remarks(lot),
         }
         if sorting:
             row |= {"group": sorting.groups[index], "cut": sorting.cutting_places[index]}
@@ -121,7 +123,10 @@ def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
 def _print_lots(lots: "Lots", sorting: "ShadeSorting | None") -> None:
     from station.reports import lot_rows
 
-    further, boxes = lot_rows.further_illuminants(lots), lots.boxes(sorting and sorting.limit)
+    further, boxes = (
+        lot_rows.further_illuminants(lots),
+        lots.boxes(sorting.limit if sorting else None),
+    )
 
     def row(place: int, index: int) -> list[Any]:
         lot = lots.lots[index]

@@ -10,7 +10,8 @@ from textual.widgets import Input
 from station.text import folded
 from station.tui.desk import Desk
 from station.tui.panels.base import Panel
-from station.tui.widgets.basics import Line, Rows
+from station.tui.widgets.basics import Line
+from station.tui.widgets.fitted_rows import FittedRows
 
 
 class Listing(Panel):
@@ -22,7 +23,7 @@ class Listing(Panel):
     def __init__(self, desk: Desk, searched: str, *headings: str) -> None:
         super().__init__(desk)
         self.search = Line(placeholder=f"Type to search {searched}").add_class("search")
-        self.rows = Rows(*headings).add_class("list")
+        self.rows = FittedRows(*headings).add_class("list")
 
     def resting_place(self) -> Widget:
         return self.rows
