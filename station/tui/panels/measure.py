@@ -41,7 +41,7 @@ the result is logged, and the line under it says what to do next. A changed regi
 from the same frames, and logged when you press Ctrl+S."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "measure", "Measure", id="measure"),
-        Binding("ctrl+l", "look", "Look", id="measure.look"),
+        Binding("ctrl+l", "look", "Look: measure, and log nothing", show=False, id="measure.look"),
         Binding("ctrl+f", "from_files", "Measure from raw files", show=False, id="measure.files"),
         *CHOOSING_KEYS,
         *SETTLING_KEYS,
@@ -179,7 +179,9 @@ from the same frames, and logged when you press Ctrl+S."""
         picker.border_title = "Earlier picture" if earlier else "Picture"
         picker.has_pieces = self.options.is_tray
         picker.editable = current and not (self._doing or self.options.fastness)
-        picker.mark(picker.regions if sitting and sitting.measurement and current else ())
+        picker.is_earlier = earlier
+        shown = sitting and current and sitting.measurement
+        picker.mark(shown.regions if shown else ())
 
     def _invitation(self) -> tuple[str, str]:
         if self.options.is_tray:

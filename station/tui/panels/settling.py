@@ -137,7 +137,8 @@ class SettlingPanel(Panel):
 
     @flow
     async def action_log(self) -> None:
-        await self.logged()
+        _, shown = await self.logged()
+        self.result.show(shown)  # a pass that was under the cursor must not stand for the whole
 
     @flow
     async def action_advised(self) -> None:

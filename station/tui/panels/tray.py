@@ -115,8 +115,10 @@ class TrayPanel(RegionsPanel):
         if not self.open_tray or not shown.new:
             return super().step_for(shown, chosen)
         if said := self._miscounted:
-            ways = {"⌫": "take a lot back", "Esc": "clear the list", "⏎": "shoot again"}
-            return step_line("^x", f"{said} Drop, merge or add a piece.", ways)
+            ways = {"⌫": "take one back", "Esc": "clear them", "⏎": "shoot again"}
+            if len(self.listed) < len(self.picker.areas):
+                return step_line("", f"{said} Scan the rest.", {"^x": "drop or merge"} | ways)
+            return step_line("^x", f"{said} Add the piece that was missed.", ways)
         if bare := [each.area_label for each in shown.regions if not each.lot]:
             piece = chosen.area_label if chosen.area_label in bare else bare[0]
             ways = {"^v": "read a list", "^x": "edit the pieces", "^s": "log it as it is"}

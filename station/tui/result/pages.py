@@ -30,7 +30,7 @@ from station.tui.result.ab_plot import AbPlot
 from station.tui.result.region_rows import RegionRows
 from station.tui.widgets.spectrum import AbsorptionPlot, DifferencePlot, SpectrumPlot
 
-_TWO_COLUMNS = 84  # cells
+_TWO_COLUMNS = 86  # cells
 _ROWS_OF_A_PAGE = 11
 
 
@@ -183,6 +183,7 @@ class Pages(Vertical):
         for page in self._names:
             page.display = page in fixed or page is self._current
         self._grid.styles.grid_size_columns = 2 if places > 1 else 1
+        self._grid.set_class(places > 1, "-paired")
         names = (
             (f" {self._names[page]} ", "bold reverse" if page is self._current else MUTED)
             for page in self.turning

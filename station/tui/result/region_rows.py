@@ -7,11 +7,14 @@ from rich.text import Text
 from station.quality.verdict import OUTCOMES
 from station.records.measurement import Measurement, Region
 from station.reports.fastness_rows import fastness_rows
-from station.tui.look import DOUBT, MUTED, chip, marked, plain
+from station.reports.result_rows import Cell, illuminant_rows
+from station.tui.look import BAD, DOUBT, MUTED, chip, marked, plain
 from station.tui.result.pieces import has_pieces
 from station.tui.widgets.basics import Rows
 
-_ROOM_FOR_WORDS = 76  # cells
+_Row = dict[str, Text | None]
+_NEEDED, _LAST = ("Lot", "Verdict", "ΔE", "Grade", "Result"), ("Read by", "Difference")
+_LEAST_WORDS = 20  # cells; the rest of a longer text may be cut
 _NAME_SHARE = 4  # a lot or a standard takes at most this part of the width
 
 
@@ -32,46 +35,59 @@ class RegionRows(Rows):
         self._fill()
 
     def _fill(self) -> None:
-        """A column that no row fills is left out."""
+        """A column that no row fills is left out, and so are the last ones that have no room."""
         if not (measurement := self._measurement):
             self.clear()
             return
+        room = self.scrollable_content_region.width
         if measurement.fastness:
             rows, self.border_title = _graded_rows(measurement, self.listed), "Grades"
         else:
-            rows = [_cells(measurement, each, self.size.width) for each in self.listed]
-            self.border_title = _counts(measurement)
-        self.headings = tuple(name for name in rows[0] if any(r[name] is not None for r in rows))
+            pieces, self.border_title = has_pieces(measurement), _counts(measurement)
+            named = len(measurement.standards) > 1 or not all(r.standard for r in self.listed)
+            rows = [_cells(each, room, pieces, named and pieces) for each in self.listed]
+        headings = []
+        for name in sorted(dict.fromkeys(name for row in rows for name in row), key=_LAST.count):
+            if cells := [cell for row in rows if (cell := row.get(name))]:
+                room -= max(len(name), *(min(each.cell_len, _LEAST_WORDS) for each in cells)) + 2
+                if room >= -1 or name in _NEEDED:  # the last column needs no space after it
+                    headings.append(name)
+        self.headings = tuple(headings)
         with self.prevent(self.RowHighlighted):
-            self.fill(([row[name] for name in self.headings] for row in rows), self.cursor_row)
+            self.fill(([row.get(name) for name in headings] for row in rows), self.cursor_row)
 
 
 def _counts(measurement: Measurement) -> str:
     regions = measurement.regions
-    counts = Counter(each.verdict.outcome for each in regions if each.verdict)
+    counts = Counter(each.verdict.outcome if each.verdict else "not judged" for each in regions)
     kind = "colours" if regions[0].area_fraction else "pieces" if has_pieces(measurement) else ""
-    said = ", ".join(f"{counts[each]} {each}" for each in OUTCOMES if counts[each])
-    return f"{len(regions)} {kind or 'regions'}" + f": {said}" * bool(said)
+    said = ", ".join(f"{counts[o]} {o}" for o in (*OUTCOMES, "not judged") if counts[o])
+    return f"{len(regions)} {kind or 'regions'}" + f": {said}" * bool(measurement.standards)
 
 
-def _cells(measurement: Measurement, region: Region, width: int) -> dict[str, object]:
-    area, verdict, pieces = region.area_fraction, region.verdict, has_pieces(measurement)
+def _cells(region: Region, width: int, is_piece: bool, names_standard: bool) -> _Row:
+    area, verdict = region.area_fraction, region.verdict
     standard = plain(region.standard.name) if region.standard else None
     if not standard and region.suggested:
         standard = plain(f"{region.suggested}?", MUTED)
     number = plain(region.label).append("!" * bool(region.doubts or region.levelness), DOUBT)
-    said = verdict and marked(verdict.outcome, region.decision)
-    roomy = width >= _ROOM_FOR_WORDS
+    number.append(" " * ((5 if area else 3) - number.cell_len))
+    main, *further = illuminant_rows(verdict) if verdict else [[]]
     return {
-        "No.": number.append(" " * (4 - number.cell_len)).append(chip(region.reading, 2)),
-        "Lot": _cut(plain(region.lot or "-"), width) if pieces else None,
-        "Area": area and f"{area:.0%}",
-        "Verdict": said,
-        "ΔE": verdict and verdict.delta_e,
-        "Standard": standard and _cut(standard, width),
-        "Read by": "instrument" if roomy and region.instrument else None,
-        "Difference": verdict.words if roomy and verdict else None,
+        "No.": number.append(chip(region.reading, 2)),
+        "Lot": _cut(plain(region.lot or "-"), width) if is_piece else None,
+        "Area": Text(f"{area:.0%}", justify="right") if area else None,
+        "Verdict": marked(verdict.outcome, region.decision) if verdict else None,
+        "ΔE": _figure(main[1]) if main else None,
+        "Standard": _cut(standard, width) if standard and names_standard else None,
+        **{name.text.partition(" ")[0]: _figure(delta_e) for name, delta_e, *_ in further},
+        "Read by": plain("instrument") if region.instrument else None,
+        "Difference": plain(verdict.words) if verdict else None,
     }
+
+
+def _figure(cell: Cell) -> Text:
+    return Text(cell.text, f"bold {BAD}" if cell.over else "", justify="right")
 
 
 def _cut(name: Text, width: int) -> Text:
@@ -80,15 +96,15 @@ def _cut(name: Text, width: int) -> Text:
     return name if len(name) <= room else Text("…") + name[1 - room :]
 
 
-def _graded_rows(measurement: Measurement, tested: list[Region]) -> list[dict[str, object]]:
+def _graded_rows(measurement: Measurement, tested: list[Region]) -> list[_Row]:
     assert measurement.fastness
     untested = {each.label: each for each in measurement.regions}
     return [
         {
-            "Graded": row.part,
+            "Graded": plain(row.part),
             "": chip(untested[str(region.original)].reading, 2) + chip(region.reading, 2),
             "Grade": plain(row.grade, "bold"),
-            "Min.": row.minimum or None,
+            "Min.": plain(row.minimum),
             "Result": marked(row.outcome) if row.outcome else None,
         }
         for row, region in zip(fastness_rows(measurement.fastness), tested, strict=True)

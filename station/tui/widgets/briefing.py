@@ -56,6 +56,7 @@ class Briefing(Vertical):
             "^t": "the test and its minimum grades" if job.fastness else "choose the standard",
             "^v": "read the lots from a list" * (kind == "Tray"),
             "^w": "a tray, a print or a fastness test" if kind == "Sample" else "other work",
+            "^l": "look: measure, and log nothing",
             "^f": "measure from raw files",
         }
         offered = (keyed(key, text, MUTED) for key, text in keys.items() if text)

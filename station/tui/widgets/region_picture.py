@@ -8,11 +8,13 @@ from rich.color import Color
 from station.imaging.box import Box
 from station.masks.shapes import depth
 from station.measuring.areas import Area, Areas
-from station.measuring.overlay import Viewport, annotated, region_mask
+from station.measuring.overlay import Viewport, annotated, mask_in_view, region_mask
 from station.records.measurement import Region
 from station.spectra.types import Array
-from station.tui.look import ACCENT, INK, marked
+from station.tui.look import ACCENT, DOUBT, INK, marked
 from station.tui.widgets.picture import Glyphs, PictureView, Pixels
+
+_DIMMED = 0.4  # what is left of the light on all that was not measured
 
 
 class RegionPicture(PictureView):
@@ -22,6 +24,7 @@ class RegionPicture(PictureView):
         super().__init__("Picture", "No picture yet")
         self.areas = Areas(())
         self.regions: Sequence[Region] = ()
+        self.is_earlier = False  # it is of the last sample, so no region is drawn
         self.chosen = ""  # the label of an area, or of a region
 
     @property
@@ -52,12 +55,18 @@ class RegionPicture(PictureView):
         if not self.regions:
             return rgb
         # Colours of a print interlock, so one can be seen only with the others dimmed.
-        alone = any(each.label == self.chosen and each.area_fraction for each in self.regions)
+        alone = [each for each in self.regions if each.label == self.chosen and each.area_fraction]
         view = Viewport(self.view, (rgb.shape[1], len(rgb)))
-        return annotated(rgb, view, self.regions, chosen=self.chosen if alone else None)
+        if self.has_real_pixels:
+            return annotated(rgb, view, self.regions, chosen=self.chosen if alone else None)
+        # In half blocks an outline would cover the piece.
+        masks = [mask_in_view(each, view) for each in alone or self.regions if each.box]
+        return np.where(np.any(masks, axis=0)[..., None], rgb, (rgb * _DIMMED).astype(np.uint8))
 
     def draw(self, dots: Pixels) -> Glyphs:
         glyphs: Glyphs = {}
+        if self.is_earlier:
+            return glyphs
         for area in sorted(self.areas, key=lambda area: area is self.chosen_area):
             if area.outline is None or not self.regions:
                 glyphs |= self._frame(area.box, dots, heavy=area is self.chosen_area)
@@ -66,6 +75,9 @@ class RegionPicture(PictureView):
                 colour = INK if area is self.chosen_area else ACCENT
                 glyphs |= self._tag(area.label, colour, np.array(area.centre), dots)
         for region in sorted(self.regions, key=lambda each: each.label == self.chosen):
+            if region.levelness and not self.has_real_pixels:
+                at = Box(*region.levelness.box).corners.mean(axis=0)
+                glyphs |= self._tag("!", DOUBT, at, dots)
             glyphs |= self._region_tag(region, dots)
         return glyphs
 
