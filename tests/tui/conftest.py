@@ -22,10 +22,12 @@ from station.records.reading import Reading
 from station.records.standards import Standard
 from station.tui.app import StationApp
 from station.tui.dialogs.form import Form
+from station.tui.dialogs.pick import Pick
 from station.tui.panels.settling import Sitting
 from station.workflows.job import Job
 from station.workflows.simulation import Simulation, simulate
 from station.workflows.station import Station
+from tests.tui.laid_out import LaidOut
 
 PATIENCE = 25
 
@@ -75,6 +77,29 @@ class User:
     async def answers(self, text, *keys):
         await self.sees(text)
         await self.press(*keys)
+
+    async def agrees_until(self, text):
+        """Do whatever is asked at the cabinet."""
+        while True:
+            await self.until(lambda: text in self.text or "Done Stop" in self.text)
+            if text in self.text:
+                return
+            await self.press("enter")
+
+    async def picks(self, key, text):
+        """From the list that this key opens."""
+        await self.press(key)
+        await self.until(lambda: isinstance(self.app.screen, Pick) and self.app.screen.focused)
+        self.app.screen.focused.value = text
+        await self.pilot.pause()
+        await self.press("enter")
+
+    async def chooses_tray(self, standard=None):
+        await self.picks("ctrl+w", "Tray")
+        await self.rests()
+        if standard:
+            await self.picks("ctrl+t", standard)
+            await self.rests()
 
     def scans(self, text):
         """All at once and ending in Enter, as a barcode scanner sends it."""
@@ -272,6 +297,11 @@ def stored(home, monkeypatch):
         time.tzset()
         yield Stored(home)
     time.tzset()
+
+
+@pytest.fixture
+def laid_out(stored, monkeypatch):
+    return LaidOut(stored, monkeypatch, THEN)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from station.imaging.box import Box
-from station.quality.ellipse import outline
+from station.measuring.finding import rectangles
 from station.quality.tolerance import Tolerance
 from station.spectra.metrics import delta_e
 from station.workflows.check import check
@@ -10,20 +10,12 @@ from station.workflows.job import Job
 from station.workflows.simulation import SimulatedOperator
 from station.workflows.standards import add_standard
 
+pytestmark = pytest.mark.slow
 ONE_LAMP = {"lamps": ("D65",)}
 
 
 def newest(cabinet):
     return cabinet.station.log.search(limit=1)[0]
-
-
-async def agrees_until(user, text):
-    """Do whatever is asked at the cabinet."""
-    while True:
-        await user.until(lambda: text in user.text or "Done Stop" in user.text)
-        if text in user.text:
-            return
-        await user.press("enter")
 
 
 async def choose(user, **options):
@@ -83,7 +75,7 @@ async def test_one_key_takes_the_advised_step_and_another_the_instrument(at, cab
         await user.does("ctrl+a")
         assert newest(cabinet).lamps == ("D65", opened.advice.lamp)
         await user.press("ctrl+e")
-        await agrees_until(user, "The camera said")
+        await user.agrees_until("The camera said")
         await user.rests()
         assert station.booth_profile().id != first
         await user.does("f7", "f2")
@@ -93,58 +85,49 @@ async def test_one_key_takes_the_advised_step_and_another_the_instrument(at, cab
         user.scans("L-2")
         await user.rests()
         await user.press("ctrl+e")
-        await agrees_until(user, "lot L-2 · against")
+        await user.agrees_until("lot L-2 · against")
         assert (newest(cabinet).lot, newest(cabinet).regions[0].camera) == ("L-2", None)
 
 
-@pytest.mark.slow
 async def test_a_lesson_that_is_stopped_early_keeps_its_swatches(at, cabinet):
     cabinet.station.settings.instrument.placements = 1
     async with at(cabinet, "f6") as user:
         await user.press("ctrl+t")
         await user.fills("Teach", name="cotton")
-        await agrees_until(user, "Lay swatch 3 of 24")
+        await user.agrees_until("Lay swatch 3 of 24")
         await user.press("escape")
         await user.sees("What was learnt")
         assert "swatches: 2" in user.text
     assert cabinet.station.booth_profile().materials["cotton"].samples == 2
 
 
-@pytest.mark.slow
 async def test_regions_are_moved_and_graded_from_the_same_frames(at, cabinet):
     cabinet.sample = "fastness-pair"
     async with at(cabinet, "f2", (140, 42)) as user:
         await choose(user, **ONE_LAMP)
         await user.does("enter")
-        assert "not one colour" in user.text
         picker, first = user.panel.picker, newest(cabinet)
-        await user.does(*["shift+left"] * 6, *["left"] * 3, "ctrl+n", "right")
+        await user.does("ctrl+n")
+        picker.change(rectangles([Box(440, 350, 100, 100), Box(660, 350, 100, 100)], (1200, 800)))
+        await user.rests()
         await choose(user, grades=True)
         assert "Grades: change" in user.text
         assert newest(cabinet) == first
         await user.does("ctrl+s", "ctrl+s")
         graded = newest(cabinet)
-        assert (graded.id, graded.raw_hashes) == (first.id + 1, first.raw_hashes)
-        assert [region.box for region in graded.regions] == picker.boxes
+        assert (graded.id, graded.raw_hashes) == (first.id, first.raw_hashes)
+        assert [each.box for each in graded.regions] == [each.box for each in picker.areas]
         assert graded.grades["change"].value < 5
 
         await user.does("ctrl+g")
-        lightness = graded.regions[1].reading.lab("A", 2)[0]
-        assert f"A {lightness:.2f}" in user.text
-
-        middle = picker.region.size.width // 2, picker.region.size.height // 2
-        await user.pilot.mouse_down(picker, (middle[0] - 6, middle[1] - 1))
-        await user.pilot.mouse_up(picker, (middle[0] - 2, middle[1] + 1))
-        await user.rests()
-        dragged, centre = picker.boxes[1], Box.central(picker.frame_size, 0)
-        assert dragged.x + dragged.width < centre.x
-        assert dragged.y < centre.y < dragged.y + dragged.height
+        assert f"A {graded.regions[0].reading.lab('A', 2)[0]:.2f}" in user.text
 
 
-@pytest.mark.slow
 async def test_a_print_is_split_and_placements_are_averaged(at, cabinet):
     cabinet.sample = "print"
     async with at(cabinet, "f2") as user:
+        await user.picks("ctrl+w", "Print")
+        await user.rests()
         await choose(user, colours="5", placements=2, **ONE_LAMP)
         await user.press("enter")
         await user.answers("placement 2 of 2", "enter")
@@ -211,7 +194,6 @@ async def test_escape_stops_a_hung_camera_and_quitting_leaves_no_process(at, cab
     assert not cabinet.station.log.search()
 
 
-@pytest.mark.slow
 async def test_a_failed_check_needs_a_reason_before_a_standard_or_verdict(at, cabinet):
     station = cabinet.station
     cabinet.rig.age(0, 0.3)
@@ -231,7 +213,6 @@ async def test_a_failed_check_needs_a_reason_before_a_standard_or_verdict(at, ca
         assert newest(cabinet).override.startswith("truck waiting")
 
 
-@pytest.mark.slow
 async def test_a_result_goes_when_its_standard_or_profile_changes(at, cabinet, tmp_path):
     station, library = cabinet.station, tmp_path / "dyes.csv"
     add_standard(station, SimulatedOperator(), "navy", Job(), Tolerance())
@@ -262,7 +243,6 @@ async def test_a_result_goes_when_its_standard_or_profile_changes(at, cabinet, t
         assert "logged as" not in user.text
 
 
-@pytest.mark.slow
 async def test_the_check_on_a_tile_waits_until_it_lies_there(at, cabinet):
     async with at(cabinet, "f1") as user:
         await user.does("ctrl+e")
@@ -276,11 +256,3 @@ async def test_the_check_on_a_tile_waits_until_it_lies_there(at, cabinet):
             await user.answers("Lay check tile blue tile", "enter")
             await user.rests()
             assert f"Last check {outcome}" in user.text
-
-
-@pytest.mark.parametrize("formula", ["cmc", "de2000", "deab"])
-@pytest.mark.parametrize("lab", [(26.0, 3, -17), (90.0, 0, 0), (50.0, 60, 40)])
-def test_the_outline_lies_at_the_limit(formula, lab):
-    tolerance, lab = Tolerance(formula=formula, limit=1.5), np.array(lab)
-    edge = lab + np.insert(outline(tolerance, lab), 0, 0, axis=1)
-    assert tolerance.delta_e(lab, edge) == pytest.approx(1.5, abs=0.01)

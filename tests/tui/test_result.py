@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from station.measuring.judging import instrument_verdict
+from station.quality.ellipse import outline
 from station.quality.tolerance import LabStandard, Tolerance
 from station.quality.verdict import Advice
 from station.quality.whiteness import WhiteIndex, WhiteIndices
@@ -159,3 +160,11 @@ async def test_a_table_painted_before_it_is_idle_has_whole_columns(stored):
         rows.render_lines(rows.size.region)
         await user.rests()
         assert "a long lot id" in user.text
+
+
+@pytest.mark.parametrize("formula", ["cmc", "de2000", "deab"])
+@pytest.mark.parametrize("lab", [(26.0, 3, -17), (90.0, 0, 0), (50.0, 60, 40)])
+def test_the_outline_lies_at_the_limit(formula, lab):
+    tolerance, lab = Tolerance(formula=formula, limit=1.5), np.array(lab)
+    edge = lab + np.insert(outline(tolerance, lab), 0, 0, axis=1)
+    assert tolerance.delta_e(lab, edge) == pytest.approx(1.5, abs=0.01)

@@ -97,12 +97,19 @@ class ChoosingPanel(TrayPanel):
         approved = await to_thread(prints(self.station).list)
         chosen = await self.ask(work_pick(self.options, templates, bool(templates or approved)))
         if chosen == REMOVE:
-            await remove_saved(self)
+            gone = await remove_saved(self)
+            if gone == self.options.tray:
+                self.options = for_work(self.options, "Tray")
+            self.judge_by(
+                None if self.judges_a_print and gone == self.judged_by else self.judged_by
+            )
+            self.draw()
             return
         method = await ask_method(self, self.options.fastness) if chosen == "Fastness" else None
         await self.leave_tray()
         self.options = for_work(self.options, chosen, method)
-        if self.options.tray:  # its places name the standards
+        # A saved tray's places name their standards, and a print needs one of its own kind.
+        if self.options.tray or chosen == ("Sample" if self.judges_a_print else "Print"):
             self._set_standard(None)
         if not self.options.is_tray:
             self.listed = ()

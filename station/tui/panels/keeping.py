@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from station.masks.doubts import MaskDoubt
 from station.measuring.areas import Areas
 from station.quality.words import colour_name
 from station.records.measurement import Measurement, Region
@@ -17,6 +16,7 @@ from station.tui.dialogs.override import ask_override
 from station.tui.dialogs.pick import Pick
 from station.tui.dialogs.standard import new_standard_form
 from station.tui.panels.settling import SettlingPanel, Sitting
+from station.tui.result.pieces import is_patterned
 from station.workflows.job import Job
 from station.workflows.measure import Photographs, prints, trays
 from station.workflows.prints import colour_as_standard, keep_as_print
@@ -52,7 +52,8 @@ async def write_report(panel: SettlingPanel) -> None:
     panel.tell(" ".join([f"Wrote {path}.", *written.warnings]))
 
 
-async def remove_saved(panel: SettlingPanel) -> None:
+async def remove_saved(panel: SettlingPanel) -> str:
+    """Gives the name of the tray or print that went."""
     stores: dict[str, Trays | Prints] = {
         "Tray": trays(panel.station),
         "Print": prints(panel.station),
@@ -65,6 +66,7 @@ async def remove_saved(panel: SettlingPanel) -> None:
     kind, _, name = chosen.partition(" ")
     await to_thread(stores[kind].remove, name)
     panel.tell(f"{chosen} is removed.")
+    return name
 
 
 def _ways(
@@ -79,7 +81,7 @@ def _ways(
         job = replace(job, regions=(job.regions[int(chosen.area_label) - 1],), grades=False)
     what = f"Region {chosen.area_label}" if job is not sitting.job else "The sample"
     job = replace(job, standard=None, same_recipe=False)
-    if chosen.area_fraction or MaskDoubt.PATTERNED.value in chosen.doubts:
+    if is_patterned(chosen):
         ways[f"{what}, as a print with all its colours"] = partial(_new, panel, frames, job, True)
     elif not job.grades:
         ways[f"{what}, as a standard"] = partial(_new, panel, frames, job, False)
@@ -88,7 +90,11 @@ def _ways(
 
 async def _new(panel: SettlingPanel, frames: Photographs, job: Job, is_print: bool) -> str | None:
     station = panel.station
-    what = "print becomes a standard, with all its colours" if is_print else "region becomes one"
+    what = (
+        "print is kept with all its colours"
+        if is_print
+        else "region on screen becomes the standard"
+    )
     new = await panel.ask(new_standard_form(station, "Keep", f"The {what}."))
     job = replace(job, sample=new.name, override=await ask_override(panel.app, station))
     save = partial(

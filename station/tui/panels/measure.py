@@ -269,6 +269,8 @@ from the same frames, and logged when you press Ctrl+S."""
             # The first piece is the first to be given its lot.
             unnamed = job.is_tray and not measurement.lot
             await self.take(Sitting(job, photographs, measurement, keeps_choice=unnamed))
+        if unnamed and self.listed:  # they may have been scanned meanwhile
+            self.relist(*self.listed)
 
     async def read_alone(self) -> None:
         lot = self._take_lot()

@@ -86,8 +86,8 @@ class RegionsPanel(SettlingPanel):
 
     def with_listed_lots(self, areas: Areas) -> Areas:
         """The list is used once it has a lot for each piece. With any other count they'd shift."""
-        sitting = self.sitting
-        if not sitting or sitting.on_record or not areas or len(self.listed) != len(areas):
+        sitting, unnamed = self.sitting, areas and not any(area.lot for area in areas)
+        if not sitting or sitting.on_record or not unnamed or len(self.listed) != len(areas):
             return areas
         (lots, standards), self.listed = zip(*self.listed, strict=True), ()
         # A saved tray's places keep their numbers.

@@ -34,7 +34,7 @@ class TrayPanel(RegionsPanel):
 
     @property
     def _miscounted(self) -> str:
-        if not (self.listed and (tray := self.open_tray)) or tray.revises:
+        if not (self.listed and (tray := self.open_tray)) or tray.revises or self.has_handwork:
             return ""
         return f"Lots listed: {len(self.listed)}. Pieces found: {len(self.picker.areas)}."
 
@@ -63,7 +63,7 @@ class TrayPanel(RegionsPanel):
         """To the chosen piece or the next that has no lot, or else to the list."""
         if not self.open_tray or self._miscounted or acting(self):
             self._say_if_known(lot, [each.lot for each in self.listed])
-            self.relist(*self.listed, ListedLot(lot))
+            self.relist(*self.listed, ListedLot(lot), use=not acting(self))
             return
         areas, chosen = self.picker.areas.items, self.picker.chosen_area
         start = areas.index(chosen) if chosen else 0
@@ -87,13 +87,18 @@ class TrayPanel(RegionsPanel):
     def take_list(self, found: LotList) -> None:
         if (tray := self.open_tray) and tray.revises:
             raise InputError("This tray is logged with its lots: change one with Ctrl+X.")
+        if tray and self.has_handwork:  # the list takes the place of the lots given so far
+            self.remember()
+            areas = self.picker.areas
+            self.work_out_again(replace(tray.job, areas=areas.with_lots([""] * len(areas))))
         self.relist(*map(ListedLot, found.lots, found.standards or [""] * len(found.lots)))
 
-    def relist(self, *listed: ListedLot) -> None:
+    def relist(self, *listed: ListedLot, use: bool = True) -> None:
+        """With `use`, the tray on screen takes the list if that now fits it."""
         if len(listed) > MOST_PIECES:
             self.notify(f"A tray holds up to {MOST_PIECES} pieces.", severity="warning")
             return
-        if (tray := self.open_tray) and not acting(self):
+        if tray := self.open_tray if use else None:
             self.remember()
         self.listed = listed
         if tray and (areas := self.with_listed_lots(self.picker.areas)) is not self.picker.areas:

@@ -138,7 +138,9 @@ class Banner(VerticalGroup):
                 plain(figures, "bold").append(f", limit {tolerance.limit:g}", "not bold"),
                 "by the instrument"
                 if deciding.instrument_verdict
-                else chance and f"{chance} chance it is within",
+                else f"{chance} chance it is within"
+                if chance
+                else "for the colours that match" * bool(measurement.failures),
                 plain(f"{tolerance.formula_name}, {tolerance.illuminant}", MUTED),
             )
         )
@@ -199,8 +201,9 @@ def _reasons(measurement: Measurement, region: Region, verdict: Verdict) -> Iter
 
 def _failures(measurement: Measurement) -> Iterator[Text]:
     """What fails it besides a difference in colour."""
-    under = measurement.fastness.failures if measurement.fastness else ()
-    if found := [*measurement.failures, *map(str, under)]:
+    if measurement.fastness and (under := measurement.fastness.failures):
+        yield plain(f"Under the minimum: {', '.join(p.fibre or p.title for p in under)}", BAD)
+    if found := measurement.failures:
         said, more = "; ".join(found[:_MOST_BREACHES]), len(found) - _MOST_BREACHES
         yield plain(said[0].upper() + said[1:] + f"; and {more} more" * (more > 0), BAD)
 

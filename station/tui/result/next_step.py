@@ -7,7 +7,7 @@ from rich.text import Text
 from station.quality.verdict import Advice
 from station.records.measurement import Measurement, Region
 from station.tui.look import MUTED, keyed
-from station.tui.result.pieces import alone, has_pieces
+from station.tui.result.pieces import alone, has_pieces, is_patterned
 from station.workflows.recipe import is_the_cameras_alone
 
 
@@ -44,6 +44,10 @@ def next_step(
         key, step = "^s", "Log this result."
     elif own.outcome not in (None, "pass") and not chosen.decision and measurement.id:
         key, step = "^d", "Decide: accept, reject or re-dye."
+    elif measurement.fastness:
+        key, step = "^k", "Write its report, or scan the next lot."
+    elif not measurement.standards and not has_pieces(measurement) and is_patterned(chosen):
+        key, step = "^k", "Keep it as a print, if it is an approved strike-off."
     elif has_pieces(measurement) and waiting:
         key, step = "↑↓", f"Go to piece {waiting[0].area_label}, which is still open."
     elif has_pieces(measurement):

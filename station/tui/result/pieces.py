@@ -2,7 +2,13 @@
 
 import re
 
+from station.masks.doubts import MaskDoubt
 from station.records.measurement import Measurement, Region
+
+
+def is_patterned(region: Region) -> bool:
+    """Whether it is a colour of a print, or a print that was measured as one colour."""
+    return bool(region.area_fraction) or MaskDoubt.PATTERNED.value in region.doubts
 
 
 def has_pieces(measurement: Measurement) -> bool:

@@ -21,7 +21,7 @@ _LEFT_BUTTON = 1
 
 
 class RegionPicker(RegionPicture, can_focus=True):
-    """With several regions the arrows choose one, until Tab sets them to moving it."""
+    """The arrows move a lone rectangle. Any other region they move only after Tab."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(k, f"move{step}", "Move the region", show=False) for k, step in ARROWS.items()),
@@ -81,13 +81,14 @@ class RegionPicker(RegionPicture, can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("zoom", "pan"):
             return self.pixels is not None
-        if action == "move":
-            return self.editable and (self.moving or not self._has_choice)
-        return self.editable and (action != "moving" or self._has_choice)
+        if action in ("move", "grow"):
+            return self.editable and (self.moving or self._is_lone_rectangle)
+        return self.editable and not (action == "moving" and self._is_lone_rectangle)
 
     @property
-    def _has_choice(self) -> bool:
-        return self.has_pieces or len(self.areas) > 1 or len(self.regions) > 1
+    def _is_lone_rectangle(self) -> bool:
+        several = self.has_pieces or len(self.regions) > 1
+        return not several and [area.outline is None for area in self.areas] == [True]
 
     def action_zoom(self) -> None:
         """The first step gives the picture all the room there is."""

@@ -1,6 +1,7 @@
 """The picture of what was measured: masks, numbers and verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from rich.color import Color
@@ -15,6 +16,12 @@ from station.tui.look import ACCENT, DOUBT, INK, marked
 from station.tui.widgets.picture import Glyphs, PictureView, Pixels
 
 _DIMMED = 0.4  # what is left of the light on all that was not measured
+
+
+class _Tag(NamedTuple):
+    text: str
+    colour: str
+    at: Array  # a sensor pixel
 
 
 class RegionPicture(PictureView):
@@ -70,46 +77,57 @@ class RegionPicture(PictureView):
         for area in sorted(self.areas, key=lambda area: area is self.chosen_area):
             if area.outline is None or not self.regions:
                 glyphs |= self._frame(area.box, dots, heavy=area is self.chosen_area)
+        if self.has_real_pixels and self.regions:  # the overlay has the numbers
+            for region in self.regions:
+                several = len(self.regions) > 1 and not region.area_fraction
+                if several and region.box and region.label == self.chosen:
+                    glyphs |= self._frame(Box(*region.box), dots, heavy=True)
+            return glyphs
+        tags: Glyphs = {}
+        for tag in sorted(self._tags(), key=lambda tag: tag.colour != INK):  # the chosen one first
+            x, y = self.to_dots(tag.at)
+            left, row = round(x - len(tag.text) / 2), int(y // 2)
+            right = left + len(tag.text)
+            # Two that touch would read as one number.
+            if min(left, row) >= 0 and not any(
+                (n, row) in tags for n in range(left - 1, right + 1)
+            ):
+                dots[2 * row : 2 * row + 2, left:right] = Color.parse(tag.colour).get_truecolor()
+                tags |= {(column, row): glyph for column, glyph in enumerate(tag.text, left)}
+        return glyphs | tags
+
+    def _tags(self) -> Iterator[_Tag]:
         if not self.regions:
             for area in self.areas:
-                colour = INK if area is self.chosen_area else ACCENT
-                glyphs |= self._tag(area.label, colour, np.array(area.centre), dots)
-        for region in sorted(self.regions, key=lambda each: each.label == self.chosen):
-            if region.levelness and not self.has_real_pixels:
-                at = Box(*region.levelness.box).corners.mean(axis=0)
-                glyphs |= self._tag("!", DOUBT, at, dots)
-            glyphs |= self._region_tag(region, dots)
-        return glyphs
+                yield _Tag(
+                    area.label, INK if area is self.chosen_area else ACCENT, np.array(area.centre)
+                )
+        for region in self.regions:
+            if (
+                region.box
+                and len(self.regions) > 1
+                and (tag := self._tag(region, Box(*region.box)))
+            ):
+                yield tag
+            if region.levelness:
+                yield _Tag("!", DOUBT, Box(*region.levelness.box).corners.mean(axis=0))
 
-    def _region_tag(self, region: Region, dots: Pixels) -> Glyphs:
-        if not region.box or len(self.regions) < 2:
-            return {}
-        box, is_chosen = Box(*region.box), region.label == self.chosen
-        if self.has_real_pixels:  # the overlay has the numbers
-            framed = is_chosen and not region.area_fraction
-            return self._frame(box.grown(1.1, self.frame_size), dots, heavy=True) if framed else {}
-        mask = region_mask(region)
-        place = np.array([0.5, 0.5])
+    def _tag(self, region: Region, box: Box) -> _Tag | None:
+        """Its number and its verdict's sign, or its grade: as much of that as there is room for."""
+        is_chosen, place = region.label == self.chosen, np.array([0.5, 0.5])
         if region.area_fraction:
+            mask = region_mask(region)
             place = np.divide(divmod(int(depth(mask).argmax()), mask.shape[1]), mask.shape)[::-1]
-        text, colour = region.label.rpartition(".")[2], ACCENT
-        room = box.width * self.scale
+        number, sign, colour = region.label.rpartition(".")[2], "", ACCENT
         if region.verdict:
-            sign = marked(region.verdict.outcome, "")
-            text, colour = text + sign.plain[0] * (room > len(text) + 1), str(sign.style)
-        if not text[0].isdecimal():  # a part of a fastness test
-            text = next((each.label for each in region.grades.values()), "")
-            text = text if room >= len(text) else ""
-        at = box[:2] + place * box[2:]
-        return self._tag(text or "•" * is_chosen, INK if is_chosen else colour, at, dots)
-
-    def _tag(self, text: str, colour: str, at: Array, dots: Pixels) -> Glyphs:
-        x, y = self.to_dots(at)
-        left, row = round(x - len(text) / 2), int(y // 2)
-        if left < 0 or row < 0:
-            return {}
-        dots[2 * row : 2 * row + 2, left : left + len(text)] = Color.parse(colour).get_truecolor()
-        return {(column, row): glyph for column, glyph in enumerate(text, left)}
+            mark = marked(region.verdict.outcome, "")
+            sign, colour = mark.plain[0], str(mark.style)
+        if not number.isdecimal():  # a part of a fastness test
+            number = "".join(each.label for each in region.grades.values())
+        room = box.width * self.scale
+        fitting = [text for text in (number + sign, number) if len(text) < room]
+        text = next(iter(fitting), number if is_chosen else sign)
+        return _Tag(text, INK if is_chosen else colour, box[:2] + place * box[2:]) if text else None
 
     def _frame(self, box: Box, dots: Pixels, *, heavy: bool) -> Glyphs:
         ends = self.to_dots(box.corners[[0, 2]]) // (1, 2)
