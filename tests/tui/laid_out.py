@@ -1,4 +1,4 @@
-"""A made-up cabinet for the Measure panel: flat pieces on a grey floor, judged by the real rules."""
+"""A made-up cabinet: flat pieces on a grey floor, judged by the real rules."""
 
 from types import SimpleNamespace
 

@@ -96,7 +96,7 @@ async def test_a_decision_needs_a_reason_and_goes_to_the_chosen_lot_alone(stored
         ),
     )
     async with stored.showing(logged) as user:
-        assert f"Next ^a {advice}" in user.text
+        assert "Next ^a Turn each piece" in user.text
         await user.press("ctrl+d")
         await user.fills("Decide on lot open", action="re-dye")
         await user.sees("needs a reason")

@@ -91,7 +91,7 @@ async def test_a_logged_piece_gets_another_standard_only_with_a_reason(stored, l
         await user.rests()
         await user.press("ctrl+x")
         await user.answers("Choose its standard", "enter")
-        await user.answers("deep ΔE 0.0 away navy", "enter")
+        await user.answers("deep ΔE 0.0 away", "enter")
         await user.rests()
         await user.press("ctrl+s")
         await user.fills("Correct no. 1", reason="")

@@ -43,6 +43,7 @@ _SHORTCUTS = {
 class _Earlier(NamedTuple):
     sitting: Sitting
     areas: Areas
+    chosen: str
     listed: tuple[ListedLot, ...]
 
 
@@ -93,11 +94,12 @@ class RegionsPanel(SettlingPanel):
         # A saved tray's places keep their numbers.
         return (areas if sitting.job.tray else areas.renumbered()).with_lots(lots, standards)
 
-    def remember(self, areas: Areas | None = None) -> None:
-        """Keep the present state, for undoing."""
+    def remember(self, change: RegionPicker.Changed | None = None) -> None:
+        """Keep the present state for undoing, or the one before a change that is made already."""
         if self.sitting:
-            areas = self.picker.areas if areas is None else areas
-            self._earlier.append(_Earlier(self.sitting, areas, self.listed))
+            was = change or RegionPicker.Changed(self.picker.areas, self.picker.chosen)
+            sitting = replace(self.sitting, keeps_choice=True)
+            self._earlier.append(_Earlier(sitting, was.before, was.chosen, self.listed))
 
     def forget_changes(self) -> None:
         self._earlier.clear()
@@ -107,7 +109,7 @@ class RegionsPanel(SettlingPanel):
             self.undo()
 
     def undo(self) -> None:
-        self.sitting, areas, self.listed = self._earlier.pop()
+        self.sitting, areas, self.picker.chosen, self.listed = self._earlier.pop()
         self.picker.put(areas)
         self.result.clear()
         self.draw()
@@ -119,7 +121,7 @@ class RegionsPanel(SettlingPanel):
         if not (sitting := self.sitting):
             return
         if sitting.measurement or not (message.slight and self._earlier):  # a held key is one move
-            self.remember(message.before)
+            self.remember(message)
         areas, job = self.picker.areas, sitting.job
         if job.is_tray:
             self.work_out_again(replace(job, areas=self.with_listed_lots(areas)))

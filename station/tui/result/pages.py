@@ -107,7 +107,7 @@ class Pages(Vertical):
 
     def turn(self, by: int) -> None:
         """Text that is longer than its place is scrolled through first."""
-        in_view = [page for page in self._names if page.display and page is not self.regions]
+        in_view = [page for page in self._names if page.display and isinstance(page, _TextPage)]
         for page in in_view:
             if page.scroll_y < page.max_scroll_y if by > 0 else page.scroll_y > 0:
                 page.scroll_relative(y=by * (page.size.height - 1), animate=False, immediate=True)

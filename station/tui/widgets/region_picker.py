@@ -37,6 +37,7 @@ class RegionPicker(RegionPicture, can_focus=True):
     @dataclass
     class Changed(Message):
         before: Areas
+        chosen: str  # before the change
         slight: bool = False  # one step of a move
 
     @dataclass
@@ -64,10 +65,11 @@ class RegionPicker(RegionPicture, can_focus=True):
         self.repaint()
 
     def change(self, areas: Areas, chosen: str | None = None, *, slight: bool = False) -> None:
-        before, self.chosen = self.areas, chosen or self.chosen
+        message = self.Changed(self.areas, self.chosen, slight)
+        self.chosen = chosen or self.chosen
         self.put(areas)
         if self._pressed is None:  # a drag is one change, when it ends
-            self.post_message(self.Changed(before, slight))
+            self.post_message(message)
 
     def repaint(self) -> None:
         super().repaint()
@@ -179,7 +181,7 @@ class RegionPicker(RegionPicture, can_focus=True):
             (x, y), (_, _, width, height) = self._pressed, self._rectangle
             self._place(x - width / 2, y - height / 2, width, height)
         if self._dragged:
-            self.post_message(self.Changed(self._before_drag))
+            self.post_message(self.Changed(self._before_drag, self.chosen))
         self._pressed = None
         self.release_mouse()
 
