@@ -9,9 +9,19 @@ from itertools import product
 
 import numpy as np
 
-from hardware_mocks.cabinet import cloth, dyed_spectra, floral, lace, multifibre, redyed, swatch, tray
+from hardware_mocks.cabinet import (
+    cloth,
+    dyed_spectra,
+    floral,
+    lace,
+    multifibre,
+    redyed,
+    swatch,
+    tray,
+)
 from hardware_mocks.cabinet.bands import BANDS
 from hardware_mocks.cabinet.recipes import SWATCHES
+from hardware_mocks.cabinet.textures import PITCHES, heather, pile, twill, yarn
 from hardware_mocks.scenario import FLOORS
 
 
@@ -50,7 +60,9 @@ class SceneSet:
             f"{floor}-{number}": FLOORS[floor] * np.exp(level + tilt * slope)
             for number, (level, tilt) in enumerate(tints)
         }
-        near = {name: cloth(name, body, BANDS, material=self.material) for name, body in greys.items()}
+        near = {
+            name: cloth(name, body, BANDS, material=self.material) for name, body in greys.items()
+        }
         batches.append(near | {name: cloths[name] for name in names[:2]})
         for number, pieces in enumerate(batches):
             edge, gap = self.edges[number % len(self.edges)], self.gaps[number % len(self.gaps)]
@@ -65,6 +77,15 @@ class SceneSet:
             name, seed = str(random.choice(third)), int(random.integers(10**6))
             options = {"cover": cover, "thread_pixels": width, "pattern": self.pattern}
             yield name, cover, width, lace(cloths[name], seed=seed, **options)
+
+    def textures(self, cloths, floor):
+        """Each as its name and the item. Two yarns are a shade and a paler one, or a white."""
+        random = np.random.default_rng([self.seed, list(FLOORS).index(floor), 4])
+        for kind, pitch in product((yarn, pile, heather, twill), PITCHES.values()):
+            name, seed = str(random.choice(list(cloths))), int(random.integers(10**6))
+            second = redyed(cloths[name], random.choice([0.01, 0.1, 0.4]))
+            yarns = [cloths[name], second] if kind in (heather, twill) else [cloths[name]]
+            yield f"{kind.__name__} of {name}, {pitch}", kind(*yarns, pitch=pitch, seed=seed)
 
     def prints(self, cloths, apart):
         """Each as two cuts. `apart` says whether two cloths are colours that a designer would use."""

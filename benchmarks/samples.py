@@ -5,19 +5,16 @@ All of it goes from raw files through `work_out`, as `station measure` does. Nam
 masks were tuned on, and `--each` lists every miss.
 """
 
-import io
 import sys
 import tempfile
-import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import rawpy
 
 from benchmarks.sample_scenes import DEVELOPMENT, KEPT_OUT
-from station.cli.output import print_table, say
+from station.cli.output import print_table
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.masks.shapes import resized, window
@@ -38,7 +35,7 @@ class SampleStudio(Studio):
     """Cloth lies exactly level in it, so that a hand's scatter does not hide the masks' errors."""
 
     def __init__(self, folder, **scenario):
-        super().__init__(folder, **scenario)
+        super().__init__(folder, gain_error=0, **scenario)
         self.by_hand, self._solids = False, {}
         lie = self.cabinet._new_lie
         self.cabinet._new_lie = lambda: lie() if self.by_hand else None
@@ -97,7 +94,9 @@ def trays(studio_on, scenes, cloths):
             measured = studio.measure(item, find=True)
             studio.by_hand = False
             where, seen = f"{floor}, tray of {len(item.parts)}:", []
-            for region, shares in zip(measured.regions, [*studio.owners(measured.regions)], strict=True):
+            for region, shares in zip(
+                measured.regions, [*studio.owners(measured.regions)], strict=True
+            ):
                 name = max(shares, key=shares.get)
                 if shares[name] < 0.9 or name in seen:
                     counts["doubted" if region.doubts else "silent"] += 1
@@ -156,6 +155,21 @@ def laces(studio_on, scenes, cloths):
         yield f"Lace of 30 to 70 % cover, {floor} floor", "CMC 0.5", result
 
 
+def textures(studio_on, scenes, cloths):
+    errors, remarked = [], 0
+    for floor in "grey", "dark", "light":
+        studio = studio_on(floor)
+        for name, item in scenes.textures(cloths, floor):
+            measured = studio.measure(item)
+            (region,) = measured.regions
+            errors.append(cmc(studio.solid(item.parts["cloth"]), region.reading.values))
+            remarked += bool(region.doubts or region.levelness)
+            if errors[-1] > 0.3 or measured.notes:
+                detail(floor, name, f"{errors[-1]:.2f}", *measured.notes)
+    result = f"{spread(errors, 0.5)}; {remarked} doubted or called unlevel"
+    yield "Yarn, pile, heather and twill", "(CMC 0.5)", result
+
+
 def prints(studio_on, scenes, cloths):
     studio, errors, counts = studio_on("grey"), [], Counter()
 
@@ -173,15 +187,21 @@ def prints(studio_on, scenes, cloths):
         measured = studio.measure(second, standard="print")
         found = {
             max(shares, key=shares.get): region
-            for region, shares in zip(measured.regions, studio.owners(measured.regions), strict=True)
+            for region, shares in zip(
+                measured.regions, studio.owners(measured.regions), strict=True
+            )
         }
         counts["prints"] += 1
         counts["passed"] += measured.outcome == "pass"
         for name in (name for name, area in second.areas.items() if area >= 0.02):
             region = found.get(name)
             counts["colours"] += 1
-            counts["matched"] += bool(region and region.standard) and names[region.standard.name] == name
-            errors.append(cmc(studio.solid(cloths[name]), region.reading.values) if region else np.inf)
+            counts["matched"] += (
+                bool(region and region.standard) and names[region.standard.name] == name
+            )
+            errors.append(
+                cmc(studio.solid(cloths[name]), region.reading.values) if region else np.inf
+            )
             if errors[-1] > 0.25:
                 detail(f"print of {len(second.parts)}:", name, f"{errors[-1]:.2f}")
         if measured.outcome != "pass":
@@ -209,18 +229,22 @@ def fastness(studio_on, scenes, cloths):
                 true = grade(*(studio.solid(item.parts[name]) for name in pair))
                 errors.append(abs(part.grade.value - true.value))
                 if errors[-1] > 0.15:
-                    detail(floor, part, f"{part.grade.value:.2f} for {true.value:.2f}", *measured.notes)
+                    detail(
+                        floor, part, f"{part.grade.value:.2f} for {true.value:.2f}", *measured.notes
+                    )
     yield "Multifibre grades", "0.25 grade", spread(errors, 0.25, "")
 
 
-ROWS = {"trays": trays, "lace": laces, "prints": prints, "fastness": fastness}
+ROWS = {"trays": trays, "lace": laces, "textures": textures, "prints": prints, "fastness": fastness}
 
 
 def main():
     scenes = DEVELOPMENT if "--development" in sys.argv else KEPT_OUT
     wanted = [word for word in sys.argv[1:] if not word.startswith("--")] or [*ROWS]
     with tempfile.TemporaryDirectory() as folder:
-        studio_on = cache(lambda floor: SampleStudio(Path(folder), floor=floor, material=scenes.material))
+        studio_on = cache(
+            lambda floor: SampleStudio(Path(folder), floor=floor, material=scenes.material)
+        )
         cloths = scenes.cloths()
         rows = [row for name in wanted for row in ROWS[name](studio_on, scenes, cloths)]
     print_table(["Work", "Must", "Found"], rows)

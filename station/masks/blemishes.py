@@ -7,7 +7,14 @@ import numpy as np
 
 from station.imaging.box import Box
 from station.imaging.raw import Pixels
-from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope
+from station.masks.appearance import (
+    appearance,
+    blurred_within,
+    difference,
+    level,
+    lightness_and_chroma,
+    slope,
+)
 from station.masks.averages import sample, typical
 from station.masks.shapes import depth, filled, grown, islands, scatter, trimmed, window
 from station.spectra.types import Mask
@@ -61,7 +68,7 @@ def find_blemishes(
     limits = [max(LEAST_BLEMISH, STANDS_OUT * spread) for spread in spreads]
     excess = np.maximum(np.abs(lightness) / limits[0], chroma / limits[1]) * inside
     left_out = np.zeros_like(inside)
-    if np.linalg.norm(spreads) > PATTERN:
+    if np.linalg.norm(spreads) > PATTERN * (2 if _only_shaded(sample(smooth, inside)) else 1):
         return left_out, [], True
     if excess.max() < 1:
         return left_out, [], False
@@ -88,7 +95,8 @@ def find_blemishes(
         if flecked and not glaring and spot.sum() < 0.04 * area and peak < 2.5 * usual:
             continue
         colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
-        sharp = steepness[within][spot].max() > SHARP * peak
+        # The deepest shadows of a pile are steep too, but barely stand out from the rest of it.
+        sharp = steepness[within][spot].max() > SHARP * peak and peak > 7 * spreads[0]
         kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].sum() / spot.sum() ** 0.5)
         if kind in (BlemishKind.OBJECT, BlemishKind.EDGE):
             # A faint fold or stain may run into it, and is left to a second look.
@@ -119,6 +127,13 @@ def find_blemishes(
         left_out |= more
         found += [each for each in others if each.kind is not BlemishKind.EDGE]
     return left_out, found, False
+
+
+def _only_shaded(cells: Pixels) -> bool:
+    """Whether they are one colour in more and less light, as the tufts of a pile are."""
+    levels = level(cells).clip(1e-4)
+    evened = cells * (np.median(levels) / levels)[:, None]
+    return bool(np.quantile(difference(evened, np.median(evened, axis=0)), 0.9) < 0.75 * PATTERN)
 
 
 def _is_paper(cells: Pixels) -> bool:

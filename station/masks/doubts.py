@@ -22,7 +22,7 @@ class MaskDoubt(Enum):
     TOO_MANY = "shows more pieces than a tray can hold"
     PATTERNED = "is not one colour, so its mean is none of its colours"
     MUCH_LEFT_OUT = "is largely hidden by folds, shadows or labels"
-    HOLES_OR_YARN = "shows either the floor through it, or a yarn of about the floor's colour"
+    HOLES_OR_YARN = "shows the floor through it, or a yarn of that colour: say if it has holes"
     THIN_THREADS = "has threads too thin to be seen clear of the floor"
     DIRECTION = "looks the same from either end, so its first fibre is taken to be left or on top"
     TESTED_DIRECTION = "is stained at both ends, so both strips are taken to lie the same way round"

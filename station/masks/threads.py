@@ -23,7 +23,6 @@ _BLURS = 0.48, 0.59, 0.48
 _CLEAR = 0.0005  # the floor's share of a cell that counts as pure
 _HARMLESS = 0.001  # of a response: so little of the floor's light need not be taken out
 _TEXTURE_REACH = 3.5  # times its spread: a cell further towards the floor is partly floor
-_SHADING = 0.1  # of the level, on threads and in holes
 _WELL_CLEAR = 2.5  # cells from a hole
 _LEAST_SHARE, _LEAST_CELLS = 0.2, 50  # of the threads' middles, that are measured
 _STEPS = (0, 1), (1, 0), (1, 1), (1, -1)
@@ -49,7 +48,7 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
         return None
     body, thread, texture = parted
     cover = float(body.sum() / inside.sum())
-    foreign = _foreign(cells, body, openwork, floor_share(cells, openwork.thread, openwork.hole))
+    foreign = _foreign(cells, body, openwork)
     patterned = foreign[body].mean() > MOST_FOREIGN
     if (middles := _middles(body | ~inside, body & ~foreign, 0.5)).sum() < _LEAST_CELLS:
         return None
@@ -86,14 +85,8 @@ def _parted(cells: Pixels, inside: Mask, openwork: Openwork) -> tuple[Mask, Pixe
         threads = sample(cells, _middles(body | ~inside, body, 0.25))
         thread = np.median(threads, axis=0)
         texture = 1.5 * np.median(np.abs(threads - thread), axis=0)
-        # Twist shades a thread, and the thread shades the floor, so a change of level says less
-        # than one of colour.
-        holes = sample(cells, inside & ~body)
-        hole = np.median(holes, axis=0)
-        shading = np.outer(thread, thread) * _SHADING**2 + np.outer(hole, hole) * _SHADING**2
-        noise = np.diag((0.02 * np.abs(thread + hole) / 2 + 0.1 * np.abs(hole - thread)) ** 2 + 1e-8)
-        axis = np.linalg.solve(shading + noise, hole - thread).astype(np.float32)
-        body = inside & (cells @ axis < (thread + hole) / 2 @ axis)
+        hole = np.median(sample(cells, inside & ~body), axis=0)
+        body = inside & (floor_share(cells, thread, hole) < 0.5)
     return (body, thread, texture) if body.sum() >= _LEAST_CELLS else None
 
 
@@ -148,8 +141,10 @@ def _clearest(leak: Pixels, body: Mask, least: float, clear: float = _CLEAR) -> 
     return body & (leak <= max(clear, float(np.quantile(sample(leak, body), least))))
 
 
-def _foreign(cells: Pixels, body: Mask, openwork: Openwork, shares: Pixels) -> Mask:
+def _foreign(cells: Pixels, body: Mask, openwork: Openwork) -> Mask:
     """Labels, pins and glints: what is no mixture of thread and floor."""
-    mixture = openwork.thread + shares.clip(0, 1.2)[..., None] * (openwork.hole - openwork.thread)
+    step = openwork.hole - openwork.thread
+    shares = (cells - openwork.thread) @ (step / max(float(step @ step), 1e-12))
+    mixture = openwork.thread + shares.clip(0, 1.2)[..., None] * step
     misfit = length(appearance(blurred(cells, 1.5)) - appearance(blurred(mixture, 1.5)))
     return grown(trimmed(misfit > 3 + 4 * np.median(sample(misfit, body)), 2), 4)

@@ -43,7 +43,7 @@ def one_sample(survey: FloorSurvey, *, patterned: bool = False) -> Areas:
         )
     if not areas:
         return _middle(survey, patterned)
-    unsized = (MaskDoubt.SMALL, MaskDoubt.MAY_BE_SEVERAL)
+    unsized = (MaskDoubt.SMALL, MaskDoubt.MAY_BE_SEVERAL, MaskDoubt.LOOSE_STRANDS)
     doubts = tuple(doubt for doubt in areas[0].doubts if doubt not in unsized)
     notes = ("Something else lies in the cabinet too, and was not measured.",)
     return Areas((replace(areas[0], label="1", doubts=doubts),), notes * (len(found.pieces) > 1))

@@ -100,7 +100,11 @@ class SurveyedCapture:
             cover=cloth.cover,
             left_out=tuple(dict.fromkeys(kinds)),
             marks=tuple(mark.box for mark in marks),
-            doubts=(*seen.doubts, *cloth.doubts),
+            # A lace has no straight edge.
+            doubts=(
+                *(each for each in seen.doubts if cloth.cover == 1 or each is not MaskDoubt.RAGGED),
+                *cloth.doubts,
+            ),
         )
 
     def sighting(
@@ -147,6 +151,9 @@ class SurveyedCapture:
                 cloth = mask_cloth(cells, area.outline, ground, openwork=threads)
                 if cloth.cover == 1 or not shrunk:
                     return cloth
+                fine = mask_cloth(self.cells(box, _THREAD_CELLS), area.outline, ground)
+                in_doubt = (MaskDoubt.HOLES_OR_YARN,) * (fine.cover == 1)
+                return replace(fine, doubts=(*fine.doubts, *in_doubt))
         return mask_cloth(self.cells(box, _THREAD_CELLS), area.outline, ground, openwork=threads)
 
     def _has_holes(self, area: Area, ground: Array | None) -> bool:

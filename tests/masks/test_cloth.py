@@ -43,7 +43,9 @@ def test_what_is_not_the_cloth_is_left_out(colour, blemish):
         "fold": (lambda u, v: colour * (1 - 0.3 * spot(u - 0.3 * v, 0, 0, 0, 3)), "SHADE"),
         "shadow": (lambda u, v: colour * (1 - 0.35 * spot(u, 0, 60, 0, 28)), "SHADE"),
         "glint": (lambda u, v: colour + 0.25 * spot(u, v, 10, 5, 7), "GLINT"),
-    }.get(blemish, (colour, "OBJECT"))
+        "label": (colour, "OBJECT"),
+        "pin": (colour, "MARK"),
+    }[blemish]
     drawing = laid(colouring, shadow=3, torn=1)
     if blemish == "label":
         drawing.lay(label, (110, 62), (40, 22), 10, weave=0, shadow=1)
