@@ -88,7 +88,7 @@ class SceneSet:
             yield f"{kind.__name__} of {name}, {pitch}", kind(*yarns, pitch=pitch, seed=seed)
 
     def prints(self, cloths, apart):
-        """Each as two cuts. `apart` says whether two cloths are colours that a designer would use."""
+        """Each as two cuts. `apart` says if a designer would use two cloths as two colours."""
         random = np.random.default_rng([self.seed, 2])
         for count in 3, 4, 6, 6, 8, 10:
             chosen = []

@@ -1,8 +1,8 @@
 """Trays, lace, prints and fastness, against the same cloth lying flat and solid; and their speed.
 
 All of it goes from raw files through `work_out`, as `station measure` does. Name the rows to run
-(trays, lace, prints, fastness, speed), or none for all. `--development` scores the set that the
-masks were tuned on, and `--each` lists every miss.
+(trays, lace, textures, prints, fastness, speed), or none for all. `--development` scores the set
+that the masks were tuned on, and `--each` lists every miss.
 """
 
 import sys
@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sample_scenes import DEVELOPMENT, KEPT_OUT
+from benchmarks.sample_speed import speed
 from station.cli.output import print_table
 from station.errors import FrameError
 from station.imaging.box import Box
@@ -235,7 +236,14 @@ def fastness(studio_on, scenes, cloths):
     yield "Multifibre grades", "0.25 grade", spread(errors, 0.25, "")
 
 
-ROWS = {"trays": trays, "lace": laces, "textures": textures, "prints": prints, "fastness": fastness}
+ROWS = {
+    "trays": trays,
+    "lace": laces,
+    "textures": textures,
+    "prints": prints,
+    "fastness": fastness,
+    "speed": speed,
+}
 
 
 def main():

@@ -1,6 +1,7 @@
 """Photographing a sample as its profile requires, or reading such frames from files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from station.acquisition.bench import Bench
 from station.acquisition.requests import Progress
-from station.acquisition.shooting import StrayLight, steady_pair
+from station.acquisition.shooting import StrayLight, lit_frame, steady_pair
 from station.calibration.profile import Profile
 from station.config.limits import FIXED, Limits
 from station.config.settings import Settings
@@ -31,27 +32,49 @@ def usual_lamps(settings: Settings, profile: Profile) -> tuple[str, ...]:
     return tuple(lamp for lamp in lamps if lamp in settings.lamps.switched) or (lamps[0],)
 
 
-def shoot_sample(bench: Bench, profile: Profile, lamps: Sequence[str]) -> Capture:
-    """Shoot what lies in the cabinet, at the calibration's shutter times."""
+def shoot_sample(
+    bench: Bench,
+    profile: Profile,
+    lamps: Sequence[str],
+    prepare: Callable[[Capture], object] = lambda capture: None,
+) -> Capture:
+    """Shoot what lies in the cabinet, at the calibration's shutter times.
+
+    Each lamp's frame is worked on while the camera takes another, which shows that the lamp is
+    steady. So is the whole capture, by `prepare`, which may be given one that is then dropped.
+    """
     dark = StrayLight(bench, lamps, max(profile.summary.shutters[lamp] for lamp in lamps))
     known = profile.summary.lamps
 
-    def under(lamp: str) -> Capture:
+    def with_frame(earlier: Sequence[Capture], lamp: str, frame: Frame) -> Capture:
+        frame.sha256  # noqa: B018 - the log will need it
+        parts = [*earlier, profile.capture({lamp: frame}, bench.limits)]
+        capture = Capture.joined(parts, lamps[: lamps.index(lamp) + 1])
+        if lamp == lamps[-1]:
+            prepare(capture)
+        return capture
+
+    def under(earlier: Sequence[Capture], lamp: str) -> Capture:
         dark.before(lamp)
         lighting = profile.lightings[lamp]
         can_tell = lighting.tile is not None or len(known) == 1
         bench.light(lamp, assumed=can_tell and lamp == known[0] and len(lamps) == 1)
         bench.operator.report(Progress(f"Measuring under {lamp}", lamps.index(lamp), len(lamps)))
-        _, frame = steady_pair(bench, lamp, lighting.shutter)
+        first = lit_frame(bench, lamp, lighting.shutter)
+        ahead = worker.submit(with_frame, earlier, lamp, first)
+        frame, _ = steady_pair(bench, lamp, first)
         # For what is brighter than the chart's white. A tile makes up for any change of time.
         for shorter in _SHORTER if lighting.tile else [0.5] * lighting.can_halve:
             if has_clipped_area(frame):
-                _, frame = steady_pair(bench, lamp, lighting.shutter * shorter)
+                frame, _ = steady_pair(bench, lamp, lighting.shutter * shorter)
         dark.require_none(frame, lamp)
-        return profile.capture({lamp: frame}, bench.limits)
+        return ahead.result() if frame is first else with_frame(earlier, lamp, frame)
 
-    shot = [bench.step(partial(under, lamp)) for lamp in lamps]
-    return _checked_together(profile, Capture.joined(shot, lamps), bench.limits)
+    shot: list[Capture] = []
+    with ThreadPoolExecutor(1) as worker:
+        for lamp in lamps:
+            shot = [bench.step(partial(under, shot, lamp))]
+    return _checked_together(profile, shot[0], bench.limits)
 
 
 def read_capture(

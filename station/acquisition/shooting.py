@@ -44,19 +44,19 @@ def bracket(bench: Bench, lamp: str, shutter: float, meter: Meter = brightest_ar
     raise FrameError(f"Lamp {lamp} is too unsteady to expose for: let it warm up, or replace it.")
 
 
+def lit_frame(bench: Bench, lamp: str, shutter: float) -> Frame:
+    frame = _metered(bench, lamp, shutter, brightest_area).frame
+    require_light(frame, lamp)
+    return frame
+
+
 def steady_pair(bench: Bench, lamp: str, first: Frame | float) -> tuple[Frame, Frame]:
     """Shoot until two frames in a row agree, starting from a frame or a shutter time."""
-
-    def shoot(shutter: float) -> Frame:
-        frame = _metered(bench, lamp, shutter, brightest_area).frame
-        require_light(frame, lamp)
-        return frame
-
-    earlier = first if isinstance(first, Frame) else shoot(first)
+    earlier = first if isinstance(first, Frame) else lit_frame(bench, lamp, first)
     # Flicker can give two like frames by chance, so a lamp seen to change has more to prove.
     needed = 1
     for _ in range(_MOST_STEADY_FRAMES):
-        later = shoot(earlier.shutter)
+        later = lit_frame(bench, lamp, earlier.shutter)
         if change := unsteadiness(earlier, later, bench.limits):
             problem, needed = change, 3
             bench.wait(bench.settings.lamps.settle_seconds, f"Waiting for {lamp} to steady")

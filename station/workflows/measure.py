@@ -77,13 +77,21 @@ def photograph(station: Station, operator: Operator, job: Job) -> Photographs:
             override_for(station, profile, job)
         profile.material_name(job.material)
         lamps = _lamps(station, profile, job, standards)
-        captures = []
+        captures, prepare = [], partial(_prepare, profile, job, standards)
         for done in range(job.placements):
             text = f"{another_placement(job)} for placement {done + 1} of {job.placements}."
             text = text if done else "Lay the sample in the middle of the cabinet."
             bench.ask(Place(SAMPLE, text=text, assumed=not done))
-            captures.append(shoot_sample(bench, profile, lamps))
+            captures.append(shoot_sample(bench, profile, lamps, prepare))
         return Photographs(profile, captures)
+
+
+def _prepare(profile: Profile, job: Job, standards: Sequence[Standard], capture: Capture) -> None:
+    """The slow first steps of `work_out`, whose results are kept with the capture and profile."""
+    survey = surveyed(profile, capture)
+    survey.finding(whole=not job.is_tray)
+    survey.passed_light  # noqa: B018
+    reader_for(profile, capture, job, standards).estimate(survey.white[None] / 2)
 
 
 def areas_of(station: Station, photographs: Photographs, job: Job) -> Areas:
