@@ -53,13 +53,9 @@ def seconds(work):
     return time.process_time() - started
 
 
-def learning(studio, cloths):
-    """What the pair adds to settling its lot, and what all the pairs add to the next verdict."""
-    station, cabinet = studio.station, studio.cabinet
-    profile, job = station.booth_profile(), Job(standard="navy")
-    keep_as_standard(station, photographs(station, studio.shoot("navy")), "navy", Job())
-    shot = photographs(station, studio.shoot("navy-near-match"))
-    before = min(seconds(lambda: work_out(station, shot, job)) for _ in range(3))
+def learning(studio):
+    """Teach the profile 299 pairs, and time one more."""
+    station, cabinet, profile = studio.station, studio.cabinet, studio.profile
     names = [f"lot {number}" for number in range(300)]
     for name, body in zip(names, dyed_spectra(len(names), 5, BANDS), strict=True):
         cabinet.add(name, cloth(name, body, BANDS))
@@ -74,10 +70,7 @@ def learning(studio, cloths):
     ]
     known = (Material.of_sample(name, studio.lamps, *both) for name, *both in pairs[:-1])
     next_version(station, profile, with_pairs(profile, GENERAL, reduce(Material.joined, known)))
-    learnt = seconds(lambda: learn_pair(station, *pairs[-1]))
-    shot = photographs(station, studio.shoot("navy-near-match"))
-    after = min(seconds(lambda: work_out(station, shot, job)) for _ in range(3))
-    return f"{learnt:.2f} s, and the next verdict takes {after - before:.2f} s longer"
+    return seconds(lambda: learn_pair(station, *pairs[-1]))
 
 
 def speed(studio_on, scenes, cloths):
@@ -110,10 +103,12 @@ def speed(studio_on, scenes, cloths):
             develop = seconds(lambda: rawpy.imread(io.BytesIO(data)).postprocess())
             times = seconds(judge_tray) / len(tray), *waits(["all"]), *waits(["D65"])
             rounds.append([develop, *(each / develop for each in times)])
+        learnt, taught = learning(studio), median(waits(["all"])[0] for _ in range(3))
     develop, trays, three, logged, one, one_logged = map(median, zip(*rounds, strict=True))
     return [
         ("24 pieces at 16 megapixels, each frame", "0.5 P", f"{trays:.2f} P (P = {develop:.2f} s)"),
         ("Last frame to verdict", "0.15 P", f"{three:.2f} P; with one lamp {one:.2f} P"),
         ("  and logged with its raw files", "", f"{logged:.2f} P; one lamp {one_logged:.2f} P"),
-        ("Learning from the 300th settled pair", "no wait", learning(studio_on("grey"), cloths)),
+        ("Learning from the 300th settled pair", "no wait", f"{learnt / develop:.2f} P"),
+        ("  last frame to verdict after that", "0.15 P", f"{taught / develop:.2f} P"),
     ]

@@ -2,7 +2,7 @@
 
 All of it goes from raw files through `work_out`, as `station measure` does. Name the rows to run
 (trays, lace, textures, prints, fastness, speed), or none for all. `--development` scores the set
-that the masks were tuned on, and `--each` lists every miss.
+that the masks were tuned on, `--large` takes 4 megapixels for 1, and `--each` lists every miss.
 """
 
 import sys
@@ -249,9 +249,12 @@ ROWS = {
 def main():
     scenes = DEVELOPMENT if "--development" in sys.argv else KEPT_OUT
     wanted = [word for word in sys.argv[1:] if not word.startswith("--")] or [*ROWS]
+    size = "2400x1600" if "--large" in sys.argv else "reduced"
     with tempfile.TemporaryDirectory() as folder:
         studio_on = cache(
-            lambda floor: SampleStudio(Path(folder), floor=floor, material=scenes.material)
+            lambda floor: SampleStudio(
+                Path(folder), floor=floor, material=scenes.material, frame_size=size
+            )
         )
         cloths = scenes.cloths()
         rows = [row for name in wanted for row in ROWS[name](studio_on, scenes, cloths)]

@@ -2,16 +2,30 @@
 
 from collections.abc import Sequence
 from math import hypot
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from station.calibration.profile import GENERAL, Profile
-from station.estimation.estimator import Estimate
+from station.estimation.estimator import Estimate, Estimator
 from station.estimation.uncertainty import RMS_TO_90
 from station.records.reading import Reading
 from station.spectra.metrics import delta_e
 from station.spectra.samples import Samples
 from station.spectra.types import Array, Geometry
+
+
+_TAUGHT = WeakKeyDictionary[Profile, dict[tuple[object, ...], Estimator]]()
+
+
+def _estimator(
+    profile: Profile, lamps: tuple[str, ...], material: str, geometry: Geometry
+) -> Estimator:
+    """Kept while the profile is, since teaching it hundreds of pairs takes longer than a verdict."""
+    kept, key = _TAUGHT.setdefault(profile, {}), (lamps, material, geometry)
+    if key not in kept:
+        kept[key] = profile.estimator(lamps, material, geometry)
+    return kept[key]
 
 
 class Reader:
@@ -30,7 +44,7 @@ class Reader:
         self.geometry = geometry or profile.material(self.material).usual_geometry(trained)
         # One lamp cannot show that a sample is of another material than the one assumed.
         self._of_material = self.material != GENERAL and (material is not None or len(lamps) > 1)
-        self.estimator = profile.estimator(self.lamps, self.material, self.geometry)
+        self.estimator = _estimator(profile, self.lamps, self.material, self.geometry)
 
     def spread(self, responses: Array) -> float:
         """The RMS ΔE between these responses, such as a region's blocks, and their mean."""

@@ -91,7 +91,9 @@ def _prepare(profile: Profile, job: Job, standards: Sequence[Standard], capture:
     survey = surveyed(profile, capture)
     survey.finding(whole=not job.is_tray)
     survey.passed_light  # noqa: B018
-    reader_for(profile, capture, job, standards).estimate(survey.white[None] / 2)
+    usual = reader_for(profile, capture, job, standards)
+    for geometry in {None, *(each.instrument.geometry for each in standards if each.instrument)}:
+        Reader(profile, usual.lamps, usual.material, geometry).estimate(survey.white[None] / 2)
 
 
 def areas_of(station: Station, photographs: Photographs, job: Job) -> Areas:
