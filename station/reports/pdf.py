@@ -107,15 +107,25 @@ class Document(FPDF):
 
     def rows(self, columns: Sequence[Column], rows: Iterable[Sequence[str | Cell]]) -> None:
         """A table. Long cells wrap, and each page repeats the headings."""
+        self.row_groups(columns, ([row] for row in rows))
+
+    def row_groups(
+        self, columns: Sequence[Column], groups: Iterable[Sequence[Sequence[str | Cell]]]
+    ) -> None:
+        """A table in which the rows of a group have no rule or page break between them."""
         scale = WIDTH / sum(column.width for column in columns)
         columns = [column._replace(width=column.width * scale) for column in columns]
         headings = [Cell(column.heading, MUTED) for column in columns]
-        self._row(columns, headings, INK)
-        for row in rows:
-            cells = [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]
-            if self.make_room(self._row_height(columns, cells)):
-                self._row(columns, headings, INK)
-            self._row(columns, cells, _RULE)
+        self._row(columns, headings)
+        self._rule(INK, 0.15)
+        for group in groups:
+            rows = [[c if isinstance(c, Cell) else Cell(c) for c in row] for row in group]
+            if self.make_room(sum(self._row_height(columns, cells) for cells in rows)):
+                self._row(columns, headings)
+                self._rule(INK, 0.15)
+            for cells in rows:
+                self._row(columns, cells)
+            self._rule(_RULE, 0.15)
         self.ln(1.5)
 
     def plots(self, height: float, *svgs: str) -> None:
@@ -127,13 +137,15 @@ class Document(FPDF):
             left += self.image(io.BytesIO(svg.encode()), left, top, h=height).rendered_width
         self.set_y(top + height + 2)
 
-    def photographs(self, pictures: Sequence[tuple[str, str]], height: float = 56) -> None:
-        """Base64 JPEGs, each with its caption, two abreast."""
-        width = WIDTH / 2 - 3
-        for first in range(0, len(pictures), 2):
+    def photographs(
+        self, pictures: Sequence[tuple[str, str]], height: float = 56, abreast: int = 2
+    ) -> None:
+        """Base64 JPEGs, each with its caption."""
+        width = (WIDTH + 6) / abreast - 6
+        for first in range(0, len(pictures), abreast):
             self.make_room(height + 3 * _LINE)
             top = bottom = self.y
-            for place, (picture, caption) in enumerate(pictures[first : first + 2]):
+            for place, (picture, caption) in enumerate(pictures[first : first + abreast]):
                 left = _MARGIN + place * (width + 6)
                 data = io.BytesIO(base64.b64decode(picture))
                 with Image.open(data) as opened:
@@ -164,7 +176,7 @@ class Document(FPDF):
 
     def _letterhead(self, lab: "LabSettings") -> None:
         if lab.logo:
-            logo = _logo(lab.logo)
+            logo = open_logo(lab.logo)
             height = min(16, 55 * logo.height / logo.width)
             self.image(logo, _MARGIN + WIDTH - height * logo.width / logo.height, _MARGIN, h=height)
         if lab.name:
@@ -191,7 +203,7 @@ class Document(FPDF):
                 most = max(most, len(lines))  # type: ignore[arg-type]
         return most * _LINE + 1
 
-    def _row(self, columns: Sequence[Column], cells: Sequence[Cell], rule: str) -> None:
+    def _row(self, columns: Sequence[Column], cells: Sequence[Cell]) -> None:
         left, top, bottom = float(_MARGIN), self.y + 0.5, self.y + 0.5 + _LINE
         for column, cell in zip(columns, cells, strict=True):
             start = left + (2 if left > _MARGIN else 0)
@@ -212,7 +224,6 @@ class Document(FPDF):
                 self.text(start + spare, top + _LINE / 2 + 0.3 * self.font_size, text)
             left += column.width
         self.set_y(bottom + 0.5)
-        self._rule(rule, 0.15)
 
     def _surely_fits(self, text: str, room: float) -> bool:
         """Whether it is plain Latin, and narrower than this even in bold."""
@@ -276,14 +287,13 @@ def _runs_leftwards(text: str) -> bool:
     return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
-def _logo(path: Path) -> Image.Image:
+def open_logo(path: Path) -> Image.Image:
     try:
         with Image.open(path.expanduser()) as opened:
             logo = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise InputError(
-            f"The lab's logo, {path}, is not a picture that can be read: name a PNG or JPEG file "
-            "as lab.logo in the settings."
+            f"The lab's logo, {path}, is not a picture that can be read: name a PNG or JPEG file."
         ) from None
     logo.thumbnail((900, 900))
     return logo
