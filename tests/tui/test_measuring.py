@@ -119,7 +119,7 @@ async def test_regions_are_moved_and_graded_from_the_same_frames(at, cabinet):
         assert [each.box for each in graded.regions] == [each.box for each in picker.areas]
         assert graded.grades["change"].value < 5
 
-        await user.does("ctrl+g")
+        await user.does("ctrl+g", "pagedown", "pagedown")
         assert f"A {graded.regions[0].reading.lab('A', 2)[0]:.2f}" in user.text
 
 

@@ -16,8 +16,7 @@ from station.charts.layout import Chart
 from station.imaging.box import Box
 from station.spectra.types import Array
 from station.tui.look import plain
-from station.tui.widgets.picture import Glyphs, PictureView, Pixels
-from station.tui.widgets.region_picker import ARROWS
+from station.tui.widgets.picture import ARROWS, Glyphs, PictureView, Pixels
 
 _OUTLINED_FROM = 9  # dots to a patch; a smaller one gets a dot in its middle
 

@@ -37,5 +37,6 @@ def decision_form(station: Station, shown: Measurement, only: Region | None) -> 
         _REASON,
     ]
     title = f"Decide on lot {lot}" if lot else f"Decide on no. {shown.id}"
+    title += f", piece {only.label}" if only and not lot else ""
     intro = f"{verdict.summary}. The verdict stays as it is." if verdict else ""
     return Form(title, fields, accept, "Record", intro)

@@ -25,7 +25,6 @@ from station.reports.rows import measurement_facts
 from station.spectra.colorimetry import E308_TABLE, REPORTED_ILLUMINANTS, lab_to_lch
 from station.times import local_time
 from station.tui.look import ACCENT, BAD, MUTED, facts, figures, marked, plain
-from station.tui.look import chip as chip
 from station.tui.result.ab_plot import AbPlot
 from station.tui.result.region_rows import RegionRows
 from station.tui.widgets.spectrum import AbsorptionPlot, DifferencePlot, SpectrumPlot

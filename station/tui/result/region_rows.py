@@ -1,60 +1,52 @@
 """The table of a measurement's regions: pieces of a tray, colours of a print, or graded parts."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
 from station.quality.verdict import OUTCOMES
 from station.records.measurement import Measurement, Region
 from station.reports.fastness_rows import fastness_rows
-from station.reports.result_rows import Cell, illuminant_rows
+from station.reports.result_rows import FigureCell, illuminant_rows
 from station.tui.look import BAD, DOUBT, MUTED, chip, marked, plain
 from station.tui.result.pieces import has_pieces
-from station.tui.widgets.basics import Rows
+from station.tui.widgets.fitted_rows import FittedRows
 
 _Row = dict[str, Text | None]
-_NEEDED, _LAST = ("Lot", "Verdict", "ΔE", "Grade", "Result"), ("Read by", "Difference")
-_LEAST_WORDS = 20  # cells; the rest of a longer text may be cut
-_NAME_SHARE = 4  # a lot or a standard takes at most this part of the width
+_NEEDED = "No.", "Lot", "Verdict", "ΔE", "Graded", "Grade", "Result"
+_LAST = "Read by", "Difference"
+_NAME_SHARE = 7  # a lot or a standard takes at most this part of the screen's width
 
 
-class RegionRows(Rows):
+class RegionRows(FittedRows):
     def __init__(self) -> None:
-        super().__init__(id="regions")
+        super().__init__()
+        self.id = "regions"
         self.listed: list[Region] = []
-        self._measurement: Measurement | None = None
 
-    def show(self, measurement: Measurement | None) -> None:
-        self._measurement = measurement
-        regions = measurement.regions if measurement else ()
-        graded = bool(measurement and measurement.fastness)
-        self.listed = [each for each in regions if each.grades or not graded]
-        self._fill()
-
-    def on_resize(self) -> None:
-        self._fill()
-
-    def _fill(self) -> None:
-        """A column that no row fills is left out, and so are the last ones that have no room."""
-        if not (measurement := self._measurement):
-            self.clear()
-            return
-        room = self.scrollable_content_region.width
+    def tabulate(self, measurement: Measurement) -> None:
+        """A column that no row fills is left out. The last ones go first where room is short."""
+        self.listed = [r for r in measurement.regions if r.grades or not measurement.fastness]
         if measurement.fastness:
             rows, self.border_title = _graded_rows(measurement, self.listed), "Grades"
         else:
             pieces, self.border_title = has_pieces(measurement), _counts(measurement)
             named = len(measurement.standards) > 1 or not all(r.standard for r in self.listed)
-            rows = [_cells(each, room, pieces, named and pieces) for each in self.listed]
-        headings = []
-        for name in sorted(dict.fromkeys(name for row in rows for name in row), key=_LAST.count):
-            if cells := [cell for row in rows if (cell := row.get(name))]:
-                room -= max(len(name), *(min(each.cell_len, _LEAST_WORDS) for each in cells)) + 2
-                if room >= -1 or name in _NEEDED:  # the last column needs no space after it
-                    headings.append(name)
-        self.headings = tuple(headings)
-        with self.prevent(self.RowHighlighted):
-            self.fill(([row.get(name) for name in headings] for row in rows), self.cursor_row)
+            width = self.app.size.width
+            rows = [_cells(each, width, pieces, named and pieces) for each in self.listed]
+        names = sorted(dict.fromkeys(name for row in rows for name in row), key=_LAST.count)
+        headings = [name for name in names if any(row.get(name) for row in rows)]
+        spare = [n for n, name in enumerate(headings) if name not in _NEEDED][::-1]
+        self.show(headings, spare, ([row.get(name) for name in headings] for row in rows))
+
+    def fill(self, rows: Iterable[Sequence[object]], cursor: int = 0) -> None:
+        with self.prevent(self.RowHighlighted):  # which would be taken for a click
+            super().fill(rows, cursor)
+
+    def empty(self) -> None:
+        self.listed = []
+        self.show((), (), ())
 
 
 def _counts(measurement: Measurement) -> str:
@@ -86,7 +78,7 @@ def _cells(region: Region, width: int, is_piece: bool, names_standard: bool) -> 
     }
 
 
-def _figure(cell: Cell) -> Text:
+def _figure(cell: FigureCell) -> Text:
     return Text(cell.text, f"bold {BAD}" if cell.over else "", justify="right")
 
 

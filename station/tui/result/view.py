@@ -74,7 +74,7 @@ class ResultView(Vertical):
         self.measurement = None
         self.notes.display = False
         self._next.update("")
-        self.regions.show(None)
+        self.regions.empty()
         self.pages.clear()
         self.remove_class("-shown")
         self.refresh_bindings()
@@ -89,7 +89,7 @@ class ResultView(Vertical):
             pixels = opened_picture(measurement.picture)
             self._picture.show(pixels, (pixels.shape[1], len(pixels)))
             self.add_class("-pictured")
-        self.regions.show(measurement)
+        self.regions.tabulate(measurement)
         listed, deciding = self.regions.listed, measurement.deciding_region
         if measurement.fastness:
             deciding = min(listed, key=lambda r: min(each.value for each in r.grades.values()))

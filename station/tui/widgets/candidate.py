@@ -13,7 +13,7 @@ from station.imaging.exposure import shutter_label
 from station.tui.look import DOUBT, figures, lines, marked, plain, sentence
 from station.tui.widgets.basics import Card
 from station.tui.widgets.chart_map import ChartMap
-from station.tui.widgets.region_picker import ARROWS
+from station.tui.widgets.picture import ARROWS
 from station.tui.widgets.spectrum import SpectrumPlot
 
 _HEAT = Gradient.from_colors("#1d2b3a", "#3d6a8a", "#f0b849", "#ff7066")

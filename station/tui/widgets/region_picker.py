@@ -12,7 +12,7 @@ from station.imaging.box import Box
 from station.masks.pieces import MOST_PIECES
 from station.measuring.areas import Area, Areas
 from station.spectra.types import Array
-from station.tui.widgets.picture import ARROWS as ARROWS
+from station.tui.widgets.picture import ARROWS
 from station.tui.widgets.region_picture import RegionPicture
 
 _STEPS_ACROSS = 50
