@@ -157,17 +157,22 @@ def laces(studio_on, scenes, cloths):
 
 
 def textures(studio_on, scenes, cloths):
-    errors, remarked = [], 0
+    errors, remarked, refused = [], 0, 0
     for floor in "grey", "dark", "light":
         studio = studio_on(floor)
         for name, item in scenes.textures(cloths, floor):
-            measured = studio.measure(item)
+            try:
+                measured = studio.measure(item)
+            except FrameError as error:  # clipped: a camera would be given a shorter time
+                refused += 1
+                detail(floor, name, error)
+                continue
             (region,) = measured.regions
             errors.append(cmc(studio.solid(item.parts["cloth"]), region.reading.values))
             remarked += bool(region.doubts or region.levelness)
             if errors[-1] > 0.3 or measured.notes:
                 detail(floor, name, f"{errors[-1]:.2f}", *measured.notes)
-    result = f"{spread(errors, 0.5)}; {remarked} doubted or called unlevel"
+    result = f"{spread(errors, 0.5)}; {remarked} doubted or called unlevel, {refused} refused"
     yield "Yarn, pile, heather and twill", "(CMC 0.5)", result
 
 

@@ -18,6 +18,7 @@ class Average:
 
     responses: Array
     error: Array  # the standard error of each
+    noise: float = 0.0  # the part of that which the channels do not share, relative to each
 
 
 def binned(picture: Pixels, side: int) -> Pixels:
@@ -51,7 +52,9 @@ def average(picture: Pixels, mask: Mask) -> Average:
     values, weights = means[shares > 0].astype(float), shares[shares > 0] / shares.sum(dtype=float)
     mean = weights @ values
     variance = weights**2 @ (values - mean) ** 2 * len(weights) / max(len(weights) - 1, 1)
-    return Average(mean, np.sqrt(variance))
+    relative = (values - mean) / np.maximum(mean, 0.01)
+    unshared = weights**2 @ relative.var(axis=1, ddof=min(1, len(mean) - 1))
+    return Average(mean, np.sqrt(variance), float(np.sqrt(unshared)))
 
 
 def sample(values: Pixels, mask: Mask, count: int = 2000) -> Pixels:

@@ -20,7 +20,8 @@ from station.spectra.types import Array, Mask
 EDGE = 0.14  # of the way from a piece's edge to its middle: frays, curl and shadow lie there
 LEAST_EDGE = 4.0  # cells: the lens's blur, and the finder's
 LEAST_CELLS = 36  # fewer give no mean worth reporting
-MOST_LEFT_OUT = 0.5  # of the inside: beyond it, what is left may not be the cloth
+MOST_HIDDEN = 0.5  # of the inside: beyond it, what is left may not be the cloth
+LEAST_KEPT = 0.25  # of the inside, once the margins of what hides it are left out too
 _WORKING_AREA = 80 * 80  # elements; a larger piece is binned towards it, which keeps its mean
 
 
@@ -78,7 +79,7 @@ def mask_cloth(
     left_out, blemishes, patterned = find_blemishes(picture, held)
     doubts = [MaskDoubt.PATTERNED] * patterned + [MaskDoubt.HOLES_OR_YARN] * bool(holes)
     kept = held & ~left_out
-    if kept.sum() < (1 - MOST_LEFT_OUT) * held.sum():
+    if sum(each.share for each in blemishes) > MOST_HIDDEN or kept.sum() < LEAST_KEPT * held.sum():
         doubts.append(MaskDoubt.MUCH_LEFT_OUT)
         if kept.sum() * side**2 < LEAST_CELLS:
             kept, blemishes = held, []

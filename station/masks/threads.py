@@ -73,7 +73,10 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
     doubts = [MaskDoubt.HOLES_OR_YARN] * (not openwork.beyond_doubt)
     doubts += [MaskDoubt.THIN_THREADS] * bool(difference(responses, mixed) > MOST_UNMIXED)
     doubts += [MaskDoubt.PATTERNED] * bool(patterned)
-    return Threads(mask, Average(responses, errors), cover, tuple(doubts))
+    # What was taken out of one channel may be wrong in that channel alone.
+    unmixing = 0.3 * np.sqrt(np.mean(((mixed - responses) / np.maximum(responses, 0.01)) ** 2))
+    noise = float(np.hypot(average(cells, mask).noise, unmixing))
+    return Threads(mask, Average(responses, errors, noise), cover, tuple(doubts))
 
 
 def _parted(cells: Pixels, inside: Mask, openwork: Openwork) -> tuple[Mask, Pixels, Pixels] | None:

@@ -64,13 +64,11 @@ class Judge:
         lamps = tuple(lamp for lamp in seen.lamps if lamp in own) or seen.lamps
         reader = self._reader_for(standard, lamps)
         placements = _under(seen, lamps)
-        batch = reader.read(placements, light_error=seen.light_error).changed(box=seen.box)
+        batch = _as_seen(reader.read(placements, light_error=seen.light_error), seen)
         carried = self._carried(standard, lamps)
         if carried and standard.camera:
             again = reader.read(carried.responses, light_error=standard.camera.light_error)
-            as_compared = standard.changed(
-                camera=again.changed(placements=standard.camera.placements, box=standard.camera.box)
-            )
+            as_compared = standard.changed(camera=_as_seen(again, standard.camera))
         else:
             as_compared = standard
         spectrum, errors = self._difference(reader, standard, batch, carried)
@@ -142,6 +140,7 @@ class Judge:
             flat = self._profile.lightings[reader.lamps[0]].flat  # which corrected them both
             light -= flat.shared_variance(Box(*then.box), Box(*batch.box))
         extra = np.full((channels, channels), max(light, 0))
+        extra += np.eye(channels) * (batch.noise**2 + (then.noise**2 if then else 0))
         extra += carried.covariance if carried else 0
         if len(placements) > 1:
             # Placements that differ more than usual show a cloth that is not level.
@@ -247,6 +246,11 @@ def instrument_verdict(standard: Standard, batch: Reading, covariance: Array | N
     if standard.reading and standard.reading.fluorescent and not standard.reading.uv:
         notes.append("The standard is brightened, and does not say how much UV it was read with.")
     return verdict.changed(outcome="pass" if verdict.comparison.passed else "fail", notes=notes)
+
+
+def _as_seen(again: Reading, seen: Reading) -> Reading:
+    """With what was known of the placing, which responses alone do not tell."""
+    return again.changed(placements=seen.placements, box=seen.box, noise=seen.noise)
 
 
 def _under(reading: Reading, lamps: Sequence[str]) -> Array:

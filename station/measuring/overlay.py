@@ -148,6 +148,8 @@ def annotated(
         grades = [grade.label for grade in region.grades.values()]
         lines = [region.label, *grades, *([_WORDS[outcome]] if outcome else [])]
         room = place.width * (2 if grades else 1)
+        if grades and place.width < place.height / 2:  # a stripe has no room for its name
+            lines = grades
         if not any(other.original == region.label and " " in region.label for other in regions):
             tags.append((lines, (place.x + x, place.y + y), room, _INKS[outcome]))
     for tag in tags:

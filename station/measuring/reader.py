@@ -14,14 +14,13 @@ from station.spectra.metrics import delta_e
 from station.spectra.samples import Samples
 from station.spectra.types import Array, Geometry
 
-
 _TAUGHT = WeakKeyDictionary[Profile, dict[tuple[object, ...], Estimator]]()
 
 
 def _estimator(
     profile: Profile, lamps: tuple[str, ...], material: str, geometry: Geometry
 ) -> Estimator:
-    """Kept while the profile is, since teaching it hundreds of pairs takes longer than a verdict."""
+    """Kept while the profile is, since hundreds of pairs take longer than a verdict to fit."""
     kept, key = _TAUGHT.setdefault(profile, {}), (lamps, material, geometry)
     if key not in kept:
         kept[key] = profile.estimator(lamps, material, geometry)

@@ -50,6 +50,7 @@ class SeenRegion:
     ) -> "SeenRegion":
         first = placements[0]
         light_error = max(each.light_error for each in placements)
+        noise = hypot(*(each.noise for each in placements)) / len(placements)
         responses = np.array([each.responses for each in placements])
         doubts = [doubt.value for each in placements for doubt in each.doubts]
         doubts += [
@@ -67,7 +68,9 @@ class SeenRegion:
             doubts=tuple(dict.fromkeys(doubts)),
             flawed=any(each.marks for each in placements),
             lot=lot,
-            camera=reader.read(responses, light_error=light_error).changed(box=first.box),
+            camera=reader.read(responses, light_error=light_error).changed(
+                box=first.box, noise=noise
+            ),
         )
         return cls(region, placements, reader)
 

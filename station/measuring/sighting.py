@@ -42,6 +42,7 @@ class Sighting:
     responses: Array
     light_error: float  # relative: uneven light, neighbours, and too small an area of texture
     levelness: Levelness | None = None  # in the mask's elements, on the responses' scale
+    noise: float = 0.0  # relative, in each channel by itself: a small area has more
     cover: float = 1.0
     share: float | None = None  # of a print's area
     left_out: tuple[BlemishKind, ...] = ()
@@ -127,7 +128,9 @@ class SurveyedCapture:
             levelness = replace(
                 levelness, usual=levelness.usual * scale, worst=levelness.worst * scale
             )
-        return Sighting(area.box, mask, responses * scale, error, levelness, doubts=doubts)
+        return Sighting(
+            area.box, mask, responses * scale, error, levelness, average.noise, doubts=doubts
+        )
 
     def within_cover(self, area: Area) -> Area:
         """A piece, cut down to where uneven light is corrected. A rectangle must lie there."""

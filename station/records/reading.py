@@ -41,6 +41,7 @@ class Reading(Record):
     responses: tuple[tuple[float, ...], ...] = ()  # corrected, for each placement
     # The relative error that its place may add: uneven light, and light from its neighbours.
     light_error: NonNegativeFloat = 0.0
+    noise: NonNegativeFloat = 0.0  # relative, in each channel by itself: a small area has more
     box: tuple[int, int, int, int] | None = None  # that place; readings near it share the error
 
     # Of an instrument or a file.

@@ -1,6 +1,7 @@
 """Measuring a sample, judging it against its standards, and logging the result."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
@@ -71,13 +72,14 @@ def photograph(station: Station, operator: Operator, job: Job) -> Photographs:
     if job.raw_files:
         profile, capture = read_capture(job.files, station.profile_for, station.settings.limits)
         return Photographs(profile, [capture])
-    with station.bench(operator) as bench:
+    with station.bench(operator) as bench, ThreadPoolExecutor(1) as meanwhile:
         profile = station.require_profile(bench.identity)
         if _decides(job, standards):  # refuse before the work, not after it
             override_for(station, profile, job)
         profile.material_name(job.material)
         lamps = _lamps(station, profile, job, standards)
-        captures, prepare = [], partial(_prepare, profile, job, standards)
+        meanwhile.submit(_fit_material, profile, lamps, job, standards)
+        captures, prepare = [], partial(_look_for_pieces, profile, job)
         for done in range(job.placements):
             text = f"{another_placement(job)} for placement {done + 1} of {job.placements}."
             text = text if done else "Lay the sample in the middle of the cabinet."
@@ -86,14 +88,20 @@ def photograph(station: Station, operator: Operator, job: Job) -> Photographs:
         return Photographs(profile, captures)
 
 
-def _prepare(profile: Profile, job: Job, standards: Sequence[Standard], capture: Capture) -> None:
-    """The slow first steps of `work_out`, whose results are kept with the capture and profile."""
+def _look_for_pieces(profile: Profile, job: Job, capture: Capture) -> None:
+    """The slow first step of `work_out`, whose result is kept with the capture."""
     survey = surveyed(profile, capture)
     survey.finding(whole=not job.is_tray)
     survey.passed_light  # noqa: B018
-    usual = reader_for(profile, capture, job, standards)
+
+
+def _fit_material(
+    profile: Profile, lamps: Sequence[str], job: Job, standards: Sequence[Standard]
+) -> None:
+    """Learn from the material's pairs, which is kept with the profile."""
     for geometry in {None, *(each.instrument.geometry for each in standards if each.instrument)}:
-        Reader(profile, usual.lamps, usual.material, geometry).estimate(survey.white[None] / 2)
+        reader = Reader(profile, lamps, _material(profile, job, standards), geometry)
+        reader.estimate(profile.pairs.under(reader.lamps).responses[:1])
 
 
 def areas_of(station: Station, photographs: Photographs, job: Job) -> Areas:
@@ -275,9 +283,12 @@ def trays(station: Station) -> Trays:
 def reader_for(
     profile: Profile, capture: Capture, job: Job, standards: Sequence[Standard]
 ) -> Reader:
+    return Reader(profile, capture.lamps, _material(profile, job, standards))
+
+
+def _material(profile: Profile, job: Job, standards: Sequence[Standard]) -> str | None:
     """A batch is estimated as its standard's material."""
-    material = job.material or (material_of(profile, standards[0]) if standards else None)
-    return Reader(profile, capture.lamps, material)
+    return job.material or (material_of(profile, standards[0]) if standards else None)
 
 
 def override_for(

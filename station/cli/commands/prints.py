@@ -15,27 +15,25 @@ from station.cli.arguments import (
 )
 from station.cli.output import AsJson, Chip, print_json, print_table, say
 from station.cli.session import attended, stored
+from station.cli.tolerance_options import Formula, Limit, Named, Ratio, given_tolerance
 from station.text import listed
 
 if TYPE_CHECKING:
-    from station.quality.tolerance import Tolerance
     from station.records.prints import PrintStandard
-    from station.workflows.station import Station
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Approved prints, each with all its colours.")
 app.add_typer(group, name="prints")
-
-_LIMIT = "The largest ΔE that passes, or a tolerance's name."
 
 
 @group.command()
 def add(
     context: typer.Context,
     name: str,
-    tolerance: Annotated[
-        str, typer.Option(metavar="LIMIT|NAME", help=f"{_LIMIT} Default: 1.")
-    ] = "",
+    tolerance: Limit = "",
+    formula: Formula = None,
+    lc: Ratio = "",
+    use: Named = "",
     colours: Annotated[
         str, typer.Option(metavar="N|auto", help="Say how many, if two are nearly alike.")
     ] = "auto",
@@ -56,7 +54,7 @@ def add(
     from station.workflows.job import Job
     from station.workflows.prints import add_print
 
-    limits = _tolerance(stored(context), tolerance)
+    limits = given_tolerance(context)
     job = Job(
         regions=[Box.parse(region)] if region else [],
         colours=parse_colours(colours),
@@ -99,7 +97,10 @@ def show(context: typer.Context, name: str, as_json: AsJson = False) -> None:
 def change_tolerance(
     context: typer.Context,
     name: str,
-    tolerance: Annotated[str, typer.Argument(metavar="LIMIT|NAME", help=_LIMIT)],
+    tolerance: Annotated[str, typer.Argument(help="The largest ΔE that passes.")] = "",
+    formula: Formula = None,
+    lc: Ratio = "",
+    use: Named = "",
     colour: Annotated[
         int | None, typer.Option(metavar="NUMBER", help="Default: every colour.")
     ] = None,
@@ -109,7 +110,7 @@ def change_tolerance(
     from station.workflows.prints import set_print_tolerance
 
     station = stored(context)
-    _print_one(set_print_tolerance(station, name, _tolerance(station, tolerance), colour), as_json)
+    _print_one(set_print_tolerance(station, name, given_tolerance(context), colour), as_json)
 
 
 @group.command()
@@ -142,12 +143,6 @@ def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
         print_json({"removed": name})
     else:
         say(f"Print {name} is removed.")
-
-
-def _tolerance(station: "Station", typed: str) -> "Tolerance":
-    from station.quality.tolerance_text import parse_tolerance
-
-    return parse_tolerance({"limit": typed})
 
 
 def _as_json(approved: "PrintStandard") -> dict[str, object]:
