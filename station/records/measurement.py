@@ -163,12 +163,12 @@ class Measurement(Record):
         )
 
     def regions_named(self, label: str | None) -> list[int]:
-        """The indices of those with this label or lot; with none given, of all."""
-        found = [
-            index
-            for index, region in enumerate(self.regions)
-            if label is None or folded(label) in (folded(region.label), folded(region.lot))
-        ]
+        """The indices of those with this label, or else this lot; with none given, of all."""
+        by_label, by_lot = (
+            [n for n, name in enumerate(names) if label is None or folded(label) == folded(name)]
+            for names in zip(*((each.label, each.lot) for each in self.regions), strict=True)
+        )
+        found = by_label or by_lot
         if not found:
             known = first_few([region.label for region in self.regions])
             raise InputError(f"Measurement {self.id} has no region '{label}', only {known}.")

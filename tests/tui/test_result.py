@@ -90,7 +90,7 @@ async def test_the_instruments_verdict_stands_beside_the_cameras(stored):
 async def test_a_decision_needs_a_reason_and_goes_to_the_chosen_lot_alone(stored):
     standard, advice = stored.standard(), Advice(step="placement")
     logged = stored.log(
-        stored.region(stored.navy, standard, lot="good"),
+        stored.region(stored.navy, standard, lot="2"),
         stored.region(
             stored.navy, standard, label="2", lot="open", outcome="marginal", advice=advice
         ),
