@@ -2,17 +2,19 @@
 
 import asyncio
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 from rich.style import Style
 from textual.pilot import Pilot
+from textual.strip import Strip
 
 from station.config.home import Home
 from station.quality.tolerance import Tolerance
@@ -24,9 +26,10 @@ from station.workflows.standards import add_standard
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 TOLERANCE = Tolerance(further={"A": 1.2, "TL84": 1})
-TERMINAL, CELL = (140, 40), (9, 18)
-CALIBRATION_STOPS = "At the cabinet", "The chart was found", "Error map"
-PATIENCE = 300  # seconds
+TERMINAL, CELL = (160, 46), (9, 18)
+QUESTIONS = "At the cabinet", "The chart was found"
+TEMPORARY = re.compile(re.escape(gettempdir()) + r"/[\w/-]{8,}")
+PATIENCE = 90  # seconds
 # The part of its cell that a block fills, from the top. A font's blocks leave seams.
 BLOCKS = {"█": (0, 1), "▀": (0, 0.5), "▄": (0.5, 1)}
 
@@ -57,15 +60,19 @@ class Shift:
     def __init__(self, pilot: Pilot[None], folder: Path) -> None:
         self.pilot, self.app, self.folder = pilot, pilot.app, folder
 
+    @property
+    def rows(self) -> list[Strip]:
+        return self.app.screen._compositor.render_strips()
+
     def shows(self, text: str) -> bool:
-        return any(text in row.text for row in self.app.screen._compositor.render_strips())
+        return any(text in row.text for row in self.rows)
 
     async def until(self, done: Callable[[], object]) -> None:
         end = time.monotonic() + PATIENCE
         await asyncio.sleep(0.5)
         while not done():
             if time.monotonic() > end:
-                raise TimeoutError("The screen that was waited for did not come.")
+                raise TimeoutError("Stuck at:\n" + "\n".join(row.text for row in self.rows))
             await asyncio.sleep(0.2)
 
     async def do(self, *keys: str, until: str = "") -> None:
@@ -76,13 +83,22 @@ class Shift:
             lambda: self.shows(until) if until else all(w.is_finished for w in workers)
         )
 
+    async def agree_until(self, text: str) -> None:
+        while True:
+            await self.until(lambda: any(map(self.shows, (text, *QUESTIONS))))
+            if self.shows(text):
+                return
+            await self.pilot.press("enter")
+
     async def picture(self, name: str) -> None:
         await asyncio.sleep(1)
         image = Image.new("RGB", (TERMINAL[0] * CELL[0], TERMINAL[1] * CELL[1]))
         pen = ImageDraw.Draw(image)
-        for row, strip in enumerate(self.app.screen._compositor.render_strips()):
-            cells = ((letter, part.style or Style()) for part in strip for letter in part.text)
-            for column, cell in enumerate(cells):
+        for row, strip in enumerate(self.rows):
+            # The simulator's ports are temporary files, whose names mean nothing to a reader.
+            text = TEMPORARY.sub(lambda found: "/dev/ttyUSB0".ljust(len(found[0])), strip.text)
+            styles = (part.style or Style() for part in strip for _ in part.text)
+            for column, cell in enumerate(zip(text, styles, strict=True)):
                 draw_cell(pen, column * CELL[0], row * CELL[1], *cell)
         small = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
         small.save(self.folder / f"{name}.png", optimize=True)
@@ -95,9 +111,8 @@ async def work(simulation: Simulation, folder: Path) -> None:
         await shift.until(lambda: app.panel)
         await shift.do()
         await shift.do("enter", until="Cancel")
-        while not shift.shows("Error map"):
-            await pilot.press("enter")
-            await shift.until(lambda: any(map(shift.shows, CALIBRATION_STOPS)))
+        await pilot.press("enter")
+        await shift.agree_until("Error map")
         await shift.picture("calibration")
         await shift.do("ctrl+s")
 
@@ -119,7 +134,8 @@ async def work(simulation: Simulation, folder: Path) -> None:
         await shift.picture("lots")
         await shift.do("f1")
         await shift.picture("home")
-        await shift.do("ctrl+l", until="Forget the best")
+        await pilot.press("ctrl+l")
+        await shift.agree_until("Forget the best")
         await asyncio.sleep(3)
         await shift.picture("live-view")
         await shift.do("escape")

@@ -16,7 +16,7 @@ from station.tui.widgets.fitted_rows import FittedRows
 _Row = dict[str, Text | None]
 _NEEDED = "No.", "Lot", "Verdict", "ΔE", "Graded", "Grade", "Result"
 _LAST = "Read by", "Difference"
-_NAME_SHARE = 7  # a lot or a standard takes at most this part of the screen's width
+_NAME_SHARE = 6  # a lot or a standard takes at most this part of the screen's width
 
 
 class RegionRows(FittedRows):

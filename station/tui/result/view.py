@@ -84,7 +84,7 @@ class ResultView(Vertical):
         if measurement.standard:
             self.observer = measurement.observer
         self.measurement = measurement
-        self.add_class("-shown").set_class(len(measurement.regions) > 1, "-several")
+        self.add_class("-shown")
         if not self._is_live and measurement.picture:
             pixels = opened_picture(measurement.picture)
             self._picture.show(pixels, (pixels.shape[1], len(pixels)))
