@@ -46,7 +46,8 @@ class Blemish:
     kind: BlemishKind
     box: Box
     share: float  # of the piece
-    width: float = 0.0  # at its widest, in elements
+    width: float  # at its widest, in elements
+    responses: Pixels  # of its core
 
 
 def find_blemishes(
@@ -112,7 +113,8 @@ def find_blemishes(
             core = spot & (height[within] >= peak / 2)
             if kind is BlemishKind.MARK:  # a pin may lie against a label
                 core &= ~grown(filled(_paper(picture[within]) & spot), 3)
-            found.append(Blemish(kind, box, float(spot.sum() / area), 2 * float(depth(core).max())))
+            width = 2 * float(depth(core).max())
+            found.append(Blemish(kind, box, float(spot.sum() / area), width, colour))
     motifs = [each.share for each in found if each.kind in (BlemishKind.OBJECT, BlemishKind.MARK)]
     if len(motifs) > MOST_OBJECTS or sum(motifs) > MOST_COVERED or (flecked and dotted):
         return np.zeros_like(inside), [], True

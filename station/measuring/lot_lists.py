@@ -37,13 +37,16 @@ def parse_lot_list(text: str) -> LotList:
         rows = [[cell.strip() for cell in row] for row in read if "".join(row).strip()]
     except csv.Error:
         raise InputError("a quote is never closed, or has text after it.") from None
-    headings = [folded(cell.replace("_", " ")).rstrip(".:#") for cell in next(iter(rows), [])]
+    named = [[folded(cell.replace("_", " ")).rstrip(".:#") for cell in row] for row in rows]
+    # A title may stand above the headings.
+    top = next((index for index, row in enumerate(named) if _LOT_HEADINGS.intersection(row)), 0)
+    headings = named[top] if named else []
     lot, standard = (
         next((index for index, each in enumerate(headings) if each in known), None)
         for known in (_LOT_HEADINGS, _STANDARD_HEADINGS)
     )
     if lot is not None:
-        rows = rows[1:]
+        rows = rows[top + 1 :]
     elif any("".join(row[2:]) for row in rows):
         raise InputError("it has more than two columns: head them 'lot' and 'standard'.")
     else:

@@ -95,7 +95,11 @@ class SurveyedCapture:
             for each in cloth.blemishes
             if each not in marks and each.kind is not BlemishKind.EDGE
         )
-        seen = self.sighting(area, cloth.mask, cloth.average, cloth.levelness)
+        levelness = cloth.levelness
+        if levelness and marks:  # left out of the colour, but the worst of the cloth's stains
+            worst = max(marks, key=lambda mark: mark.share)
+            levelness = replace(levelness, unlevel=True, worst=worst.responses, box=worst.box)
+        seen = self.sighting(area, cloth.mask, cloth.average, levelness)
         return replace(
             seen,
             cover=cloth.cover,

@@ -5,13 +5,14 @@ import pytest
 from hardware_mocks.cabinet import Cabinet
 from hardware_mocks.scenario import Scenario
 from station.errors import InputError
-from station.masks.appearance import difference
+from station.imaging.box import Box
+from station.masks.appearance import blurred, difference
 from station.masks.cloth import mask_cloth
 from station.masks.doubts import MaskDoubt
 from station.masks.floor import Floor, learn_floor
-from station.masks.neighbours import neighbour_contrast
+from station.masks.neighbours import FLARE_TO_WALLS, passed_light
 from station.masks.pieces import FloorView, find_pieces
-from station.masks.shapes import window
+from station.masks.shapes import trimmed, window
 from tests.masks.scenes import DARK, GREEN, GREY, LIGHT, NAVY, RED, WHITE, Drawing, label, tray
 
 SMALL = (300, 200)
@@ -153,14 +154,17 @@ def test_a_photographed_chart_is_a_card_of_swatches(data):
     assert len(on_card) == 24 or (len(on_card) == 23 and MaskDoubt.GAP_ON_CARD in on_card[0].doubts)
 
 
-def test_neighbours_count_by_contrast_and_distance():
-    drawing = Drawing().lay(WHITE, (100, 200), (80, 80))
-    picture = drawing.lay(GREY, (200, 200), (80, 80)).lay(GREY, (500, 200), (80, 80)).picture()
-    pieces = find_pieces(picture).pieces
-    white, near, far = neighbour_contrast(picture, pieces, reach=40)[:, 1]
-    point_source = 0.64 * 80**2 * 40 / (2 * np.pi * 400**3)
-    assert far == pytest.approx(point_source, rel=0.15)
-    assert near > 30 * far and abs(white) < near / 30
+@pytest.mark.parametrize("share", [0, 0.02, 0.05])
+def test_the_floor_shows_how_much_light_is_passed_between_pieces(share):
+    picture = np.full((200, 300, 3), 0.2, np.float32)
+    picture[40:160, 30:140], picture[80:120, 160:200] = (0.8, 0.7, 0.1), 0.4
+    bare = trimmed(picture[..., 0] == np.float32(0.2), 4)
+    picture += share * (picture + FLARE_TO_WALLS) * blurred(picture - np.float32(0.2), 50)
+    picture += np.random.default_rng(0).normal(0, 0.002, picture.shape).astype(np.float32)
+    passed = passed_light(picture, np.ones_like(bare), bare, None)
+    assert passed.share == pytest.approx(share, abs=0.005)
+    seen = picture[85:115, 165:195].mean(axis=(0, 1), dtype=float)
+    assert np.ptp(passed.corrected(seen, Box(160, 80, 40, 40))[0]) < 0.0005 + 0.15 * np.ptp(seen)
 
 
 def test_bad_pictures():

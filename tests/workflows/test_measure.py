@@ -28,6 +28,7 @@ def navy(sim, operator):
     return add_standard(sim.station, operator, "navy", Job(), Tolerance())
 
 
+@pytest.mark.slow
 def test_verdicts_are_logged_with_their_raw_files(sim, navy, read):
     assert read(sim, "navy-near-match", standard="Navy", placements=2)[0].outcome == "pass"
     failed, _ = read(sim, "navy-off-shade", standard="navy", lot="L7")
@@ -40,12 +41,14 @@ def test_verdicts_are_logged_with_their_raw_files(sim, navy, read):
         read(sim, raw_files={"A": kept[0]})
 
 
+@pytest.mark.slow
 def test_a_batch_is_measured_under_its_standards_lamps(sim, operator, read):
     add_standard(sim.station, operator, "navy", Job(lamps=["A"]), Tolerance())
     assert read(sim, standard="navy")[0].lamps == ("A",)
     assert read(sim, standard="navy", lamps=["D65"])[0].outcome == "marginal"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -68,6 +71,7 @@ def test_bad_frames_are_refused_and_not_logged(sim, read, fault, cause):
     assert sim.station.log.search() == []
 
 
+@pytest.mark.slow
 def test_room_light_is_refused_where_the_lamp_cannot_be_put_out(sim, read):
     sim.station.settings.lamps.switch = "operator"
     sim.rig.switch("D65")
@@ -76,28 +80,33 @@ def test_room_light_is_refused_where_the_lamp_cannot_be_put_out(sim, read):
         read(sim, lamps=["D65"])
 
 
+@pytest.mark.slow
 def test_a_warming_lamp_is_waited_for(sim, read):
     sim.rig.add_fault("lamp-warming")
     assert read(sim)[1] < 1.2
 
 
+@pytest.mark.slow
 def test_a_brightener_is_flagged_and_not_clipped(sim, read):
     assert read(sim, "brightened-white")[0].regions[0].reading.fluorescent
     assert not read(sim, "white")[0].regions[0].reading.fluorescent
 
 
+@pytest.mark.slow
 def test_two_colours_in_a_region_get_no_verdict(sim, navy, read):
-    assert "not one colour" in read(sim, "fastness-pair")[0].notes[0]
+    assert read(sim, "fastness-pair")[0].regions[0].levelness.delta_e > 1
     with pytest.raises(FrameError, match="not one colour"):
-        read(sim, "fastness-pair", standard="navy")
+        read(sim, "print", standard="navy")
 
 
+@pytest.mark.slow
 def test_grades_come_from_two_regions(sim, read):
     halves = [Box(400, 340, 120, 120), Box(680, 340, 120, 120)]
     assert read(sim, "fastness-pair", regions=halves, grades=True)[0].grades["change"].value < 4
     assert read(sim, "crimson", regions=halves, grades=True)[0].grades["change"].label == "5"
 
 
+@pytest.mark.slow
 def test_another_camera_booth_or_aperture_is_named(sim, start, read):
     with pytest.raises(InputError, match=r"D7000 777.*only for D7000 6012345"):
         read(start(camera_serial="777"))
@@ -109,6 +118,7 @@ def test_another_camera_booth_or_aperture_is_named(sim, start, read):
         read(sim)
 
 
+@pytest.mark.slow
 def test_an_expired_calibration_gives_verdicts_only_on_the_record(sim, navy, read):
     sim.station.settings.limits.valid_days = 1e-9
     assert status(sim.station).next_step == "calibrate"
@@ -119,6 +129,7 @@ def test_an_expired_calibration_gives_verdicts_only_on_the_record(sim, navy, rea
     assert overridden.outcome == "pass" and overridden.override.startswith("rush order")
 
 
+@pytest.mark.slow
 def test_a_failed_check_blocks_verdicts_until_one_passes(sim, navy, operator, read):
     sim.rig.age(0, 0.3)
     assert check(sim.station, operator).outcome == "failed"
@@ -136,6 +147,7 @@ def test_a_real_station_does_not_see_a_simulated_standard(navy, operator):
         measure(Station.open(), operator, Job(standard="navy"))
 
 
+@pytest.mark.slow
 def test_a_profile_with_parts_missing_is_refused(sim, read):
     profile = sim.station.booth_profile()
     details, arrays = encode(profile)
@@ -147,6 +159,7 @@ def test_a_profile_with_parts_missing_is_refused(sim, read):
         read(sim)
 
 
+@pytest.mark.slow
 def test_one_lamp_fails_no_cloth_against_its_own_spectrum(sim, operator, read):
     add_material(sim.station, operator, "paint", sim.station.booth_profile().pairs.reflectance)
     names = ("grey", "teal", "cobalt", "silver", "khaki")
@@ -168,6 +181,7 @@ def test_importing_again_keeps_tolerances():
     assert station.standards.get("a").tolerance == Tolerance(formula="deab", limit=0.5)
 
 
+@pytest.mark.slow
 def test_a_check_that_cannot_see_is_on_record(sim, operator):
     sim.rig.add_fault("chart-missing")
     with pytest.raises(FrameError):
@@ -179,6 +193,7 @@ def test_a_check_that_cannot_see_is_on_record(sim, operator):
     assert status(sim.station).next_step == "measure" and sim.rig.lit() == "D65"
 
 
+@pytest.mark.slow
 def test_a_stored_profile_gives_the_same_estimates(sim):
     profile = sim.station.booth_profile()
     fitted = fit_like(profile.summary, profile.pairs)
@@ -188,9 +203,13 @@ def test_a_stored_profile_gives_the_same_estimates(sim):
     )
 
 
+@pytest.mark.slow
 def test_a_reading_keeps_what_is_needed_to_estimate_it_again(sim, read):
     reading = sim.station.log.get(read(sim, placements=2)[0].id).regions[0].reading
     again = Reader(sim.station.booth_profile(), reading.lamps, None).read(
-        np.array(reading.responses)
+        np.array(reading.responses), light_error=reading.light_error
     )
-    assert len(reading.responses) == 2 and again == reading
+    assert (
+        len(reading.responses) == 2
+        and again.changed(box=reading.box, noise=reading.noise) == reading
+    )

@@ -25,6 +25,7 @@ def measured(sim, name, geometry="SCE", gloss=0.0, of="navy"):
     return st.import_standards(sim.station, [spectrum])[0]
 
 
+@pytest.mark.slow
 def test_the_instrument_settles_a_lot_and_the_camera_learns_from_it(sim, lab, operator):
     measured(sim, "navy")
     first = st.measure(lab, st.Job(standard="navy", lot="L1"))
@@ -46,6 +47,7 @@ def test_the_instrument_settles_a_lot_and_the_camera_learns_from_it(sim, lab, op
     assert lab.booth_profile().id == before and lab.booth_profile().general.samples == 0
 
 
+@pytest.mark.slow
 def test_a_camera_standard_is_read_by_the_instrument_first_and_keeps_both(sim, lab):
     st.add_standard(lab, "our navy")
     sim.sample = "navy-off-shade"
@@ -57,6 +59,7 @@ def test_a_camera_standard_is_read_by_the_instrument_first_and_keeps_both(sim, l
     assert st.measure(lab, st.Job(standard="our navy")).outcome == "pass"
 
 
+@pytest.mark.slow
 def test_the_instrument_reads_in_the_standards_geometry_or_asks_for_it(sim, lab):
     measured(sim, "glossy", "SCI")
     assert st.read_lot(lab, st.Job(standard="glossy")).regions[0].reading.geometry == "SCI"
@@ -67,6 +70,7 @@ def test_the_instrument_reads_in_the_standards_geometry_or_asks_for_it(sim, lab)
     assert st.read_lot(lab, st.Job(standard="silent"), geometry="SCE").outcome == "pass"
 
 
+@pytest.mark.slow
 def test_gloss_that_the_camera_cannot_see_gives_no_confident_verdict(sim, lab):
     st.add_material(lab, "cotton", dyed_spectra(40, 1))
     measured(sim, "with gloss", "SCI", gloss=0.04)
@@ -75,6 +79,7 @@ def test_gloss_that_the_camera_cannot_see_gives_no_confident_verdict(sim, lab):
     assert st.measure(lab, st.Job(standard="by chance")).outcome == "marginal"
 
 
+@pytest.mark.slow
 def test_lamps_by_hand_are_asked_for_only_while_the_answer_is_open(sim, lab, operator):
     st.add_standard(lab, "navy")
     lab.settings.lamps.switch, lab.settings.instrument = "operator", None
@@ -93,6 +98,7 @@ def test_lamps_by_hand_are_asked_for_only_while_the_answer_is_open(sim, lab, ope
     assert len(result.lamps) == len(states) and len(lab.log.search()) == 3
 
 
+@pytest.mark.slow
 def test_a_standard_follows_each_new_library_material_and_calibration(sim, lab):
     st.add_standard(lab, "navy")
 
@@ -112,6 +118,7 @@ def test_a_standard_follows_each_new_library_material_and_calibration(sim, lab):
     assert standards_today(lab)[0].camera.profile == lab.booth_profile().id
 
 
+@pytest.mark.slow
 def test_teaching_lowers_the_error_and_keeps_what_was_done_when_stopped(lab, operator):
     def ask(request):
         if "swatch 9 of" in request.text:
@@ -123,6 +130,7 @@ def test_teaching_lowers_the_error_and_keeps_what_was_done_when_stopped(lab, ope
     assert set(lab.booth_profile().materials["cotton"].geometries) == {"SCE", "SCI"}
 
 
+@pytest.mark.slow
 def test_a_raw_file_is_no_new_measurement_for_the_standard_or_another_lot(lab):
     def files(measurement):
         return {lamp: lab.records.raw_files.path(x) for lamp, x in measurement.captures[0].items()}
@@ -131,11 +139,12 @@ def test_a_raw_file_is_no_new_measurement_for_the_standard_or_another_lot(lab):
     own, job = files(lab.log.latest()), st.Job(standard="navy", lot="L1")
     lot = files(st.measure(lab, job))
     for again in replace(job, raw_files=own), replace(job, raw_files=lot, lot="L2"):
-        with pytest.raises(st.InputError, match="no new measurement"):
-            st.measure(lab, again)
+        found = st.measure(lab, again)
+        assert (found.new, found.id, found.outcome) == (False, None, "withheld")
     assert st.measure(lab, replace(job, raw_files=lot)).outcome == "pass"
 
 
+@pytest.mark.slow
 def test_a_decision_needs_a_reason_and_leaves_the_verdict(lab):
     st.add_standard(lab, "navy")
     logged = st.measure(lab, st.Job(standard="navy"))
