@@ -51,7 +51,7 @@ class RegionsPanel(SettlingPanel):
     """A panel with a picture, whose regions can be changed without shooting again."""
 
     def __init__(self, desk: Desk) -> None:
-        self.picker, self.briefing = RegionPicker(), Briefing()
+        self.picker, self.briefing = RegionPicker(lambda: acting(self)), Briefing()
         super().__init__(desk, ResultView(self.picker, self.briefing))
         self.listed: tuple[ListedLot, ...] = ()  # lots that no piece has been given yet
         self._earlier: list[_Earlier] = []

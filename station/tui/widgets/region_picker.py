@@ -1,5 +1,6 @@
 """The picture on which regions are chosen, added, dropped, merged and moved."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -49,8 +50,10 @@ class RegionPicker(RegionPicture, can_focus=True):
     class Enlarged(Message):
         large: bool
 
-    def __init__(self) -> None:
+    def __init__(self, busy: Callable[[], bool]) -> None:
+        """While `busy`, the result is being logged or settled, and its regions must stay."""
         super().__init__()
+        self._busy = busy
         self.editable = False
         self.has_pieces = False  # each region is a sample of its own
         self.moving = self.large = False
@@ -75,7 +78,7 @@ class RegionPicker(RegionPicture, can_focus=True):
         super().repaint()
         if self.pixels is not None:
             moves = "←↑↓→ move" + ", Tab done" * self.moving
-            arrows = moves if self.check_action("move", ()) and self.chosen_area else ""
+            arrows = moves if self._arrows_move and self.chosen_area else ""
             self.border_subtitle = (
                 arrows if self.moving else ", ".join(filter(None, [arrows, "^z zoom"]))
             )
@@ -83,9 +86,17 @@ class RegionPicker(RegionPicture, can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("zoom", "pan"):
             return self.pixels is not None
-        if action in ("move", "grow"):
-            return self.editable and (self.moving or self._is_lone_rectangle)
-        return self.editable and not (action == "moving" and self._is_lone_rectangle)
+        possible = dict.fromkeys(("move", "grow"), self._arrows_move)
+        possible["moving"] = not self._is_lone_rectangle
+        return self._is_free and possible.get(action, True)
+
+    @property
+    def _is_free(self) -> bool:
+        return self.editable and not self._busy()
+
+    @property
+    def _arrows_move(self) -> bool:
+        return self.editable and (self.moving or self._is_lone_rectangle)
 
     @property
     def _is_lone_rectangle(self) -> bool:
@@ -143,14 +154,14 @@ class RegionPicker(RegionPicture, can_focus=True):
         if self.pixels is None:
             return
         label = self.label_at(point := self.pointed_at(event))
-        if label and event.ctrl and self.editable:
+        if label and event.ctrl and self._is_free:
             self.merge(label.partition(".")[0])
             return
         if label:
             self.mark(self.regions, label)
         if label or event.button != _LEFT_BUTTON:
             self.post_message(self.Pointed(self.chosen, for_menu=event.button != _LEFT_BUTTON))
-        if self.editable and event.button == _LEFT_BUTTON:
+        if self._is_free and event.button == _LEFT_BUTTON:
             self._pressed, self._before_drag = point, self.areas
             self._held = self.chosen_area if label else None
             self.capture_mouse()
