@@ -1,6 +1,7 @@
 """Changing regions by keys and mouse, on a made-up cabinet."""
 
 import numpy as np
+import pytest
 
 
 def cell(picker, x, y):
@@ -45,6 +46,7 @@ async def test_a_found_sample_becomes_a_rectangle_only_on_purpose(stored, laid_o
     assert laid_out.shots == 2
 
 
+@pytest.mark.slow
 async def test_the_mouse_chooses_merges_adds_and_moves_pieces(stored, laid_out):
     async with stored.showing(size=(160, 48)) as user:
         await user.chooses_tray("navy")
@@ -67,6 +69,7 @@ async def test_the_mouse_chooses_merges_adds_and_moves_pieces(stored, laid_out):
         assert picker.areas["5"].box == pieces["5"].box
 
 
+@pytest.mark.slow
 async def test_the_menu_merges_and_finds_again(stored, laid_out):
     async with stored.showing() as user:
         await user.chooses_tray("navy")

@@ -214,7 +214,8 @@ from the same frames, and logged when you press Ctrl+S."""
             if not (logged and self.sitting and self.sitting.measurement):
                 self._enter_waits = False
                 self.lot.put(self.lot.value or lot, typing=self.lot.typing)
-            self.draw()
+            if self.app.is_running:
+                self.draw()
 
     def action_measure(self, logged: bool = True) -> None:
         if not acting(self):
