@@ -31,6 +31,7 @@ MOST_OBJECTS, MOST_COVERED = 6, 0.45  # more labels than this, or more of the pi
 PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
 PAPER_TINT = 8.0  # ΔE from grey
 PATTERN = 4.0  # ΔE, the spread that is left once a weave is blurred away
+_SPECK = 50  # elements
 
 
 class BlemishKind(StrEnum):
@@ -97,7 +98,9 @@ def find_blemishes(
             continue
         colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
         # The deepest shadows of a pile are steep too, but barely stand out from the rest of it.
-        sharp = steepness[within][spot].max() > SHARP * peak and peak > 7 * spreads[0]
+        # A label's writing stands out further than its edge does.
+        label = _is_paper(cells := picture[within][spot]) and cells.mean() > 1.05 * cloth.mean()
+        sharp = steepness[within][spot].max() > SHARP * peak / (1 + label) and peak > 7 * spreads[0]
         kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].sum() / spot.sum() ** 0.5)
         if kind in (BlemishKind.OBJECT, BlemishKind.EDGE):
             # A faint fold or stain may run into it, and is left to a second look.
@@ -165,6 +168,10 @@ def _kind(
     if sharp and peak > FOREIGN:
         return BlemishKind.OBJECT
     added = (colour - cloth).mean()
-    if added > 0 and (peak > LEAST_GLINT or long) and explained_by(cloth + added):
+    if (
+        added > 0
+        and (peak > LEAST_GLINT or long or (sharp and spot.sum() < _SPECK))
+        and explained_by(cloth + added)
+    ):
         return BlemishKind.GLINT
     return BlemishKind.OBJECT if sharp and peak > FOREIGN / 2 and (long or on_rim > 1) else None

@@ -13,6 +13,7 @@ from station.measuring.areas import Area, Areas, joined
 from station.measuring.survey import FloorSurvey
 
 PRINT_IN_VIEW = 0.5  # of the frame each way: how much is taken of a print that fills the view
+_SPARE = 6  # pieces beyond a full tray: scraps and halves, for the operator to drop or merge
 
 
 class EmptyCabinetError(FrameError):
@@ -54,7 +55,7 @@ def every_piece(survey: FloorSurvey, *, whole: bool = False) -> Areas:
     found = survey.finding(whole=whole)
     if not (areas := _areas(survey, found)):
         return replace(_middle(survey, whole), notes=view_notes(found))
-    if len(areas) > MOST_PIECES:
+    if len(areas) > MOST_PIECES + _SPARE:
         raise FrameError(
             f"{len(areas)} pieces are found, and a tray holds up to {MOST_PIECES}: "
             "measure them in two trays, on a plain floor."
