@@ -31,6 +31,7 @@ MOST_OBJECTS, MOST_COVERED = 6, 0.45  # more labels than this, or more of the pi
 PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
 PAPER_TINT = 8.0  # ΔE from grey
 PATTERN = 4.0  # ΔE, the spread that is left once a weave is blurred away
+_STRONGEST_EDGE = 18.0  # ΔE: the bright head of a pin says nothing of the label beside it
 _SPECK = 50  # elements
 
 
@@ -97,10 +98,11 @@ def find_blemishes(
         if flecked and not glaring and spot.sum() < 0.04 * area and peak < 2.5 * usual:
             continue
         colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
-        # The deepest shadows of a pile are steep too, but barely stand out from the rest of it.
         # A label's writing stands out further than its edge does.
         label = _is_paper(cells := picture[within][spot]) and cells.mean() > 1.05 * cloth.mean()
-        sharp = steepness[within][spot].max() > SHARP * peak / (1 + label) and peak > 7 * spreads[0]
+        edge = min(peak / (1 + label), _STRONGEST_EDGE)
+        # The deepest shadows of a pile are steep too, but barely stand out from the rest of it.
+        sharp = steepness[within][spot].max() > SHARP * edge and peak > 7 * spreads[0]
         kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].sum() / spot.sum() ** 0.5)
         if kind in (BlemishKind.OBJECT, BlemishKind.EDGE):
             # A faint fold or stain may run into it, and is left to a second look.

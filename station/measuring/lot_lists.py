@@ -30,11 +30,11 @@ def read_lot_list(path: Path | str, encoding: str | None = None) -> LotList:
 
 
 def parse_lot_list(text: str) -> LotList:
-    lines = [line for line in text.splitlines() if line.strip() and line[:4].lower() != "sep="]
-    separator = next((each for each in "\t;," if each in "".join(lines)), ",")
+    lines = [line for line in text.splitlines(True) if not line.lower().startswith(("sep=", "```"))]
+    separator = max("\t;,", key=lambda each: sum(each in line for line in lines))
     try:
         read = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        rows = [[cell.strip() for cell in row] for row in read if "".join(row).strip()]
+        rows = [[" ".join(cell.split()) for cell in row] for row in read if "".join(row).strip()]
     except csv.Error:
         raise InputError("a quote is never closed, or has text after it.") from None
     named = [[folded(cell.replace("_", " ")).rstrip(".:#") for cell in row] for row in rows]
