@@ -58,9 +58,9 @@ async def remove_saved(panel: SettlingPanel) -> str:
         "Tray": trays(panel.station),
         "Print": prints(panel.station),
     }
-    saved = [
-        f"{kind} {each.name}" for kind in stores for each in await to_thread(stores[kind].list)
-    ]
+    saved = await to_thread(
+        lambda: [f"{k} {each.name}" for k in stores for each in stores[k].list()]
+    )
     chosen = await panel.ask(Pick("Remove", {label: label for label in saved}))
     await panel.confirm(f"{chosen} will be removed. Its measurements stay in the log.", "Remove")
     kind, _, name = chosen.partition(" ")
