@@ -7,7 +7,14 @@ import numpy as np
 
 from station.imaging.box import Box
 from station.imaging.raw import Pixels
-from station.masks.appearance import appearance, blurred_within, lightness_and_chroma, slope
+from station.masks.appearance import (
+    appearance,
+    blurred_within,
+    difference,
+    level,
+    lightness_and_chroma,
+    slope,
+)
 from station.masks.averages import sample, typical
 from station.masks.shapes import depth, filled, grown, islands, scatter, trimmed, window
 from station.spectra.types import Mask
@@ -24,6 +31,8 @@ MOST_OBJECTS, MOST_COVERED = 6, 0.45  # more labels than this, or more of the pi
 PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
 PAPER_TINT = 8.0  # ΔE from grey
 PATTERN = 4.0  # ΔE, the spread that is left once a weave is blurred away
+_STRONGEST_EDGE = 18.0  # ΔE: the bright head of a pin says nothing of the label beside it
+_SPECK = 50  # elements
 
 
 class BlemishKind(StrEnum):
@@ -39,7 +48,8 @@ class Blemish:
     kind: BlemishKind
     box: Box
     share: float  # of the piece
-    width: float = 0.0  # at its widest, in elements
+    width: float  # at its widest, in elements
+    responses: Pixels  # of its core
 
 
 def find_blemishes(
@@ -61,7 +71,7 @@ def find_blemishes(
     limits = [max(LEAST_BLEMISH, STANDS_OUT * spread) for spread in spreads]
     excess = np.maximum(np.abs(lightness) / limits[0], chroma / limits[1]) * inside
     left_out = np.zeros_like(inside)
-    if np.linalg.norm(spreads) > PATTERN:
+    if np.linalg.norm(spreads) > PATTERN * (2 if _only_shaded(sample(smooth, inside)) else 1):
         return left_out, [], True
     if excess.max() < 1:
         return left_out, [], False
@@ -88,7 +98,11 @@ def find_blemishes(
         if flecked and not glaring and spot.sum() < 0.04 * area and peak < 2.5 * usual:
             continue
         colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
-        sharp = steepness[within][spot].max() > SHARP * peak
+        # A label's writing stands out further than its edge does.
+        label = _is_paper(cells := picture[within][spot]) and cells.mean() > 1.05 * cloth.mean()
+        edge = min(peak / (1 + label), _STRONGEST_EDGE)
+        # The deepest shadows of a pile are steep too, but barely stand out from the rest of it.
+        sharp = steepness[within][spot].max() > SHARP * edge and peak > 7 * spreads[0]
         kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].sum() / spot.sum() ** 0.5)
         if kind in (BlemishKind.OBJECT, BlemishKind.EDGE):
             # A faint fold or stain may run into it, and is left to a second look.
@@ -104,7 +118,8 @@ def find_blemishes(
             core = spot & (height[within] >= peak / 2)
             if kind is BlemishKind.MARK:  # a pin may lie against a label
                 core &= ~grown(filled(_paper(picture[within]) & spot), 3)
-            found.append(Blemish(kind, box, float(spot.sum() / area), 2 * float(depth(core).max())))
+            width = 2 * float(depth(core).max())
+            found.append(Blemish(kind, box, float(spot.sum() / area), width, colour))
     motifs = [each.share for each in found if each.kind in (BlemishKind.OBJECT, BlemishKind.MARK)]
     if len(motifs) > MOST_OBJECTS or sum(motifs) > MOST_COVERED or (flecked and dotted):
         return np.zeros_like(inside), [], True
@@ -119,6 +134,13 @@ def find_blemishes(
         left_out |= more
         found += [each for each in others if each.kind is not BlemishKind.EDGE]
     return left_out, found, False
+
+
+def _only_shaded(cells: Pixels) -> bool:
+    """Whether they are one colour in more and less light, as the tufts of a pile are."""
+    levels = level(cells).clip(1e-4)
+    evened = cells * (np.median(levels) / levels)[:, None]
+    return bool(np.quantile(difference(evened, np.median(evened, axis=0)), 0.9) < 0.75 * PATTERN)
 
 
 def _is_paper(cells: Pixels) -> bool:
@@ -148,6 +170,10 @@ def _kind(
     if sharp and peak > FOREIGN:
         return BlemishKind.OBJECT
     added = (colour - cloth).mean()
-    if added > 0 and (peak > LEAST_GLINT or long) and explained_by(cloth + added):
+    if (
+        added > 0
+        and (peak > LEAST_GLINT or long or (sharp and spot.sum() < _SPECK))
+        and explained_by(cloth + added)
+    ):
         return BlemishKind.GLINT
     return BlemishKind.OBJECT if sharp and peak > FOREIGN / 2 and (long or on_rim > 1) else None

@@ -13,6 +13,7 @@ from station.measuring.areas import Area, Areas, joined
 from station.measuring.survey import FloorSurvey
 
 PRINT_IN_VIEW = 0.5  # of the frame each way: how much is taken of a print that fills the view
+_SPARE = 6  # pieces beyond a full tray: scraps and halves, for the operator to drop or merge
 
 
 class EmptyCabinetError(FrameError):
@@ -45,7 +46,7 @@ def one_sample(survey: FloorSurvey, *, patterned: bool = False) -> Areas:
         )
     if not areas:
         return _middle(survey, patterned)
-    unsized = (MaskDoubt.SMALL, MaskDoubt.MAY_BE_SEVERAL)
+    unsized = (MaskDoubt.SMALL, MaskDoubt.MAY_BE_SEVERAL, MaskDoubt.LOOSE_STRANDS)
     doubts = tuple(doubt for doubt in areas[0].doubts if doubt not in unsized)
     notes = ("Something else lies in the cabinet too, and was not measured.",)
     return Areas((replace(areas[0], label="1", doubts=doubts),), notes * (len(found.pieces) > 1))
@@ -56,7 +57,7 @@ def every_piece(survey: FloorSurvey, *, whole: bool = False) -> Areas:
     found = survey.finding(whole=whole)
     if not (areas := _areas(survey, found)):
         return replace(_middle(survey, whole), notes=view_notes(found))
-    if len(areas) > MOST_PIECES:
+    if len(areas) > MOST_PIECES + _SPARE:
         raise FrameError(
             f"{len(areas)} pieces are found, and a tray holds up to {MOST_PIECES}: "
             "measure them in two trays, on a plain floor."

@@ -42,6 +42,7 @@ class Sighting:
     responses: Array
     light_error: float  # relative: uneven light, neighbours, and too small an area of texture
     levelness: Levelness | None = None  # in the mask's elements, on the responses' scale
+    noise: float = 0.0  # relative, in each channel by itself: a small area has more
     cover: float = 1.0
     share: float | None = None  # of a print's area
     left_out: tuple[BlemishKind, ...] = ()
@@ -94,13 +95,21 @@ class SurveyedCapture:
             for each in cloth.blemishes
             if each not in marks and each.kind is not BlemishKind.EDGE
         )
-        seen = self.sighting(area, cloth.mask, cloth.average, cloth.levelness)
+        levelness = cloth.levelness
+        if levelness and marks:  # left out of the colour, but the worst of the cloth's stains
+            worst = max(marks, key=lambda mark: mark.share)
+            levelness = replace(levelness, unlevel=True, worst=worst.responses, box=worst.box)
+        seen = self.sighting(area, cloth.mask, cloth.average, levelness)
         return replace(
             seen,
             cover=cloth.cover,
             left_out=tuple(dict.fromkeys(kinds)),
             marks=tuple(mark.box for mark in marks),
-            doubts=(*seen.doubts, *cloth.doubts),
+            # A lace has no straight edge.
+            doubts=(
+                *(each for each in seen.doubts if cloth.cover == 1 or each is not MaskDoubt.RAGGED),
+                *cloth.doubts,
+            ),
         )
 
     def sighting(
@@ -123,7 +132,9 @@ class SurveyedCapture:
             levelness = replace(
                 levelness, usual=levelness.usual * scale, worst=levelness.worst * scale
             )
-        return Sighting(area.box, mask, responses * scale, error, levelness, doubts=doubts)
+        return Sighting(
+            area.box, mask, responses * scale, error, levelness, average.noise, doubts=doubts
+        )
 
     def within_cover(self, area: Area) -> Area:
         """A piece, cut down to where uneven light is corrected. A rectangle must lie there."""
@@ -147,6 +158,9 @@ class SurveyedCapture:
                 cloth = mask_cloth(cells, area.outline, ground, openwork=threads)
                 if cloth.cover == 1 or not shrunk:
                     return cloth
+                fine = mask_cloth(self.cells(box, _THREAD_CELLS), area.outline, ground)
+                in_doubt = (MaskDoubt.HOLES_OR_YARN,) * (fine.cover == 1)
+                return replace(fine, doubts=(*fine.doubts, *in_doubt))
         return mask_cloth(self.cells(box, _THREAD_CELLS), area.outline, ground, openwork=threads)
 
     def _has_holes(self, area: Area, ground: Array | None) -> bool:

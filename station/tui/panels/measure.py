@@ -41,7 +41,7 @@ the result is logged, and the line under it says what to do next. A changed regi
 from the same frames, and logged when you press Ctrl+S."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "measure", "Measure", id="measure"),
-        Binding("ctrl+l", "look", "Look", id="measure.look"),
+        Binding("ctrl+l", "look", "Look: measure, and log nothing", show=False, id="measure.look"),
         Binding("ctrl+f", "from_files", "Measure from raw files", show=False, id="measure.files"),
         *CHOOSING_KEYS,
         *SETTLING_KEYS,
@@ -179,7 +179,9 @@ from the same frames, and logged when you press Ctrl+S."""
         picker.border_title = "Earlier picture" if earlier else "Picture"
         picker.has_pieces = self.options.is_tray
         picker.editable = current and not (self._doing or self.options.fastness)
-        picker.mark(picker.regions if sitting and sitting.measurement and current else ())
+        picker.is_earlier = earlier
+        shown = sitting and current and sitting.measurement
+        picker.mark(shown.regions if shown else ())
 
     def _invitation(self) -> tuple[str, str]:
         if self.options.is_tray:
@@ -212,7 +214,8 @@ from the same frames, and logged when you press Ctrl+S."""
             if not (logged and self.sitting and self.sitting.measurement):
                 self._enter_waits = False
                 self.lot.put(self.lot.value or lot, typing=self.lot.typing)
-            self.draw()
+            if self.app.is_running:
+                self.draw()
 
     def action_measure(self, logged: bool = True) -> None:
         if not acting(self):
@@ -267,6 +270,8 @@ from the same frames, and logged when you press Ctrl+S."""
             # The first piece is the first to be given its lot.
             unnamed = job.is_tray and not measurement.lot
             await self.take(Sitting(job, photographs, measurement, keeps_choice=unnamed))
+        if unnamed and self.listed:  # they may have been scanned meanwhile
+            self.relist(*self.listed)
 
     async def read_alone(self) -> None:
         lot = self._take_lot()

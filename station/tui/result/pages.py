@@ -25,12 +25,11 @@ from station.reports.rows import measurement_facts
 from station.spectra.colorimetry import E308_TABLE, REPORTED_ILLUMINANTS, lab_to_lch
 from station.times import local_time
 from station.tui.look import ACCENT, BAD, MUTED, facts, figures, marked, plain
-from station.tui.look import chip as chip
 from station.tui.result.ab_plot import AbPlot
 from station.tui.result.region_rows import RegionRows
 from station.tui.widgets.spectrum import AbsorptionPlot, DifferencePlot, SpectrumPlot
 
-_TWO_COLUMNS = 84  # cells
+_TWO_COLUMNS = 86  # cells
 _ROWS_OF_A_PAGE = 11
 
 
@@ -107,7 +106,7 @@ class Pages(Vertical):
 
     def turn(self, by: int) -> None:
         """Text that is longer than its place is scrolled through first."""
-        in_view = [page for page in self._names if page.display and page is not self.regions]
+        in_view = [page for page in self._names if page.display and isinstance(page, _TextPage)]
         for page in in_view:
             if page.scroll_y < page.max_scroll_y if by > 0 else page.scroll_y > 0:
                 page.scroll_relative(y=by * (page.size.height - 1), animate=False, immediate=True)
@@ -183,6 +182,7 @@ class Pages(Vertical):
         for page in self._names:
             page.display = page in fixed or page is self._current
         self._grid.styles.grid_size_columns = 2 if places > 1 else 1
+        self._grid.set_class(places > 1, "-paired")
         names = (
             (f" {self._names[page]} ", "bold reverse" if page is self._current else MUTED)
             for page in self.turning

@@ -74,7 +74,7 @@ class ResultView(Vertical):
         self.measurement = None
         self.notes.display = False
         self._next.update("")
-        self.regions.show(None)
+        self.regions.empty()
         self.pages.clear()
         self.remove_class("-shown")
         self.refresh_bindings()
@@ -84,12 +84,12 @@ class ResultView(Vertical):
         if measurement.standard:
             self.observer = measurement.observer
         self.measurement = measurement
-        self.add_class("-shown").set_class(len(measurement.regions) > 1, "-several")
+        self.add_class("-shown")
         if not self._is_live and measurement.picture:
             pixels = opened_picture(measurement.picture)
             self._picture.show(pixels, (pixels.shape[1], len(pixels)))
             self.add_class("-pictured")
-        self.regions.show(measurement)
+        self.regions.tabulate(measurement)
         listed, deciding = self.regions.listed, measurement.deciding_region
         if measurement.fastness:
             deciding = min(listed, key=lambda r: min(each.value for each in r.grades.values()))

@@ -1,5 +1,6 @@
 """The picture on which regions are chosen, added, dropped, merged and moved."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from station.imaging.box import Box
 from station.masks.pieces import MOST_PIECES
 from station.measuring.areas import Area, Areas
 from station.spectra.types import Array
-from station.tui.widgets.picture import ARROWS as ARROWS
+from station.tui.widgets.picture import ARROWS
 from station.tui.widgets.region_picture import RegionPicture
 
 _STEPS_ACROSS = 50
@@ -21,7 +22,7 @@ _LEFT_BUTTON = 1
 
 
 class RegionPicker(RegionPicture, can_focus=True):
-    """With several regions the arrows choose one, until Tab sets them to moving it."""
+    """The arrows move a lone rectangle. Any other region they move only after Tab."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(k, f"move{step}", "Move the region", show=False) for k, step in ARROWS.items()),
@@ -37,6 +38,7 @@ class RegionPicker(RegionPicture, can_focus=True):
     @dataclass
     class Changed(Message):
         before: Areas
+        chosen: str  # before the change
         slight: bool = False  # one step of a move
 
     @dataclass
@@ -48,8 +50,10 @@ class RegionPicker(RegionPicture, can_focus=True):
     class Enlarged(Message):
         large: bool
 
-    def __init__(self) -> None:
+    def __init__(self, busy: Callable[[], bool]) -> None:
+        """While `busy`, the result is being logged or settled, and its regions must stay."""
         super().__init__()
+        self._busy = busy
         self.editable = False
         self.has_pieces = False  # each region is a sample of its own
         self.moving = self.large = False
@@ -64,16 +68,17 @@ class RegionPicker(RegionPicture, can_focus=True):
         self.repaint()
 
     def change(self, areas: Areas, chosen: str | None = None, *, slight: bool = False) -> None:
-        before, self.chosen = self.areas, chosen or self.chosen
+        message = self.Changed(self.areas, self.chosen, slight)
+        self.chosen = chosen or self.chosen
         self.put(areas)
         if self._pressed is None:  # a drag is one change, when it ends
-            self.post_message(self.Changed(before, slight))
+            self.post_message(message)
 
     def repaint(self) -> None:
         super().repaint()
         if self.pixels is not None:
             moves = "←↑↓→ move" + ", Tab done" * self.moving
-            arrows = moves if self.check_action("move", ()) and self.chosen_area else ""
+            arrows = moves if self._arrows_move and self.chosen_area else ""
             self.border_subtitle = (
                 arrows if self.moving else ", ".join(filter(None, [arrows, "^z zoom"]))
             )
@@ -81,13 +86,22 @@ class RegionPicker(RegionPicture, can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("zoom", "pan"):
             return self.pixels is not None
-        if action == "move":
-            return self.editable and (self.moving or not self._has_choice)
-        return self.editable and (action != "moving" or self._has_choice)
+        possible = dict.fromkeys(("move", "grow"), self._arrows_move)
+        possible["moving"] = not self._is_lone_rectangle
+        return self._is_free and possible.get(action, True)
 
     @property
-    def _has_choice(self) -> bool:
-        return self.has_pieces or len(self.areas) > 1 or len(self.regions) > 1
+    def _is_free(self) -> bool:
+        return self.editable and not self._busy()
+
+    @property
+    def _arrows_move(self) -> bool:
+        return self.editable and (self.moving or self._is_lone_rectangle)
+
+    @property
+    def _is_lone_rectangle(self) -> bool:
+        several = self.has_pieces or len(self.regions) > 1
+        return not several and [area.outline is None for area in self.areas] == [True]
 
     def action_zoom(self) -> None:
         """The first step gives the picture all the room there is."""
@@ -140,14 +154,14 @@ class RegionPicker(RegionPicture, can_focus=True):
         if self.pixels is None:
             return
         label = self.label_at(point := self.pointed_at(event))
-        if label and event.ctrl and self.editable:
+        if label and event.ctrl and self._is_free:
             self.merge(label.partition(".")[0])
             return
         if label:
             self.mark(self.regions, label)
         if label or event.button != _LEFT_BUTTON:
             self.post_message(self.Pointed(self.chosen, for_menu=event.button != _LEFT_BUTTON))
-        if self.editable and event.button == _LEFT_BUTTON:
+        if self._is_free and event.button == _LEFT_BUTTON:
             self._pressed, self._before_drag = point, self.areas
             self._held = self.chosen_area if label else None
             self.capture_mouse()
@@ -178,7 +192,7 @@ class RegionPicker(RegionPicture, can_focus=True):
             (x, y), (_, _, width, height) = self._pressed, self._rectangle
             self._place(x - width / 2, y - height / 2, width, height)
         if self._dragged:
-            self.post_message(self.Changed(self._before_drag))
+            self.post_message(self.Changed(self._before_drag, self.chosen))
         self._pressed = None
         self.release_mouse()
 
