@@ -69,11 +69,12 @@ def passed_light(picture: Pixels, valid: Mask, bare: Mask, tile: Box | None) -> 
     # A floor that is darker beside light pieces, or far lighter, is itself uneven.
     share = trust * share if 0 < share < 3 * LIKELY_SHARE else 0.0
 
-    swatch = np.zeros(held.shape, np.float32)
-    middle = Box.central(swatch.shape[::-1], USUAL_SWATCH)
+    size = held.shape[1], held.shape[0]
+    swatch: Pixels = np.zeros(size[::-1], np.float32)
+    middle = Box.central(size, USUAL_SWATCH)
     swatch[window(middle)] = 1
     swatch = blurred(swatch, REACH * len(swatch))
-    own = float(swatch[window(middle.grown(0.4, swatch.shape[::-1]))].mean())
+    own = float(swatch[window(middle.grown(0.4, size))].mean())
     if tile:  # which is lit so too, and every response is divided by it
         at = (tile.y + tile.height // 2) // side, (tile.x + tile.width // 2) // side
         surroundings, own = surroundings - surroundings[at], own - float(swatch[at])

@@ -74,7 +74,7 @@ def find_openwork(cells: Pixels, inside: Mask, floor: Array, certain: bool) -> O
 def _tints(values: Pixels, ground: Pixels) -> Pixels:
     """How far each is from the floor's colour whatever its level, as a share."""
     relative = (values + 0.01) / (ground + 0.01)
-    return length(relative / level(relative).clip(0.01)[..., None] - 1) / len(ground) ** 0.5
+    return length((relative / level(relative).clip(0.01)[..., None] - 1) / len(ground) ** 0.5)
 
 
 def _weighed(cells: Pixels, inside: Mask, values: Pixels, guess: Openwork) -> Openwork | None:

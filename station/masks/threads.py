@@ -52,7 +52,8 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
     patterned = foreign[body].mean() > MOST_FOREIGN
     if (middles := _middles(body | ~inside, body & ~foreign, 0.5)).sum() < _LEAST_CELLS:
         return None
-    planes, contrasts = cv2.split(cells), openwork.floor - thread
+    planes = [np.asarray(plane, np.float32) for plane in cv2.split(cells)]
+    contrasts = openwork.floor - thread
     leaks = []
     for channel, (plane, contrast) in enumerate(zip(planes, contrasts, strict=True)):
         shares = (plane - thread[channel]) * contrast / max(contrast**2, 1e-9)
@@ -68,7 +69,7 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
             plain = average(plane[..., None], mask)
             results.append((plain.responses[0], plain.error[0], plain.responses[0]))
         else:
-            results.append(_unmixed(np.asarray(plane, np.float32), leak, middles, contrast))
+            results.append(_unmixed(plane, leak, middles, contrast))
     responses, errors, mixed = np.array(results).T
     doubts = [MaskDoubt.HOLES_OR_YARN] * (not openwork.beyond_doubt)
     doubts += [MaskDoubt.THIN_THREADS] * bool(difference(responses, mixed) > MOST_UNMIXED)

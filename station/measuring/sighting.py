@@ -81,9 +81,9 @@ class SurveyedCapture:
         """The region as one colour. `threads` says that it has holes, or has none."""
         area = self.within_cover(area)
         if min(area.box.width, area.box.height) < LEAST_MASKED:
-            seen = self.capture.responses(area.box)
+            read = self.capture.responses(area.box)
             whole = np.ones((1, 1), bool)
-            return Sighting(area.box, whole, seen.responses, seen.light_error, doubts=area.doubts)
+            return Sighting(area.box, whole, read.responses, read.light_error, doubts=area.doubts)
         try:
             cloth = self._masked(area, threads)
         except FrameError as error:
@@ -98,7 +98,9 @@ class SurveyedCapture:
         levelness = cloth.levelness
         if levelness and marks:  # left out of the colour, but the worst of the cloth's stains
             worst = max(marks, key=lambda mark: mark.share)
-            levelness = replace(levelness, unlevel=True, worst=worst.responses, box=worst.box)
+            levelness = replace(
+                levelness, unlevel=True, worst=np.asarray(worst.responses, float), box=worst.box
+            )
         seen = self.sighting(area, cloth.mask, cloth.average, levelness)
         return replace(
             seen,
@@ -118,7 +120,7 @@ class SurveyedCapture:
         """From a mask of the area's cells and their mean. Refuses what is clipped."""
         self._require_unclipped(area, mask)
         scale, doubts, responses = self.survey.white, area.doubts, average.responses
-        texture = float(np.mean(average.error) / max(np.mean(average.responses), 1e-3))
+        texture = float(average.error.mean()) / max(float(responses.mean()), 1e-3)
         error = hypot(self.capture.light_error(area.box), texture)
         if area.outline is not None and (passed := self.survey.passed_light):
             place = self.survey.in_picture(_stretched(bounds(mask), mask.shape, area.box))

@@ -79,12 +79,17 @@ def rework(
             regions[_identity(before)] = _still_settled(now, before)
         return again.changed(regions=[*regions.values()], operator=old.operator, void=old.void)
 
-    amendment = Amendment(what=what, by=station.settings.person, reason=reason)
+    amendment = Amendment(
+        what=what,
+        by=station.settings.person,
+        reason=reason,
+        is_correction=again.captures == shown.captures,
+    )
     return station.log.amend(shown.id, amendment, amended)
 
 
 def _identity(region: Region) -> tuple[str, str, str | None]:
-    return region.label, region.lot, region.standard and region.standard.name
+    return region.label, region.lot, region.standard.name if region.standard else None
 
 
 def _still_settled(now: Region, before: Region) -> Region:

@@ -79,7 +79,9 @@ def list_prints(context: typer.Context, as_json: AsJson = False) -> None:
     if as_json:
         print_json([_as_json(each) for each in found])
     elif found:
-        rows = ([each.name, len(each.colours), str(each.colour(1).tolerance)] for each in found)
+        rows = (
+            [each.name, str(len(each.colours)), str(each.colour(1).tolerance)] for each in found
+        )
         print_table(["Print", "Colours", "Tolerance"], rows)
     else:
         say("There are no prints yet: run station prints add.")

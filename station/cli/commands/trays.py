@@ -64,7 +64,9 @@ def list_trays(context: typer.Context, as_json: AsJson = False) -> None:
     if as_json:
         print_json([each.model_dump(mode="json") for each in templates])
     elif templates:
-        rows = ([each.name, len(each.places), first_few(_standards(each))] for each in templates)
+        rows = (
+            [each.name, str(len(each.places)), first_few(_standards(each))] for each in templates
+        )
         print_table(["Tray", "Places", "Standards"], rows)
     else:
         say("There are no trays yet: run station trays add.")
