@@ -99,8 +99,9 @@ def find_blemishes(
             continue
         colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
         # A label's writing stands out further than its edge does.
-        label = _is_paper(cells := picture[within][spot]) and cells.mean() > 1.05 * cloth.mean()
-        edge = min(peak / (1 + label), _STRONGEST_EDGE)
+        cells = picture[within][spot]
+        label = _paper(cells).mean() > 0.1 and cells.mean() > 1.05 * cloth.mean()
+        edge = min(peak / 2, _STRONGEST_EDGE) if label else peak
         # The deepest shadows of a pile are steep too, but barely stand out from the rest of it.
         sharp = steepness[within][spot].max() > SHARP * edge and peak > 7 * spreads[0]
         kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].sum() / spot.sum() ** 0.5)
