@@ -31,7 +31,7 @@ MOST_OBJECTS, MOST_COVERED = 6, 0.45  # more labels than this, or more of the pi
 PAPER_WHITE = 0.55  # of white: the least that a paper label reflects
 PAPER_TINT = 8.0  # ΔE from grey
 PATTERN = 4.0  # ΔE, the spread that is left once a weave is blurred away
-_STRONGEST_EDGE = 18.0  # ΔE: the bright head of a pin says nothing of the label beside it
+_STRONGEST_EDGE = 18.0  # ΔE: a sharp step of this height is no stain, whatever the peak beside it
 _SPECK = 50  # elements
 
 
@@ -98,13 +98,14 @@ def find_blemishes(
         if flecked and not glaring and spot.sum() < 0.04 * area and peak < 2.5 * usual:
             continue
         colour = smooth[within][spot & (height[within] >= peak / 2)].mean(axis=0)
-        # A label's writing stands out further than its edge does.
-        cells = picture[within][spot]
-        label = _paper(cells).mean() > 0.1 and cells.mean() > 1.05 * cloth.mean()
-        edge = min(peak / 2, _STRONGEST_EDGE) if label else peak
         # The deepest shadows of a pile are steep too, but barely stand out from the rest of it.
-        sharp = steepness[within][spot].max() > SHARP * edge and peak > 7 * spreads[0]
+        edge = steepness[within][spot].max() / SHARP * (peak > 7 * spreads[0])
+        sharp = edge > peak
         kind = _kind(spot, colour, cloth, peak, sharp, rim[within][spot].sum() / spot.sum() ** 0.5)
+        # A label's writing, or a pin beside it, stands out further than its edge does.
+        label = _is_paper(cells := picture[within][spot]) and cells.mean() > 1.05 * cloth.mean()
+        if not kind and peak > FOREIGN and edge > min(peak / (1 + label), _STRONGEST_EDGE):
+            kind, sharp = BlemishKind.OBJECT, True
         if kind in (BlemishKind.OBJECT, BlemishKind.EDGE):
             # A faint fold or stain may run into it, and is left to a second look.
             spot = filled(spot & (excess[within] > 1) & (height[within] > 0.1 * peak))
