@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalGroup
 from textual.coordinate import Coordinate
+from textual.events import Key
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
@@ -44,12 +45,13 @@ class SimulatorControls(ModalScreen[None]):
         self.samples = Rows("")
         self.faults = Rows("")
         self._about = Static(classes="about")
+        self._typed = ""
 
     def compose(self) -> ComposeResult:
         self.samples.border_title, self.faults.border_title = "Sample", "Faults"
         with VerticalGroup(classes="dialog") as box:
             box.border_title = "Simulator"
-            box.border_subtitle = "←→ list, Enter choose, ^x clear all faults, Esc done"
+            box.border_subtitle = "type a name, ←→ list, Enter choose, ^x no faults, Esc done"
             yield Horizontal(self.samples, self.faults)
             yield self._about
 
@@ -57,7 +59,18 @@ class SimulatorControls(ModalScreen[None]):
         self.samples.show_header = self.faults.show_header = False
         _fill(self.samples, self._names, [self._simulation.sample])
         _fill(self.faults, list(self._known), self._active)
-        self.set_focus(self.faults if self._active else self.samples)
+        self.set_focus(self.samples)
+
+    def on_key(self, event: Key) -> None:
+        """Goes to the first name that starts with what was typed. Any other key starts anew."""
+        self._typed = (
+            self._typed + event.character if event.character and event.is_printable else ""
+        )
+        rows = self.faults if self.faults.has_focus else self.samples
+        names = self._known if rows is self.faults else self._names
+        found = [row for row, name in enumerate(names) if name.startswith(self._typed.lower())]
+        if self._typed and found:
+            rows.move_cursor(row=found[0])
 
     def on_data_table_row_highlighted(self) -> None:
         name, description = list(self._known.items())[self.faults.cursor_row]
@@ -68,6 +81,7 @@ class SimulatorControls(ModalScreen[None]):
             self._simulation.sample = self._names[event.cursor_row]
             self.action_close()
         else:
+            self._typed = ""
             self._active ^= {list(self._known)[event.cursor_row]}
             self._mark_faults()
 
