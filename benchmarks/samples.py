@@ -74,10 +74,11 @@ def cmc(first, second):
 
 
 def spread(errors, limit, unit="CMC "):
-    within = np.mean(np.array(errors) <= limit)
+    """A refusal is an infinite error: it is not within, and has no part in the mean."""
+    within, measured = np.mean(np.array(errors) <= limit), [e for e in errors if e < np.inf]
     return (
-        f"{within:.1%} of {len(errors)} within; mean {unit}{np.mean(errors):.2f}, "
-        f"worst {max(errors):.2f}"
+        f"{within:.1%} of {len(errors)} within; mean {unit}{np.mean(measured):.2f}, "
+        f"worst {max(measured):.2f}; {len(errors) - len(measured)} not measured"
     )
 
 

@@ -122,6 +122,10 @@ class SurveyedCapture:
         scale, doubts, responses = self.survey.white, area.doubts, average.responses
         texture = float(average.error.mean()) / max(float(responses.mean()), 1e-3)
         error = hypot(self.capture.light_error(area.box), texture)
+        if area.outline is not None and (edges := self.survey.edge_light):
+            place = self.survey.in_picture(area.box)
+            if (held := resized(mask, (place.height, place.width))).any():
+                responses = edges.corrected(responses, place, held)
         if area.outline is not None and (passed := self.survey.passed_light):
             place = self.survey.in_picture(_stretched(bounds(mask), mask.shape, area.box))
             responses, neighbours = passed.corrected(responses, place)

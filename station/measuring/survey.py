@@ -15,6 +15,7 @@ from station.imaging.capture import Capture
 from station.imaging.raw import Pixels
 from station.masks.appearance import difference, roughness, tint
 from station.masks.averages import block_means, typical
+from station.masks.edge_light import EdgeLight, edge_light
 from station.masks.floor import LEAST_WEAVE, SAME_FLOOR
 from station.masks.neighbours import PassedLight, passed_light
 from station.masks.pieces import FLOOR_TINT, Finding, FloorView, Piece, find_pieces
@@ -23,7 +24,7 @@ from station.spectra.types import Array, Mask
 
 _ELEMENTS = 260_000  # about 600 across, at which a tray's smallest piece is 40 wide
 _MOUNT, _WIDEST_MOUNT = 4, 10  # times the measured middle of the tile
-_SHADOWED = 14  # elements from a piece, about 1 cm
+_BLURRED, _SHADOWED = 3, 14  # elements from a piece: about 2 and 10 mm
 
 _SURVEYS = WeakKeyDictionary[Capture, "FloorSurvey"]()
 
@@ -102,6 +103,16 @@ class FloorSurvey:
         bare = self.valid & self.covered & ~grown(self._occupied(found.pieces), _SHADOWED)
         tile = self.tile and self.in_picture(self.tile)
         return passed_light(self.picture, self.valid, bare, tile)
+
+    @cached_property
+    def edge_light(self) -> EdgeLight | None:
+        """Looked for where there are several pieces, since one alone shows too little of it."""
+        found = next(iter(self._findings.values()), None)
+        if not found or found.view is not FloorView.PIECES or len(found.pieces) < 2:
+            return None
+        occupied = self._occupied(found.pieces)
+        ring = self.valid & grown(occupied, _SHADOWED) & ~grown(occupied, _BLURRED)
+        return edge_light(self.picture, ring)
 
     @cached_property
     def _floor_light(self) -> Array:

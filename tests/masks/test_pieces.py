@@ -9,10 +9,11 @@ from station.imaging.box import Box
 from station.masks.appearance import blurred, difference
 from station.masks.cloth import mask_cloth
 from station.masks.doubts import MaskDoubt
+from station.masks.edge_light import edge_light
 from station.masks.floor import Floor, learn_floor
 from station.masks.neighbours import FLARE_TO_WALLS, passed_light
 from station.masks.pieces import FloorView, find_pieces
-from station.masks.shapes import trimmed, window
+from station.masks.shapes import grown, trimmed, window
 from tests.masks.scenes import DARK, GREEN, GREY, LIGHT, NAVY, RED, WHITE, Drawing, label, tray
 
 SMALL = (300, 200)
@@ -165,6 +166,17 @@ def test_the_floor_shows_how_much_light_is_passed_between_pieces(share):
     assert passed.share == pytest.approx(share, abs=0.005)
     seen = picture[85:115, 165:195].mean(axis=(0, 1), dtype=float)
     assert np.ptp(passed.corrected(seen, Box(160, 80, 40, 40))[0]) < 0.0005 + 0.15 * np.ptp(seen)
+
+
+def test_the_floor_beside_a_piece_shows_the_light_at_its_edges():
+    picture = np.full((300, 450, 3), 0.2, np.float32)
+    picture[60:90, 60:90], picture[150:180, 210:240] = RED, GREEN
+    pieces = picture[..., 0] != np.float32(0.2)
+    picture *= 1 + 0.05 * (blurred(picture, 6) - picture)
+    edges = edge_light(picture, grown(pieces, 14) & ~grown(pieces, 2))
+    seen = picture[63:87, 63:87].mean(axis=(0, 1), dtype=float)
+    found = edges.corrected(seen, Box(63, 63, 24, 24), np.ones((24, 24), bool))
+    assert difference(found, RED) < 0.3 * difference(seen, RED)
 
 
 def test_bad_pictures():
