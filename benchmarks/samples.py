@@ -2,7 +2,7 @@
 
 All of it goes from raw files through `work_out`, as `station measure` does. Name the rows to run
 (trays, lace, textures, prints, fastness, speed), or none for all. `--development` scores the set
-that the masks were tuned on, `--large` takes 4 megapixels for 1, and `--each` lists every miss.
+that the masks were tuned on, `--small` takes 1 megapixel for 4, and `--each` lists every miss.
 """
 
 import sys
@@ -255,7 +255,7 @@ ROWS = {
 def main():
     scenes = DEVELOPMENT if "--development" in sys.argv else KEPT_OUT
     wanted = [word for word in sys.argv[1:] if not word.startswith("--")] or [*ROWS]
-    size = "2400x1600" if "--large" in sys.argv else "reduced"
+    size = "reduced" if "--small" in sys.argv else "2400x1600"
     with tempfile.TemporaryDirectory() as folder:
         studio_on = cache(
             lambda floor: SampleStudio(

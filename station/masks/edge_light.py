@@ -30,7 +30,8 @@ class EdgeLight:
         rows, columns = np.nonzero(mask)
         places = np.add([rows, columns], [[box.y], [box.x]]) // _SIDE
         places = np.minimum(places, np.subtract(self.beside.shape[:2], 1)[:, None])
-        return responses / (1 + self.share * self.beside[places[0], places[1]].mean(axis=0))
+        beside: Array = self.beside[places[0], places[1]].mean(axis=0, dtype=float)
+        return responses / (1 + self.share * beside)
 
 
 def edge_light(picture: Pixels, ring: Mask) -> EdgeLight | None:

@@ -92,7 +92,7 @@ def _look_for_pieces(profile: Profile, job: Job, capture: Capture) -> None:
     """The slow first step of `work_out`, whose result is kept with the capture."""
     survey = surveyed(profile, capture)
     survey.finding(whole=not job.is_tray)
-    survey.passed_light  # noqa: B018
+    survey.passed_light, survey.edge_light  # noqa: B018
 
 
 def _fit_material(
