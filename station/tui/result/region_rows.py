@@ -1,77 +1,85 @@
 """The table of a measurement's regions: pieces of a tray, colours of a print, or graded parts."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
 from station.quality.verdict import OUTCOMES
 from station.records.measurement import Measurement, Region
 from station.reports.fastness_rows import fastness_rows
-from station.tui.look import DOUBT, MUTED, chip, marked, plain
+from station.reports.result_rows import FigureCell, illuminant_rows
+from station.tui.look import BAD, DOUBT, MUTED, chip, marked, plain
 from station.tui.result.pieces import has_pieces
-from station.tui.widgets.basics import Rows
+from station.tui.widgets.fitted_rows import FittedRows
 
-_ROOM_FOR_WORDS = 76  # cells
-_NAME_SHARE = 4  # a lot or a standard takes at most this part of the width
+_Row = dict[str, Text | None]
+_NEEDED = "No.", "Lot", "Verdict", "ΔE", "Graded", "Grade", "Result"
+_LAST = "Read by", "Difference"
+_NAME_SHARE = 6  # a lot or a standard takes at most this part of the screen's width
 
 
-class RegionRows(Rows):
+class RegionRows(FittedRows):
     def __init__(self) -> None:
-        super().__init__(id="regions")
+        super().__init__()
+        self.id = "regions"
         self.listed: list[Region] = []
-        self._measurement: Measurement | None = None
 
-    def show(self, measurement: Measurement | None) -> None:
-        self._measurement = measurement
-        regions = measurement.regions if measurement else ()
-        graded = bool(measurement and measurement.fastness)
-        self.listed = [each for each in regions if each.grades or not graded]
-        self._fill()
-
-    def on_resize(self) -> None:
-        self._fill()
-
-    def _fill(self) -> None:
-        """A column that no row fills is left out."""
-        if not (measurement := self._measurement):
-            self.clear()
-            return
+    def tabulate(self, measurement: Measurement) -> None:
+        """A column that no row fills is left out. The last ones go first where room is short."""
+        self.listed = [r for r in measurement.regions if r.grades or not measurement.fastness]
         if measurement.fastness:
             rows, self.border_title = _graded_rows(measurement, self.listed), "Grades"
         else:
-            rows = [_cells(measurement, each, self.size.width) for each in self.listed]
-            self.border_title = _counts(measurement)
-        self.headings = tuple(name for name in rows[0] if any(r[name] is not None for r in rows))
-        with self.prevent(self.RowHighlighted):
-            self.fill(([row[name] for name in self.headings] for row in rows), self.cursor_row)
+            pieces, self.border_title = has_pieces(measurement), _counts(measurement)
+            named = len(measurement.standards) > 1 or not all(r.standard for r in self.listed)
+            width = self.app.size.width
+            rows = [_cells(each, width, pieces, named and pieces) for each in self.listed]
+        names = sorted(dict.fromkeys(name for row in rows for name in row), key=_LAST.count)
+        headings = [name for name in names if any(row.get(name) for row in rows)]
+        spare = [n for n, name in enumerate(headings) if name not in _NEEDED][::-1]
+        self.show(headings, spare, ([row.get(name) for name in headings] for row in rows))
+
+    def fill(self, rows: Iterable[Sequence[object]], cursor: int = 0) -> None:
+        with self.prevent(self.RowHighlighted):  # which would be taken for a click
+            super().fill(rows, cursor)
+
+    def empty(self) -> None:
+        self.listed = []
+        self.show((), (), ())
 
 
 def _counts(measurement: Measurement) -> str:
     regions = measurement.regions
-    counts = Counter(each.verdict.outcome for each in regions if each.verdict)
+    counts = Counter(each.verdict.outcome if each.verdict else "not judged" for each in regions)
     kind = "colours" if regions[0].area_fraction else "pieces" if has_pieces(measurement) else ""
-    said = ", ".join(f"{counts[each]} {each}" for each in OUTCOMES if counts[each])
-    return f"{len(regions)} {kind or 'regions'}" + f": {said}" * bool(said)
+    said = ", ".join(f"{counts[o]} {o}" for o in (*OUTCOMES, "not judged") if counts[o])
+    return f"{len(regions)} {kind or 'regions'}" + f": {said}" * bool(measurement.standards)
 
 
-def _cells(measurement: Measurement, region: Region, width: int) -> dict[str, object]:
-    area, verdict, pieces = region.area_fraction, region.verdict, has_pieces(measurement)
+def _cells(region: Region, width: int, is_piece: bool, names_standard: bool) -> _Row:
+    area, verdict = region.area_fraction, region.verdict
     standard = plain(region.standard.name) if region.standard else None
     if not standard and region.suggested:
         standard = plain(f"{region.suggested}?", MUTED)
     number = plain(region.label).append("!" * bool(region.doubts or region.levelness), DOUBT)
-    said = verdict and marked(verdict.outcome, region.decision)
-    roomy = width >= _ROOM_FOR_WORDS
+    number.append(" " * ((5 if area else 3) - number.cell_len))
+    main, *further = illuminant_rows(verdict) if verdict else [[]]
     return {
-        "No.": number.append(" " * (4 - number.cell_len)).append(chip(region.reading, 2)),
-        "Lot": _cut(plain(region.lot or "-"), width) if pieces else None,
-        "Area": area and f"{area:.0%}",
-        "Verdict": said,
-        "ΔE": verdict and verdict.delta_e,
-        "Standard": standard and _cut(standard, width),
-        "Read by": "instrument" if roomy and region.instrument else None,
-        "Difference": verdict.words if roomy and verdict else None,
+        "No.": number.append(chip(region.reading, 2)),
+        "Lot": _cut(plain(region.lot or "-"), width) if is_piece else None,
+        "Area": Text(f"{area:.0%}", justify="right") if area else None,
+        "Verdict": marked(verdict.outcome, region.decision) if verdict else None,
+        "ΔE": _figure(main[1]) if main else None,
+        "Standard": _cut(standard, width) if standard and names_standard else None,
+        **{name.text.partition(" ")[0]: _figure(delta_e) for name, delta_e, *_ in further},
+        "Read by": plain("instrument") if region.instrument else None,
+        "Difference": plain(verdict.words) if verdict else None,
     }
+
+
+def _figure(cell: FigureCell) -> Text:
+    return Text(cell.text, f"bold {BAD}" if cell.over else "", justify="right")
 
 
 def _cut(name: Text, width: int) -> Text:
@@ -80,15 +88,15 @@ def _cut(name: Text, width: int) -> Text:
     return name if len(name) <= room else Text("…") + name[1 - room :]
 
 
-def _graded_rows(measurement: Measurement, tested: list[Region]) -> list[dict[str, object]]:
+def _graded_rows(measurement: Measurement, tested: list[Region]) -> list[_Row]:
     assert measurement.fastness
     untested = {each.label: each for each in measurement.regions}
     return [
         {
-            "Graded": row.part,
+            "Graded": plain(row.part),
             "": chip(untested[str(region.original)].reading, 2) + chip(region.reading, 2),
             "Grade": plain(row.grade, "bold"),
-            "Min.": row.minimum or None,
+            "Min.": plain(row.minimum),
             "Result": marked(row.outcome) if row.outcome else None,
         }
         for row, region in zip(fastness_rows(measurement.fastness), tested, strict=True)

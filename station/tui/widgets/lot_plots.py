@@ -43,7 +43,7 @@ class LotsEllipse(Plot):
         self.curve(edge[:, 0], edge[:, 1], GOOD)
         for index, mark in _marks(lots, chosen):
             self.mark(places[index, 0], places[index, 1], *mark)
-        self.border_subtitle = "● this  ? open  × fail"
+        self.border_subtitle = "● this ? open × fail"
 
     def spacing(self, columns: int, rows: int) -> tuple[int, int]:
         """Both axes get one scale. A cell is about twice as high as it is wide."""
@@ -57,24 +57,24 @@ class LightnessBar(Widget):
     def __init__(self) -> None:
         super().__init__(id="lightness", classes="card")
         self.border_title = "dL*"
-        self._shown: tuple[Lots, int] | None = None
+        self._shown: tuple[Lots, int, float, float] | None = None
 
     def show(self, lots: Lots, chosen: int) -> None:
-        self._shown = lots, chosen
+        low, high = lightness_range(lots.standard.applied, lots.standard.lab())
+        self.border_subtitle = f"±{high:.1f}" if round(high + low, 1) == 0 else None
+        self._shown = lots, chosen, low, high
         self.refresh()
 
     def render(self) -> Text:
         if not self._shown:
             return Text()
-        lots, chosen = self._shown
+        lots, chosen, low, high = self._shown
         centre, half = lots.standard.lab(), max((self.size.height - 1) // 2, 1)
-        low, high = lightness_range(lots.standard.applied, centre)
         differences = lots.labs[:, 0] - centre[0]
         step = round_up(axis_reach(max(-low, high), differences)) / half
         levels, rows = (differences / step).round().clip(-half, half), defaultdict(list)
         for index, mark in _marks(lots, chosen):
             rows[levels[index]].append(mark)
-        self.border_subtitle = f"±{high:.1f}" if round(high + low, 1) == 0 else None
         room, lines = max(self.size.width - 5, 1), []
         for level in range(half, -half - 1, -1):
             label = f"{level * step:z4.3g} " if level in (half, 0, -half) else " " * 5
@@ -93,7 +93,7 @@ class RunPlot(Plot):
     def show(self, lots: Lots, chosen: int) -> None:
         chart, (across, shown) = lots.chart, _run(len(lots.lots), chosen)
         top = round_up(axis_reach(chart.limit, chart.delta_e[shown]))
-        along, values = np.arange(1 - len(lots.lots), 1), chart.delta_e.clip(max=top)
+        along, values = np.arange(1.0 - len(lots.lots), 1), chart.delta_e.clip(max=top)
         self.begin(across, np.linspace(0, top, 3))
         self.curve(across[[0, -1]], np.full(2, chart.limit), BAD, behind=True)
         self.curve(along[shown], values[shown], FAINT, behind=True)
@@ -116,7 +116,7 @@ class ComponentsPlot(Plot):
         series = np.array([*chart.components.values()])[:, shown]
         reach = round_up(axis_reach(chart.limit, series))
         self.begin(across, np.array([-reach, 0, reach]))
-        along, key = np.arange(1 - len(lots.lots), 1)[shown], Text()
+        along, key = np.arange(1.0 - len(lots.lots), 1)[shown], Text()
         for name, values, style in zip(chart.components, series, _COMPONENTS, strict=True):
             self.curve(along, values := values.clip(-reach, reach), style)
             self.mark(along[-1], values[-1], name[1], f"bold {style}")
