@@ -1,7 +1,8 @@
 """Trays, laces, prints and fastness tests to score the masks on, in two sets.
 
-The masks were tuned on `DEVELOPMENT` alone. `KEPT_OUT` has another fibre, other dye recipes and
+The masks are tuned on `DEVELOPMENT`. `KEPT_OUT` has another fibre, other dye recipes and
 layouts, torn edges, narrow gaps, square mesh, other print designs and the TV strip.
+Whoever mends a fault that `KEPT_OUT` shows gives it a new seed, so that its scenes stay unseen.
 """
 
 from dataclasses import dataclass
