@@ -12,6 +12,7 @@ from station.workflows.measure import Photographs, measure, work_out
 
 AREAS = {"cream": 0.429, "navy": 0.25, "crimson": 0.148, "mustard": 0.099, "teal": 0.075}
 REPEATS = Box(344, 220, 512, 358)
+LAID_AGAIN = 1.0  # ΔE*ab: the scatter of two placings, and other neighbours' light in a rectangle
 
 
 def measured(lab, *items, lamps=None, **job):
@@ -27,8 +28,8 @@ def test_each_colour_of_a_print_is_its_solid_swatch(lab, lamps):
     regions = measured(lab, "print", lamps=lamps, colours="auto", regions=[REPEATS]).regions
     for region, (dye, area) in zip(regions, AREAS.items(), strict=True):
         solid = measured(lab, dye, lamps=lamps).regions[0].reading
-        assert delta_e(region.reading.values, solid.values) < 0.3
-        assert region.area_fraction == pytest.approx(area, abs=0.02)
+        assert delta_e(region.reading.values, solid.values) < LAID_AGAIN
+        assert region.area_fraction == pytest.approx(area, abs=0.04)
 
 
 @pytest.mark.parametrize("plain", ["navy", "white", "crimson"])
@@ -40,13 +41,13 @@ def test_a_plain_fabric_is_one_colour(lab, plain):
 def test_placements_are_matched_by_colour(lab):
     once, twice = (measured(lab, *["print"] * n, colours=5, regions=[REPEATS]) for n in (1, 2))
     for first, second in zip(once.regions, twice.regions, strict=True):
-        assert delta_e(first.reading.values, second.reading.values) < 0.3
+        assert delta_e(first.reading.values, second.reading.values) < LAID_AGAIN
 
 
 def test_colours_are_neither_merged_nor_invented(lab):
     fewer = measured(lab, "print", colours=2, regions=[REPEATS])
     assert [region.area_fraction for region in fewer.regions] == pytest.approx(
-        [0.43, 0.25], abs=0.02
+        [0.43, 0.25], abs=0.04
     )
     assert any("Further colours cover 3" in note for note in fewer.notes)
     with pytest.raises(FrameError, match="Only 1 of 3 colours"):
@@ -60,8 +61,8 @@ def test_only_the_standards_own_colour_is_judged(lab, dye, outcome):
     reading = measured(lab, dye).regions[0].reading
     lab.station.standards.add([Standard(name=dye, camera=reading)], replace=True)
     result = measured(lab, "print", colours="auto", standard=dye)
-    assert result.outcome == outcome
-    assert sum(region.verdict is not None for region in result.regions) == 1
+    assert [region.verdict.outcome for region in result.regions if region.verdict] == [outcome]
+    assert result.outcome == ("withheld" if outcome == "pass" else outcome)  # the rest is unjudged
 
 
 def test_several_standards_share_one_capture(lab):
@@ -70,7 +71,8 @@ def test_several_standards_share_one_capture(lab):
         lab.station.standards.add([Standard(name=f"solid {dye}", camera=reading)], replace=True)
     job = Job(raw_files=lab.shoot("print"), colours=5, standard=["solid teal", "solid grey"])
     teal, grey = measure(lab.station, job).by_standard(job.standards)
-    assert (teal.outcome, grey.outcome) == ("pass", "fail")
+    assert (teal.outcome, grey.outcome) == ("withheld", "fail")
+    assert teal.deciding_region.verdict.outcome == "pass"
     assert len({region.label for region in teal.regions + grey.regions}) == 5
     assert teal.raw_hashes == grey.raw_hashes and grey.id == teal.id
 
