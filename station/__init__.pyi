@@ -63,11 +63,13 @@ from .workflows.materials import remove_material as remove_material
 from .workflows.measure import measure as measure
 from .workflows.nightly import nightly as nightly
 from .workflows.operator import Operator as Operator
+from .workflows.pictures import logged_picture as logged_picture
 from .workflows.prints import add_print as add_print
 from .workflows.prints import colour_as_standard as colour_as_standard
 from .workflows.read_reference import read_reference as read_reference
 from .workflows.read_reference import reference_from_spectra as reference_from_spectra
 from .workflows.regions import change_regions as change_regions
+from .workflows.regions import reopen as reopen
 from .workflows.settle import decide as decide
 from .workflows.settle import measure_until_settled as measure_until_settled
 from .workflows.settle import read_lot as read_lot
