@@ -36,7 +36,7 @@ class SampleStudio(Studio):
     """Cloth lies exactly level in it, so that a hand's scatter does not hide the masks' errors."""
 
     def __init__(self, folder, **scenario):
-        super().__init__(folder, gain_error=0, **scenario)
+        super().__init__(folder, **scenario)
         self.by_hand, self._solids = False, {}
         lie = self.cabinet._new_lie
         self.cabinet._new_lie = lambda: lie() if self.by_hand else None

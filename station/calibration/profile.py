@@ -60,6 +60,9 @@ class ProfileSummary(BaseModel):
     flat: Literal["board", "chart"]
     tile: Box | None
     floor: float | None = None  # the level of what lay around the chart, as a share of its white
+    # What lay there, if it was of one colour: its responses by lamp, and its roughness.
+    floor_colour: dict[str, tuple[float, float, float]] = {}
+    floor_roughness: float = 0.0
     method: Method
     k: float | None
     materials: list[str] = []

@@ -38,10 +38,12 @@ from station.estimation.validation import folds, splits
 from station.files import fingerprint
 from station.imaging import flat
 from station.imaging.box import Box
+from station.imaging.capture import Capture
 from station.imaging.flat import FlatField
 from station.imaging.lighting import Lighting
 from station.imaging.optics import Optics
 from station.imaging.tile import find_tile, require_tile
+from station.masks.floor import ELEMENTS, learn_floor
 from station.records.references import Reference
 from station.spectra.metrics import delta_e, rmse_percent
 from station.spectra.samples import Pairs
@@ -162,6 +164,7 @@ def train(
         for lamps in lamp_subsets(summary.lamps)
     }
     by_lamp = {each.lamp: each for each in lightings}
+    summary = summary.model_copy(update=_bare_floor(chart, shots, by_lamp, limits))
     return Profile(identity, summary, by_lamp, pairs, {}, general), left_out
 
 
@@ -186,6 +189,25 @@ def _floor(chart: Chart, shot: ChartFrame) -> float | None:
     card = np.round(_outline(chart, shot) / shot.frame.overview_scale).astype(np.int32)
     bare = cv2.fillConvexPoly(np.ones(green.shape, np.uint8), card, (0,)) > 0
     return round(float(np.median(green[bare]) / shot.white[1]), 3) if bare.mean() > 0.3 else None
+
+
+def _bare_floor(
+    chart: Chart, shots: ChartShots, lightings: Mapping[str, Lighting], limits: Limits
+) -> dict[str, object]:
+    """What the summary keeps of it, so that a rough or a tinted floor is not taken for cloth."""
+    frames = {lamp: shot.frame for lamp, shot in shots.training.items()}
+    flats = {lamp: lightings[lamp].correction(frame, limits) for lamp, frame in frames.items()}
+    size = shots.main.frame.size
+    picture = Capture(frames, flats).cells(Box(0, 0, *size), ELEMENTS)
+    card = np.round(_outline(chart, shots.main) * picture.shape[1] / size[0]).astype(np.int32)
+    bare = cv2.fillConvexPoly(np.ones(picture.shape[:2], np.uint8), card, (0,)) > 0
+    if not (floor := learn_floor(picture, bare)):
+        return {}
+    colours = map(tuple, floor.responses.reshape(-1, 3).round(4).tolist())
+    return {
+        "floor_colour": dict(zip(frames, colours, strict=True)),
+        "floor_roughness": round(floor.roughness, 4),
+    }
 
 
 def _tile(recipe: Recipe, shot: ChartFrame) -> Box | None:

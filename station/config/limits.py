@@ -82,6 +82,7 @@ class FixedLimits:
     shading_shows: float = _limit(0.55, "of the misfit", "A reference's errors mimic less shading")
     sample_shift: float = _limit(0.02, "share of a region", "Each lamp must see the same cloth")
     least_match: float = _limit(0.3, "correlation", "Frames that match less share only noise")
+    repeat_match: float = _limit(0.75, "of the best match", "A still mesh matches as it lies")
     patch_blur: float = _limit(0.5, "of a patch's rim", "More takes 1 % of light from its middle")
     sharp_blur: float = _limit(0.002, "of the frame's width", "A lens in focus blurs less")
     lost_blur: float = _limit(0.005, "of the frame's width", "Such blur hides a grid or a tile")

@@ -50,7 +50,7 @@ class Capture:
     def main(self) -> Frame:
         return self.frames[self.lamps[0]]
 
-    def responses(self, box: Box) -> RegionResponses:
+    def responses(self, box: Box, name: str = "The region") -> RegionResponses:
         """Refuses a region that is clipped, uncorrected, or not the same under each lamp."""
         size = self.main.size
         box.require_inside(size)
@@ -58,10 +58,10 @@ class Capture:
         points, whole, blocks = box.grid(blocks_a_side), [], []
         for lamp, frame in self.frames.items():
             flat = self.corrections[lamp]
-            flat.require_covered(box.corners, f"Region {box}")
+            flat.require_covered(box.corners, name)
             means = region_means(frame, [box])
             remedy = "turn the sample out of any glare, or use a white tile"
-            require_unclipped(means, [f"Region {box}"], lamp, remedy)
+            require_unclipped(means, [name], lamp, remedy)
             whole.append((means.rgb[0] - flat.veil) / flat.at(points).mean(axis=0))
             blocks.append(flat.corrected(block_means(frame, box, blocks_a_side), points))
         around = box.grown(max(2, size[0] / 3 / box.width), size)

@@ -64,11 +64,9 @@ class FlatField:
 
     def require_covered(self, points: Array, what: str) -> None:
         if not self.covers(points):
-            (left, top), (right, bottom) = self.outline.min(0), self.outline.max(0)
             raise FrameError(
-                f"{what} reaches outside the area where uneven light is corrected (about x "
-                f"{max(left, 0):.0f} to {right:.0f}, y {max(top, 0):.0f} to {bottom:.0f}): "
-                "move it in, or calibrate with a flat board that covers it."
+                f"{what} reaches outside the area where uneven light is corrected: "
+                "move it toward the middle, or calibrate with a flat board that covers it."
             )
 
 

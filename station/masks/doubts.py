@@ -18,6 +18,7 @@ class MaskDoubt(Enum):
     CARD_OR_PRINT = "lies on a card, or is a motif of one print"
     GAP_ON_CARD = "lies on a card with a gap, where a swatch of the card's colour may be missed"
     OTHER_GROUND = "shows a ground that may be a cloth rather than the floor"
+    NO_FLOOR = "shows no plain floor, so only the swatches on a card were looked for"
     SCRAPS = "shows something too small or narrow to measure"
     TOO_MANY = "shows more pieces than a tray can hold"
     PATTERNED = "is not one colour, so its mean is none of its colours"

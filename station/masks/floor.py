@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from station.errors import FrameError
 from station.imaging.raw import Pixels
 from station.masks.appearance import (
     appearance,
@@ -15,14 +14,15 @@ from station.masks.appearance import (
     usable,
 )
 from station.masks.averages import sample, typical
-from station.masks.shapes import (
-    trimmed,
-)
+from station.masks.shapes import trimmed
 from station.spectra.types import Array, Mask
 
+ELEMENTS = 260_000  # in a picture of the whole floor: a tray's smallest piece is then 40 wide
 SAME_FLOOR = 2.5  # ΔE: dust and a changed flat field move a floor less than this
 LEAST_WEAVE = 0.009  # of the level: paint and paper are smoother, and woven cloth is rougher
-_LEAST_BARE = 0.02  # of the view: less of the known floor's colour may be part of a print
+_LEAST_BARE = 0.1  # of the view or its edge: less of the floor's colour may be a piece
+_LIKE_FLOOR = 2 * SAME_FLOOR  # where uneven light is not corrected
+_PLAIN = 0.8  # of what lies round the chart: with less of one colour, it is no floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,38 +30,38 @@ class Floor:
     """What is known of the empty floor."""
 
     responses: Array
-    roughness: float | None = None  # its fine texture, as a share of its level
+    roughness: float  # its fine texture, as a share of its level
 
     @property
     def weave_limit(self) -> float:
         """The roughness above which something else lies there."""
-        return max(LEAST_WEAVE, 1.8 * (self.roughness or 0))
+        return max(LEAST_WEAVE, 1.8 * self.roughness)
+
+    def could_be(self, ground: "Floor") -> bool:
+        alike = difference(ground.responses, self.responses) < _LIKE_FLOOR
+        return bool(alike and ground.roughness < self.weave_limit)
 
 
-def learn_floor(picture: Pixels, valid: Mask | None = None) -> Floor:
-    """From a picture of the empty cabinet, at the scale at which pieces will be found."""
-    picture, valid = usable(picture, valid)
-    if not (valid := trimmed(valid, 5)).any():
-        raise FrameError("No part of the floor can be measured: calibrate a wider flat field.")
-    colour = typical(blurred(picture, 1), valid)
-    return Floor(colour.astype(float), float(typical(roughness(picture), valid)))
+def learn_floor(picture: Pixels, bare: Mask) -> Floor | None:
+    """From the `bare` part of a picture. None if that is small, or is not of one colour."""
+    picture, bare = usable(picture, bare)
+    if (bare := trimmed(bare, 5)).mean() < _LEAST_BARE:
+        return None
+    colours = sample(blurred(picture, 1), bare)
+    floor = Floor(
+        np.median(colours, axis=0).astype(float), float(typical(roughness(picture), bare))
+    )
+    return floor if np.mean(difference(colours, floor.responses) < _LIKE_FLOOR) > _PLAIN else None
 
 
 def ground_in_view(smooth: Pixels, rough: Pixels, valid: Mask, known: Floor | None) -> Floor:
-    """The known floor where it shows, or else the colour that runs round the edge of the view."""
-    if known:
-        colours, grain = sample(smooth, valid), sample(rough, valid)
-        bare = (difference(colours, known.responses) < SAME_FLOOR) & (grain < known.weave_limit)
-        if bare.mean() < _LEAST_BARE:
-            known = None
+    """The colour that runs round the edge of the view, or the known floor if it shows there."""
     rim = valid & ~trimmed(valid, max(2, min(valid.shape) // 40))
     colours, grain = sample(smooth, rim, 300), sample(rough, rim, 300)
     if known:
-        at_rim = difference(colours, known.responses) < SAME_FLOOR
-        if at_rim.mean() > 0.1:
-            colours, grain = colours[at_rim], grain[at_rim]
-        else:
-            colours, grain = (sample(each, valid)[bare][::5] for each in (smooth, rough))
+        bare = (difference(colours, known.responses) < SAME_FLOOR) & (grain < known.weave_limit)
+        if bare.mean() > _LEAST_BARE:
+            colours, grain = colours[bare], grain[bare]
     looks = appearance(colours)
     alike = length(looks[:, None] - looks) < SAME_FLOOR
     # Where a cloth covers most of the edge, the smooth part is still the likelier floor.

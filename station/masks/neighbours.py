@@ -21,6 +21,7 @@ USUAL_SWATCH = 0.5  # of the frame each way: every piece is corrected to read as
 REACH = 0.25  # frame heights: how far the light spreads
 FLARE_TO_WALLS = 0.15  # the lens's flare adds light, and the walls' return multiplies it
 LIKELY_SHARE = 0.04  # of the light: how much a cabinet may return, where its floor does not show
+FLOOR_SLOPE = 0.001  # RMS, of the level: how far an evenly lit floor changes across the view
 _MISTRUST = 0.3  # of a correction, which is counted in the bound for those assumptions
 _BLOCKS = 40  # along the shorter side
 _PATCHES = 24  # a floor's own unevenness counts as this many separate patches, however fine
@@ -51,8 +52,13 @@ class PassedLight:
         return responses - self.share * added, float(error)
 
 
-def passed_light(picture: Pixels, valid: Mask, bare: Mask, tile: Box | None) -> PassedLight | None:
-    """`bare` is the floor, clear of every piece and its shadow. None if there is none to see."""
+def passed_light(
+    picture: Pixels, valid: Mask, bare: Mask, tile: Box | None, evened: bool = False
+) -> PassedLight | None:
+    """`bare` is the floor, clear of every piece and its shadow. None if there is none to see.
+
+    Only where the light is `evened` by a flat board can a gentle slope on the floor be believed.
+    """
     side = max(2, min(valid.shape) // _BLOCKS)
     levels, shares = block_means(picture, bare, side)
     if (held := shares > 0.5).sum() < 40:
@@ -64,7 +70,12 @@ def passed_light(picture: Pixels, valid: Mask, bare: Mask, tile: Box | None) -> 
     y, x = ((np.argwhere(held) - np.divide(held.shape, 2)) / len(held)).T
     # What the flat field may leave of the lamps' slope and the lens's vignetting.
     gentle = np.column_stack([np.ones_like(x), x, y, x * x + y * y])
-    share, error = _fit((floor + FLARE_TO_WALLS) * surroundings[held], levels[held], gentle)
+    expected = (floor + FLARE_TO_WALLS) * surroundings[held]
+    share, error = _fit(expected, levels[held], gentle)
+    if evened:  # a full tray leaves only a rim of floor, on which all light changes gently
+        sloping, scatter = _fit(expected, levels[held], gentle[:, :1])
+        doubt = float(np.hypot(scatter, FLOOR_SLOPE / (np.std(expected / floor, 0).mean() + 1e-9)))
+        share, error = (sloping, doubt) if doubt < error else (share, error)
     trust = LIKELY_SHARE**2 / (LIKELY_SHARE**2 + error**2)
     # A floor that is darker beside light pieces, or far lighter, is itself uneven.
     share = trust * share if 0 < share < 3 * LIKELY_SHARE else 0.0

@@ -1,28 +1,40 @@
-"""Parting what was found as one body: pieces that touch, and swatches on a card."""
+"""Parting what was found as one body: pieces that touch, or nearly."""
 
 import cv2
 import numpy as np
 
 from station.imaging.raw import Pixels
-from station.masks.appearance import appearance, difference, length, tint
-from station.masks.averages import sample, typical
+from station.masks.appearance import appearance, difference, length
+from station.masks.averages import sample
 from station.masks.shapes import (
     as_bytes,
     depth,
     filled,
     islands,
     nearest_of,
+    squareness,
     trimmed,
     wide_parts,
     window,
 )
-from station.spectra.types import Array, Mask
+from station.spectra.types import Mask
 
 NECK = 0.5  # of a body's greatest width: no cutting narrows so far between two wide parts
 LEAST_STEP = 0.5  # ΔE across a straight join; a smaller one is within a cloth's own levelness
-CARD_TINT = 8.0  # ΔE from grey: mounting cards are black, grey or white
-CARD_RIM = 0.75  # of the rim: a print's motifs run off its edge, and swatches stay on their card
-LEAST_ON_CARD = 0.25  # of the card: less is labels or spots on a cloth
+GAP_CONTRAST = 0.35  # of the pieces' own, from the floor: blur leaves no more in a gap
+LEAST_CUTTINGS = 0.75  # of a body, and of the rectangle round each part: less is a pattern
+
+
+def at_gaps(contrast: Pixels, body: Mask, reach: int) -> list[Mask]:
+    """Cuttings with a strip of floor between them, so narrow that blur has joined them."""
+    beside = cv2.morphologyEx(contrast, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
+    parts = []
+    for box, part in islands(wide_parts(body & (contrast >= GAP_CONTRAST * beside), reach)):
+        parts.append(np.zeros_like(body))
+        parts[-1][window(box)] = filled(part)
+    if len(parts) < 2 or np.sum(parts) < LEAST_CUTTINGS * body.sum():
+        return [body]
+    return parts if np.median([squareness(part) for part in parts]) > LEAST_CUTTINGS else [body]
 
 
 def at_necks(body: Mask) -> list[Mask]:
@@ -79,37 +91,3 @@ def at_join(smooth: Pixels, body: Mask) -> list[Mask]:
             first = beyond < 0
             return [body & first, body & ~first]
     return [body]
-
-
-def on_card(smooth: Pixels, body: Mask, floor: Array, reach: int) -> tuple[Pixels, Mask] | None:
-    """The card's responses and the swatches on it, if the body is a card of swatches."""
-    if min(body.shape) < 6 * reach:
-        return None
-    inside = trimmed(body, max(2, reach // 2))
-    rim = inside & ~trimmed(inside, 1)
-    if not rim.any():
-        return None
-    card = typical(smooth, rim)
-    around = difference(sample(smooth, rim, 400), card)
-    limit = float(np.clip(4 * np.median(around), 1.5, 6))
-    if tint(card) > CARD_TINT or np.mean(around < limit) < CARD_RIM:
-        return None
-    if np.mean(difference(sample(smooth, inside, 400), card) > limit) < LEAST_ON_CARD:
-        return None
-    contrast = difference(smooth, card)
-    # Blur spreads a strong colour over a narrow gap, so each edge is put at half its own height.
-    half = 0.5 * cv2.dilate(contrast, np.ones((5, 5), np.uint8))
-    swatches = wide_parts(filled((contrast > np.maximum(limit, half)) & inside), reach * 2 // 3)
-    shapes = [part for _, part in islands(swatches)]
-    if len(shapes) < 2 or swatches.sum() < LEAST_ON_CARD * body.sum():
-        return None
-    if np.mean(difference(sample(smooth, swatches, 400), floor) < 5) > 0.5:
-        return None  # the holes of a coarse mesh
-    return (card, swatches) if np.median([squareness(part) for part in shapes]) > 0.82 else None
-
-
-def squareness(body: Mask) -> float:
-    """The share of the smallest rectangle round the body that it fills."""
-    outline = cv2.findContours(as_bytes(body), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    width, height = cv2.minAreaRect(np.vstack(outline))[1]
-    return float(body.sum() / ((width + 1) * (height + 1)))

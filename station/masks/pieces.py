@@ -3,20 +3,19 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-import cv2
 import numpy as np
 
 from station.errors import InputError
 from station.imaging.box import Box
 from station.imaging.raw import Pixels
-from station.masks import parting
+from station.masks import cards, parting
 from station.masks.appearance import blurred, difference, level, roughness, tint, usable
 from station.masks.averages import sample, typical
 from station.masks.blemishes import PAPER_TINT, PAPER_WHITE
 from station.masks.doubts import MaskDoubt
-from station.masks.floor import SAME_FLOOR, Floor, ground_in_view
+from station.masks.floor import LEAST_WEAVE, SAME_FLOOR, Floor, ground_in_view
 from station.masks.foreground import Foreground, foreground
-from station.masks.shapes import as_bytes, bounds, convex, islands, trimmed, wide_parts, window
+from station.masks.shapes import bounds, convex, islands, squareness, trimmed, wide_parts, window
 from station.spectra.types import Array, Mask
 
 MOST_PIECES = 48  # on one tray
@@ -71,6 +70,7 @@ class Finding:
     pieces: list[Piece] = field(default_factory=list)  # in reading order; one if FILLED
     doubts: tuple[MaskDoubt, ...] = ()  # of the whole view; each piece has its own too
     labels: list[Box] = field(default_factory=list)  # written paper, lying apart
+    woven: bool = False  # the ground is as rough as cloth
 
 
 def find_pieces(
@@ -78,7 +78,6 @@ def find_pieces(
     valid: Mask | None = None,
     floor: Floor | None = None,
     *,
-    tile_in_view: bool = True,
     whole: bool = False,
 ) -> Finding:
     """What lies in a picture of 400 to 1000 elements across.
@@ -96,7 +95,7 @@ def find_pieces(
     smooth, rough = blurred(picture, 0.8), roughness(picture)
     ground = ground_in_view(smooth, rough, valid, floor)
     seen = foreground(smooth, rough, valid, ground, reach, whole)
-    view = _bare_view(ground, floor, tile_in_view)
+    view = _bare_view(ground, floor)
     doubts: tuple[MaskDoubt, ...] = (MaskDoubt.SCRAPS,) if seen.scraps.any() else ()
 
     rim = valid & ~trimmed(valid, 2)
@@ -107,24 +106,25 @@ def find_pieces(
         for found in [
             _doubted(Piece(box, body, ground.responses), smooth, seen, rough, rim, ground)
         ]
-        for piece in _parted(found, smooth, ground, reach, whole)
+        for piece in _parted(found, smooth, seen, ground, reach, whole)
     ]
-    all_of_it = [
-        Piece(bounds(valid), valid[window(bounds(valid))], floor.responses if floor else None)
-    ]
+    is_floor, woven = bool(floor and floor.could_be(ground)), ground.roughness > LEAST_WEAVE
+    crowded = not is_floor and np.mean(seen.contrast[rim] < 2 * SAME_FLOOR) < LEAST_BARE_RIM
+    all_of_it = Piece(bounds(valid), valid[window(bounds(valid))], None)
+    if crowded and not whole and (card := cards.card_in_clutter(smooth, valid, reach)):
+        swatches = _swatches(Box(0, 0, *valid.shape[::-1]), smooth, card)
+        if len(swatches) >= len(pieces):
+            return Finding(FloorView.UNSURE, reading_order(swatches), (MaskDoubt.NO_FLOOR,))
     if not pieces:
         if view is FloorView.FILLED:
-            return Finding(view, all_of_it)
+            return Finding(view, [all_of_it])
         return Finding(FloorView.UNSURE if doubts else view, doubts=doubts)
 
-    is_floor = floor is not None and view is FloorView.EMPTY
-    crowded = not is_floor and np.mean(seen.contrast[rim] < 2 * SAME_FLOOR) < LEAST_BARE_RIM
     cut_off = sum(MaskDoubt.CUT_OFF in piece.doubts for piece in pieces)
-    covered = sum(piece.area for piece in pieces) / valid.sum()
-    if view is FloorView.FILLED and (crowded or cut_off > 2 or covered < LEAST_TRAY):
-        return Finding(view, all_of_it, (MaskDoubt.OTHER_GROUND,))
-    like_floor = _bare_view(ground, floor, tile_in_view=True) is FloorView.EMPTY
-    if crowded or not like_floor or (cut_off > 2 and not is_floor):
+    labelled = whole and woven and sum(piece.area for piece in pieces) < LEAST_TRAY * valid.sum()
+    if view is FloorView.FILLED and (crowded or cut_off > 2 or labelled):
+        return Finding(view, [all_of_it], (MaskDoubt.OTHER_GROUND,))
+    if crowded or view is not FloorView.EMPTY or (cut_off > 2 and not is_floor):
         doubts += (MaskDoubt.OTHER_GROUND,)
     largest = max(piece.area for piece in pieces)
     labels = [piece for piece in pieces if piece.area < largest and _is_label(piece, picture)]
@@ -133,7 +133,7 @@ def find_pieces(
         doubts += (MaskDoubt.TOO_MANY,)
     faint = all(MaskDoubt.FAINT in piece.doubts for piece in pieces)
     view = FloorView.UNSURE if crowded or faint else FloorView.PIECES
-    return Finding(view, reading_order(pieces), doubts, [label.box for label in labels])
+    return Finding(view, reading_order(pieces), doubts, [label.box for label in labels], woven)
 
 
 def reading_order(pieces: list[Piece]) -> list[Piece]:
@@ -171,16 +171,14 @@ def _slant(pieces: list[Piece]) -> float:
     return float(np.median(rises)) if len(rises) > 3 else 0.0
 
 
-def _bare_view(ground: Floor, floor: Floor | None, tile_in_view: bool) -> FloorView:
+def _bare_view(ground: Floor, floor: Floor | None) -> FloorView:
     """What the ground is, were nothing lying on it. It is a cloth only on good evidence."""
-    woven = (ground.roughness or 0) > (floor or Floor(ground.responses)).weave_limit
-    if floor and difference(ground.responses, floor.responses) < SAME_FLOOR:
-        if not woven:
-            return FloorView.EMPTY
-        return FloorView.UNSURE if floor.roughness is None else FloorView.FILLED
-    if tint(ground.responses) > FLOOR_TINT or (floor and woven):
+    if floor and floor.could_be(ground):
+        return FloorView.EMPTY
+    if tint(ground.responses) > FLOOR_TINT:
         return FloorView.FILLED
-    return FloorView.EMPTY if tile_in_view and not (floor or woven) else FloorView.UNSURE
+    # It may be a felt that was laid on the floor since the calibration.
+    return FloorView.UNSURE if ground.roughness > LEAST_WEAVE else FloorView.EMPTY
 
 
 def _doubted(
@@ -192,7 +190,7 @@ def _doubted(
         < CLEAR_CONTRAST
     ):
         woven = typical(rough[within], body) > ground.weave_limit
-        if not (woven and parting.squareness(body) > WHOLE_CUTTING):
+        if not (woven and squareness(body) > WHOLE_CUTTING):
             piece = piece.doubting(MaskDoubt.FAINT)
     if (rim[within] & body).any():
         piece = piece.doubting(MaskDoubt.CUT_OFF)
@@ -201,34 +199,55 @@ def _doubted(
     return piece
 
 
-def _parted(piece: Piece, smooth: Pixels, floor: Floor, reach: int, whole: bool) -> list[Piece]:
-    within = smooth[window(piece.box)]
-    if not whole and (card := parting.on_card(within, piece.outline, floor.responses, reach)):
-        return _swatches(piece, smooth, *card)
-    parts = [piece.part(mask) for mask in parting.at_necks(piece.outline)]
-    if not whole:
-        parts = [
-            part.part(mask)
-            for part in parts
-            for mask in parting.at_join(smooth[window(part.box)], part.outline)
-        ]
+def _parted(
+    piece: Piece, smooth: Pixels, seen: Foreground, floor: Floor, reach: int, whole: bool
+) -> list[Piece]:
+    if whole:
+        return _touching([piece.part(mask) for mask in parting.at_necks(piece.outline)])
+    within = window(piece.box)
+    if card := cards.on_card(smooth[within], piece.outline, floor.responses, reach):
+        return _swatches(piece.box, smooth, card)
+    apart = [piece.part(m) for m in parting.at_gaps(seen.contrast[within], piece.outline, reach)]
+    pieces = []
+    # The shadow of a fold can look like a strip of floor, but has one colour on both sides.
+    for each, twin in zip(apart, _repeated(apart, smooth), strict=True):
+        each = each.doubting(MaskDoubt.TOUCHING) if twin else each
+        necked = [each.part(mask) for mask in parting.at_necks(each.outline)]
+        pieces += _touching(
+            [
+                part.part(mask)
+                for part in necked
+                for mask in parting.at_join(smooth[window(part.box)], part.outline)
+            ]
+        )
+    return pieces
+
+
+def _touching(parts: list[Piece]) -> list[Piece]:
     return parts if len(parts) == 1 else [part.doubting(MaskDoubt.TOUCHING) for part in parts]
 
 
-def _swatches(card: Piece, smooth: Pixels, colour: Pixels, mask: Mask) -> list[Piece]:
+def _repeated(pieces: list[Piece], smooth: Pixels) -> Mask:
+    """For each, whether another has its colour."""
+    if len(pieces) < 2:
+        return np.zeros(len(pieces), bool)
+    colours = np.array([typical(smooth[window(each.box)], each.outline) for each in pieces])
+    return np.asarray((difference(colours[:, None], colours) < parting.LEAST_STEP).sum(axis=1) > 1)
+
+
+def _swatches(place: Box, smooth: Pixels, card: cards.Card) -> list[Piece]:
+    """`place` is the part of the picture that the card's mask covers."""
+    faint, ground = cards.faint_swatches(smooth[window(place)], card.swatches), card.colour
     pieces = [
-        Piece(box._replace(x=card.box.x + box.x, y=card.box.y + box.y), body, colour.astype(float))
+        Piece(
+            box._replace(x=place.x + box.x, y=place.y + box.y), body, ground.astype(float), doubts
+        )
+        for mask, doubts in ((card.swatches, ()), (faint, (MaskDoubt.FAINT,)))
         for box, body in islands(mask)
     ]
-    colours = np.array([typical(smooth[window(each.box)], each.outline) for each in pieces])
-    repeats = (difference(colours[:, None], colours) < parting.LEAST_STEP).sum(axis=1) > 1
-    if repeats.mean() > 0.5:
+    if _repeated(pieces, smooth).mean() > 0.5:
         pieces = [piece.doubting(MaskDoubt.CARD_OR_PRINT) for piece in pieces]
-    corners = cv2.boxPoints(cv2.minAreaRect(cv2.findNonZero(as_bytes(mask))))
-    among = np.zeros(mask.shape, np.uint8)
-    cv2.fillConvexPoly(among, corners.astype(np.int32), (1,))
-    half = round(0.45 * np.median([piece.area for piece in pieces]) ** 0.5)
-    if trimmed((among > 0) & ~mask, half).any():
+    if cards.gaps(card.swatches | faint).any():
         pieces = [piece.doubting(MaskDoubt.GAP_ON_CARD) for piece in pieces]
     return pieces
 

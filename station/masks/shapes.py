@@ -58,6 +58,13 @@ def convex(mask: Mask) -> Mask:
     return np.asarray(cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull, (1,))) > 0
 
 
+def squareness(body: Mask) -> float:
+    """The share of the smallest rectangle round the body that it fills."""
+    outline = cv2.findContours(as_bytes(body), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    width, height = cv2.minAreaRect(np.vstack(outline))[1]
+    return float(body.sum() / ((width + 1) * (height + 1)))
+
+
 def depth(mask: Mask) -> np.ndarray:
     """Each element's distance from the mask's edge."""
     return cv2.distanceTransform(np.pad(as_bytes(mask), 1), cv2.DIST_L2, 3)[1:-1, 1:-1]

@@ -14,6 +14,7 @@ from station.measuring.survey import FloorSurvey
 
 PRINT_IN_VIEW = 0.5  # of the frame each way: how much is taken of a print that fills the view
 _SPARE = 6  # pieces beyond a full tray: scraps and halves, for the operator to drop or merge
+_OTHERS = ("Something else lies in the cabinet too, and was not measured.",)
 
 
 class EmptyCabinetError(FrameError):
@@ -32,8 +33,9 @@ def one_sample(survey: FloorSurvey, *, patterned: bool = False) -> Areas:
     areas = _areas(survey, found)
     central = [area for area in areas if _fills(area, middle)]
     # With no floor to be sure of, a piece may be a label on the sample, or a motif of it.
-    if MaskDoubt.OTHER_GROUND in found.doubts and not central:
-        areas = []
+    unsure = MaskDoubt.OTHER_GROUND in found.doubts and not central
+    if unsure and (found.woven or patterned or len(areas) > 1):
+        return replace(_middle(survey, patterned), notes=_OTHERS * (not patterned))
     # What runs out of the view, and is not in the middle, is a wall or the door.
     areas = [area for area in areas if MaskDoubt.CUT_OFF not in area.doubts or area in central]
     # Beyond the corrected area, uneven light looks like a faint piece.
@@ -48,8 +50,8 @@ def one_sample(survey: FloorSurvey, *, patterned: bool = False) -> Areas:
         return _middle(survey, patterned)
     unsized = (MaskDoubt.SMALL, MaskDoubt.MAY_BE_SEVERAL, MaskDoubt.LOOSE_STRANDS)
     doubts = tuple(doubt for doubt in areas[0].doubts if doubt not in unsized)
-    notes = ("Something else lies in the cabinet too, and was not measured.",)
-    return Areas((replace(areas[0], label="1", doubts=doubts),), notes * (len(found.pieces) > 1))
+    notes = _OTHERS * (len(found.pieces) > 1) + view_notes(found) * unsure
+    return Areas((replace(areas[0], label="1", doubts=doubts),), notes)
 
 
 def every_piece(survey: FloorSurvey, *, whole: bool = False) -> Areas:
@@ -116,10 +118,11 @@ def _middle(survey: FloorSurvey, patterned: bool) -> Areas:
     box = Box.central(survey.size)
     if survey.looks_bare(box) and survey.may_be_floor(box):
         raise EmptyCabinetError
-    if not patterned:
+    if not patterned and survey.is_corrected(box, 0.999):
         return Areas((Area("1", box),))
-    wide = Box.central(survey.size, PRINT_IN_VIEW)
-    return Areas((Area("1", wide, np.ones(survey.in_picture(wide)[:1:-1], bool)),))
+    # As a piece, it is cut down to where uneven light is corrected.
+    box = Box.central(survey.size, PRINT_IN_VIEW) if patterned else box
+    return Areas((Area("1", box, np.ones(survey.in_picture(box)[:1:-1], bool)),))
 
 
 def _size(area: Area) -> int:

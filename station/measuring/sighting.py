@@ -81,7 +81,7 @@ class SurveyedCapture:
         """The region as one colour. `threads` says that it has holes, or has none."""
         area = self.within_cover(area)
         if min(area.box.width, area.box.height) < LEAST_MASKED:
-            read = self.capture.responses(area.box)
+            read = self.capture.responses(area.box, f"Region {area.label}")
             whole = np.ones((1, 1), bool)
             return Sighting(area.box, whole, read.responses, read.light_error, doubts=area.doubts)
         try:

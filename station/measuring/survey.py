@@ -1,6 +1,6 @@
 """A first look at a whole capture: what lies on the floor, and where."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -16,13 +16,12 @@ from station.imaging.raw import Pixels
 from station.masks.appearance import difference, roughness, tint
 from station.masks.averages import block_means, typical
 from station.masks.edge_light import EdgeLight, edge_light
-from station.masks.floor import LEAST_WEAVE, SAME_FLOOR
+from station.masks.floor import ELEMENTS, LEAST_WEAVE, SAME_FLOOR, Floor
 from station.masks.neighbours import PassedLight, passed_light
 from station.masks.pieces import FLOOR_TINT, Finding, FloorView, Piece, find_pieces
 from station.masks.shapes import grown, window
 from station.spectra.types import Array, Mask
 
-_ELEMENTS = 260_000  # about 600 across, at which a tray's smallest piece is 40 wide
 _MOUNT, _WIDEST_MOUNT = 4, 10  # times the measured middle of the tile
 _BLURRED, _SHADOWED = 3, 14  # elements from a piece: about 2 and 10 mm
 
@@ -38,16 +37,18 @@ class FloorSurvey:
     size: tuple[int, int]  # of the frame
     valid: Mask  # where a sample may lie: not on the tile's mount, nor beyond the flat board
     covered: Mask  # where the calibration corrects uneven light
+    evened: bool  # by a flat board, which leaves no slope in the light
     tile: Box | None
     floor: float | None = None  # its level at the calibration
+    bare: Floor | None = None  # how it looked then, if it was plain
     _findings: dict[bool, Finding] = field(default_factory=dict)
 
     def finding(self, *, whole: bool) -> Finding:
         """With `whole`, a body of several colours stays one piece."""
         if whole not in self._findings:
-            found = find_pieces(self.picture, self.valid, whole=whole)
+            found = find_pieces(self.picture, self.valid, self.bare, whole=whole)
             pieces = [piece for piece in found.pieces if not self._is_mount(piece)]
-            self._findings[whole] = Finding(found.view, pieces, found.doubts, found.labels)
+            self._findings[whole] = replace(found, pieces=pieces)
         return self._findings[whole]
 
     def in_frame(self, box: Box) -> Box:
@@ -65,21 +66,22 @@ class FloorSurvey:
         return piece.ground if piece and piece.box.overlap(place) > 0.5 else None
 
     def looks_bare(self, box: Box) -> bool:
-        """Whether the box shows smooth grey ground, like that along the edge of the view."""
+        """Whether the box shows the floor or smooth grey ground, like that along the edge of the view."""
         place, pieces = window(self.in_picture(box)), self.finding(whole=True).pieces
         if self._occupied(pieces)[place].mean() > 0.5:
             return False
         within = self.picture[place]
         colour, bare = within.mean(axis=(0, 1)), self.valid & ~self._occupied(pieces)
+        seen = Floor(colour, float(np.median(roughness(within))))
+        plain = tint(colour) < FLOOR_TINT and seen.roughness < LEAST_WEAVE
         return bool(
-            tint(colour) < FLOOR_TINT
-            and np.median(roughness(within)) < LEAST_WEAVE
+            (plain or (self.bare and self.bare.could_be(seen)))
             and difference(colour, typical(self.picture, bare)) < 2 * SAME_FLOOR
         )
 
-    def is_corrected(self, box: Box) -> bool:
-        """Whether most of the box lies where uneven light is corrected."""
-        return bool(self.covered[window(self.in_picture(box))].mean() > 0.5)
+    def is_corrected(self, box: Box, share: float = 0.5) -> bool:
+        """Whether over this share of the box lies where uneven light is corrected."""
+        return bool(self.covered[window(self.in_picture(box))].mean() > share)
 
     def may_be_floor(self, box: Box) -> bool:
         """Whether the box is about as light as the floor was, or that is not known."""
@@ -106,7 +108,7 @@ class FloorSurvey:
             return None
         bare = self.valid & self.covered & ~grown(self._occupied(found.pieces), _SHADOWED)
         tile = self.tile and self.in_picture(self.tile)
-        return passed_light(self.picture, self.valid, bare, tile)
+        return passed_light(self.picture, self.valid, bare, tile, self.evened)
 
     @cached_property
     def edge_light(self) -> EdgeLight | None:
@@ -171,17 +173,22 @@ def _survey(profile: Profile, capture: Capture) -> FloorSurvey:
     size, pairs = capture.main.size, profile.pairs.under(capture.lamps)
     whitest = pairs.reflectance[:, 3:].min(axis=1).argmax()
     white = pairs.responses[whitest] / pairs.reflectance[whitest, 3:].mean()
-    picture = on_white(capture.cells(Box(0, 0, *size), _ELEMENTS), white)
+    picture = on_white(capture.cells(Box(0, 0, *size), ELEMENTS), white)
     shape = picture.shape[1::-1]
     covered = np.ones(picture.shape[:2], bool)
     for flat in capture.corrections.values():
         corners = np.round(flat.outline * shape / size).astype(np.int32)
         covered &= cv2.fillConvexPoly(np.zeros(covered.shape, np.uint8), corners, (1,)) > 0
     # A board shows where the floor ends. A chart does not, so pieces are looked for beyond it.
-    valid = covered.copy() if profile.summary.flat == "board" else np.ones_like(covered)
+    evened = profile.summary.flat == "board"
+    valid = covered.copy() if evened else np.ones_like(covered)
     if tile := profile.summary.tile:
         valid[window(_scaled(tile.grown(_MOUNT, size), size, shape))] = False
-    return FloorSurvey(picture, white, size, valid, covered, tile, profile.summary.floor)
+    summary, bare = profile.summary, None
+    if summary.floor_colour:
+        colour = np.ravel([summary.floor_colour[lamp] for lamp in capture.lamps])
+        bare = Floor(colour / white, summary.floor_roughness)
+    return FloorSurvey(picture, white, size, valid, covered, evened, tile, summary.floor, bare)
 
 
 def _scaled(box: Box, old: tuple[int, ...], new: tuple[int, ...]) -> Box:

@@ -193,7 +193,8 @@ def _read_region(
     like = tuple(region.camera.values) if region.camera else ()
     what = f"lot {region.lot}" if region.lot else f"sample {region.label}"
     if one_of_several:
-        what = f"region {region.label}" + f" ({what})" * bool(region.lot)
+        what = f"{'colour' if region.area_fraction else 'piece'} {region.label}"
+        what += f", lot {region.lot}" * bool(region.lot)
     aim = Aim(SAMPLE, region.label, like, text="")
     wanted = geometry if unstated or not standard else None
     readings, covariance = read_sample(
