@@ -8,7 +8,7 @@ class MaskDoubt(Enum):
 
     FAINT = "can barely be told from the floor, and may be a mark on it"
     BARE = "looks like the bare floor"
-    BEYOND_COVER = "lies outside the calibrated area, so its light is judged from the floor"
+    BEYOND_COVER = "lies outside the calibrated area, so the light on it is less sure"
     TOUCHING = "touches another piece, and may be part of it"
     MAY_BE_SEVERAL = "may be several pieces that touch"
     RAGGED = "is not shaped like a cutting, and may be a shadow or several pieces"

@@ -48,10 +48,10 @@ def learn_floor(picture: Pixels, bare: Mask) -> Floor | None:
     if (bare := trimmed(bare, 5)).mean() < _LEAST_BARE:
         return None
     colours = sample(blurred(picture, 1), bare)
-    floor = Floor(
-        np.median(colours, axis=0).astype(float), float(typical(roughness(picture), bare))
-    )
-    return floor if np.mean(difference(colours, floor.responses) < _LIKE_FLOOR) > _PLAIN else None
+    colour = np.median(colours, axis=0).astype(float)
+    if np.mean(difference(colours, colour) < _LIKE_FLOOR) < _PLAIN:
+        return None
+    return Floor(colour, float(typical(roughness(picture), bare)))
 
 
 def ground_in_view(smooth: Pixels, rough: Pixels, valid: Mask, known: Floor | None) -> Floor:

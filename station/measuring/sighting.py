@@ -28,7 +28,6 @@ from station.spectra.types import Array, Mask
 WIDEST_PIN = 0.02  # of the frame's height, about 6 mm: a wider spot that is no paper is a mark
 LEAST_MASKED = 24  # pixels each way: a smaller rectangle is simply averaged
 LEAST_COVERED = 0.3  # of a piece: with less in the corrected area, all of it is measured
-BEYOND_COVER = 0.01  # of the level, and half of the correction: a floor is no flat board
 _SOLID_CELLS, _THREAD_CELLS = 60_000, 1_500_000  # a larger piece is shrunk to these
 _PROBE = 400  # pixels each way, looked at unshrunk for the holes of a fine mesh
 
@@ -131,9 +130,13 @@ class SurveyedCapture:
             responses, neighbours = passed.corrected(responses, place)
             error = hypot(error, neighbours)
         if area.outline is not None and self._covered(area)[area.outline].mean() < LEAST_COVERED:
-            light = self.survey.light_beyond(area.box)
+            light, doubt = self.survey.light_beyond(area.box)
             scale, doubts = scale / light, (*doubts, MaskDoubt.BEYOND_COVER)
-            error = hypot(error, BEYOND_COVER, np.abs(np.log(light)).max() / 2)
+            error = hypot(error, doubt)
+            if levelness:
+                part = _stretched(levelness.box, mask.shape, area.box)
+                slope = self.survey.light_between(area.box, part)
+                levelness = replace(levelness, worst=levelness.worst / slope)
         if levelness:
             levelness = replace(
                 levelness, usual=levelness.usual * scale, worst=levelness.worst * scale

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import hypot
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -24,6 +25,9 @@ from station.spectra.types import Array, Mask
 
 _MOUNT, _WIDEST_MOUNT = 4, 10  # times the measured middle of the tile
 _BLURRED, _SHADOWED = 3, 14  # elements from a piece: about 2 and 10 mm
+_PLAIN_FLOOR = 0.04  # of the level: a ground that strays more from a smooth light is no floor
+_NO_BOARD = 0.01  # of the level, and half of the correction: a floor is no flat board
+_UNSEEN_LIGHT = 0.15  # of the level: how uneven a cabinet may be, where nothing shows it
 
 _SURVEYS = WeakKeyDictionary[Capture, "FloorSurvey"]()
 
@@ -66,7 +70,7 @@ class FloorSurvey:
         return piece.ground if piece and piece.box.overlap(place) > 0.5 else None
 
     def looks_bare(self, box: Box) -> bool:
-        """Whether the box shows the floor or smooth grey ground, like that along the edge of the view."""
+        """Whether the box shows the floor or smooth grey ground, like the rest of the view."""
         place, pieces = window(self.in_picture(box)), self.finding(whole=True).pieces
         if self._occupied(pieces)[place].mean() > 0.5:
             return False
@@ -88,17 +92,25 @@ class FloorSurvey:
         level = float(self.picture[window(self.in_picture(box))][..., 1].mean())
         return not self.floor or 1 / FIXED.other_floor < level / self.floor < FIXED.other_floor
 
-    def light_beyond(self, box: Box) -> Array:
+    def light_beyond(self, box: Box) -> tuple[Array, float]:
         """The light on a box outside the corrected area, over that at the area's nearest edge.
 
-        The bare floor stands in for a flat board. With too little of it in view, this is 1.
+        The bare floor stands in for a flat board. Also gives the relative error of that.
         """
-        x, y, width, height = self.in_picture(box)
-        centre = np.array([y + height / 2, x + width / 2])
+        centre = self._centre(box)
         inside = np.argwhere(self.covered[::4, ::4]) * 4
         nearest = inside[np.linalg.norm(inside - centre, axis=1).argmin()]
-        here, there = self._terms(np.array([centre, nearest])) @ self._floor_light
-        return np.asarray(np.exp(here - there))
+        if (fitted := self._floor_light) is None:
+            return np.ones(len(self.white)), _UNSEEN_LIGHT
+        here, there = self._terms(np.array([centre, nearest])) @ fitted
+        return np.exp(here - there), hypot(_NO_BOARD, np.abs(here - there).max() / 2)
+
+    def light_between(self, box: Box, part: Box) -> Array:
+        """The light on the middle of `part` over that on the box's, as the floor shows it."""
+        if (fitted := self._floor_light) is None:
+            return np.ones(len(self.white))
+        whole, own = self._terms(np.array([self._centre(box), self._centre(part)])) @ fitted
+        return np.asarray(np.exp(own - whole))
 
     @cached_property
     def passed_light(self) -> PassedLight | None:
@@ -121,20 +133,26 @@ class FloorSurvey:
         return edge_light(self.picture, ring)
 
     @cached_property
-    def _floor_light(self) -> Array:
-        """The log of the bare floor's responses, as a polynomial in position."""
+    def _floor_light(self) -> Array | None:
+        """The log of the bare floor's responses, as a polynomial in position. None without one."""
         side = max(2, min(self.valid.shape) // 40)
         pieces = [piece for found in self._findings.values() for piece in found.pieces]
         bare = self.valid & ~grown(self._occupied(pieces), side // 2)
         means, shares = block_means(self.picture, bare, side)
         terms = self._terms((np.argwhere(shares > 0.5) + 0.5) * side)
         values, used = np.log(means[shares > 0.5].clip(1e-3)), np.ones(len(terms), bool)
-        fitted = np.zeros((terms.shape[1], values.shape[1]))
-        for _ in range(4 if len(terms) > 10 * terms.shape[1] else 0):
+        if len(terms) < 10 * terms.shape[1]:
+            return None
+        for _ in range(4):
             fitted = np.linalg.lstsq(terms[used], values[used], rcond=1e-4)[0]
             misfit = np.abs(values - terms @ fitted).max(axis=1)
             used = misfit <= 3 * np.median(misfit)
-        return fitted
+        return fitted if np.median(misfit) < _PLAIN_FLOOR else None
+
+    def _centre(self, box: Box) -> Array:
+        """As a row and a column of the picture."""
+        x, y, width, height = self.in_picture(box)
+        return np.array([y + height / 2, x + width / 2])
 
     def _terms(self, places: Array) -> Array:
         y, x = (2 * places / self.valid.shape - 1).T

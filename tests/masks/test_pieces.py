@@ -68,20 +68,18 @@ def test_uneven_light_and_dust_are_not_pieces():
     assert find_pieces(drawing.picture()).view is FloorView.EMPTY
 
 
-SMOOTH_FLOOR, COLOUR_ONLY = Floor(np.array(GREY), 0.0), Floor(np.array(GREY))
+SMOOTH_FLOOR, BEIGE = Floor(np.array(GREY), 0.0), (0.5, 0.4, 0.25)
 
 
 @pytest.mark.parametrize(
     ("colour", "weave", "floor", "view"),
     [
         (GREY, 0, None, "EMPTY"),
-        (GREY, 0, COLOUR_ONLY, "EMPTY"),
         (RED, 0.04, None, "FILLED"),
-        (WHITE, 0.04, COLOUR_ONLY, "FILLED"),
-        (GREY, 0.04, SMOOTH_FLOOR, "FILLED"),
-        (GREY, 0.04, COLOUR_ONLY, "UNSURE"),  # the floor itself may be felt
+        (BEIGE, 0, Floor(np.array(BEIGE), 0.0), "EMPTY"),
+        (GREY, 0.04, SMOOTH_FLOOR, "UNSURE"),  # a felt may have been laid on the floor
         (GREY, 0.04, None, "UNSURE"),
-        (DARK, 0, SMOOTH_FLOOR, "UNSURE"),  # the floor may have been changed
+        (DARK, 0, SMOOTH_FLOOR, "EMPTY"),  # or a card
     ],
 )
 def test_what_fills_the_view(colour, weave, floor, view):
@@ -94,7 +92,7 @@ def test_what_fills_the_view(colour, weave, floor, view):
 
 def test_a_felt_floor_once_learnt_is_empty():
     felt = Drawing(size=SMALL).lay(GREY, (150, 100), (400, 300))
-    floor = learn_floor(felt.picture())
+    floor = learn_floor(felt.picture(), np.ones(SMALL[::-1], bool))
     assert find_pieces(felt.picture(), floor=floor).view is FloorView.EMPTY
     finding = find_pieces(felt.lay(RED, (150, 100), (80, 60)).picture(), floor=floor)
     assert (len(finding.pieces), doubts(finding)) == (1, set())
@@ -183,6 +181,6 @@ def test_bad_pictures():
     with pytest.raises(InputError):
         find_pieces(np.zeros((50, 50, 4), np.float32))
     with pytest.raises(InputError):
-        find_pieces(np.zeros((50, 50, 6), np.float32), floor=COLOUR_ONLY)
+        find_pieces(np.zeros((50, 50, 6), np.float32), floor=SMOOTH_FLOOR)
     assert find_pieces(np.full((50, 50, 3), np.nan, np.float32)).view is FloorView.UNSURE
     assert not find_pieces(np.zeros((50, 50, 3), np.float32)).pieces
