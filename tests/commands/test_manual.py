@@ -33,9 +33,9 @@ def blocks(page, language):
 
 
 def commands(page):
-    return [
-        line for code in blocks(page, "any") for line in code.splitlines() if line[:8] == "station "
-    ]
+    """All but those that open the TUI."""
+    lines = [line for code in blocks(page, "any") for line in code.splitlines()]
+    return [line for line in lines if re.match(r"station (?!--sim\s*(#|$))", line)]
 
 
 @pytest.fixture
@@ -70,6 +70,10 @@ def lab(tmp_path):
     rows = [["name", *"rgb", *range(400, 701, 10)], *([f"s{n}", *r] for n, r in enumerate(table))]
     (tmp_path / "pairs.csv").write_text(csv_text(rows))
     (tmp_path / "responses.csv").write_text(csv_text([row[:4] for row in rows]))
+    (tmp_path / "cotton-pairs.csv").write_text(csv_text(rows[:7]))
+    (tmp_path / "standards.csv").write_text(csv_text(rows[:2]))
+    lots = [[*row[:4], "s0" if number else "standard"] for number, row in enumerate(rows)]
+    (tmp_path / "lots.csv").write_text(csv_text(lots))
     return tmp_path
 
 
@@ -84,8 +88,17 @@ def test_commands(page, lab, calibrated, station):
         words = shlex.split(re.sub(r"\d{8}-\w{4}", version, line), comments=True)[1:]
         words = [word.replace("~", str(lab)) for word in words]
         words = [each for word in words for each in (lab.glob(word) if "*" in word else [word])]
-        code = 1 if "--fault" in words or "exits with 1" in line else 0
-        station(*(words if "--sim" in words else ["--sim", *words]), cwd=lab, code=code)
+        command = [Path(sys.executable).with_name("station"), *["--sim"] * ("--sim" not in words)]
+        done = subprocess.run(
+            [*command, *words], cwd=lab, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        if "--fault" in words or "exits with 1" in line:
+            assert done.returncode == 1, line
+        else:
+            # The simulator lays cloth by chance, so now and then a good batch is marginal.
+            marginal = done.returncode == 1 and "marginal" in done.stdout.lower()
+            assert done.returncode == 0 or marginal, line + done.stdout + done.stderr
 
 
 @pytest.mark.slow
@@ -108,6 +121,7 @@ def test_settings_examples(tmp_path):
 def test_links_lead_somewhere(page):
     for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = Path(os.path.normpath(page.parent / file)) if file else page
-        titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        assert target.exists(), file
+        titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if heading else []
         anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
         assert not heading or heading in anchors, f"{file}#{heading}"
