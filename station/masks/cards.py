@@ -56,8 +56,13 @@ def on_card(smooth: Pixels, body: Mask, floor: Array, reach: int) -> Card | None
         return None
     if np.mean(difference(sample(smooth, swatches, 400), floor) < 5) > 0.5:
         return None  # the holes of a coarse mesh
-    square = np.median([squareness(part) for part in shapes]) > LEAST_SQUARE
-    return Card(card, swatches) if square else None
+    if np.median([squareness(part) for part in shapes]) <= LEAST_SQUARE:
+        return None
+    least = LIKE_SIZES[0] * _usual_width(swatches) ** 2
+    for box, part in islands(swatches):
+        if part.sum() < least and (rim[window(box)] & part).any():  # the card's own shadow
+            swatches[window(box)] &= ~part
+    return Card(card, swatches)
 
 
 def card_in_clutter(smooth: Pixels, valid: Mask, reach: int) -> Card | None:

@@ -20,7 +20,7 @@ USUAL_SWATCH = 0.5  # of the frame each way: every piece is corrected to read as
 # Both are assumed, since no real cabinet was measured and one floor cannot show them.
 REACH = 0.25  # frame heights: how far the light spreads
 FLARE_TO_WALLS = 0.15  # the lens's flare adds light, and the walls' return multiplies it
-LIKELY_SHARE = 0.04  # of the light: how much a cabinet may return, where its floor does not show
+LIKELY_SHARE = 0.04  # of the light: two cabinets in three return less
 FLOOR_SLOPE = 0.001  # RMS, of the level: how far an evenly lit floor changes across the view
 _MISTRUST = 0.3  # of a correction, which is counted in the bound for those assumptions
 _BLOCKS = 40  # along the shorter side
@@ -76,9 +76,7 @@ def passed_light(
         sloping, scatter = _fit(expected, levels[held], gentle[:, :1])
         doubt = float(np.hypot(scatter, FLOOR_SLOPE / (np.std(expected / floor, 0).mean() + 1e-9)))
         share, error = (sloping, doubt) if doubt < error else (share, error)
-    trust = LIKELY_SHARE**2 / (LIKELY_SHARE**2 + error**2)
-    # A floor that is darker beside light pieces, or far lighter, is itself uneven.
-    share = trust * share if 0 < share < 3 * LIKELY_SHARE else 0.0
+    share, error = _weighed(share, error)
 
     size = held.shape[1], held.shape[0]
     swatch: Pixels = np.zeros(size[::-1], np.float32)
@@ -89,7 +87,20 @@ def passed_light(
     if tile:  # which is lit so too, and every response is divided by it
         at = (tile.y + tile.height // 2) // side, (tile.x + tile.width // 2) // side
         surroundings, own = surroundings - surroundings[at], own - float(swatch[at])
-    return PassedLight(share, error * trust**0.5, side, floor.astype(float), surroundings, own)
+    return PassedLight(share, error, side, floor.astype(float), surroundings, own)
+
+
+def _weighed(share: float, error: float) -> tuple[float, float]:
+    """The floor's evidence together with what is likely, as a mean and its standard error.
+
+    No cabinet returns less than nothing, so a floor that shows little does not mean none.
+    """
+    shares = np.linspace(0, 3 * LIKELY_SHARE, 241)
+    # A floor that is darker beside light pieces, or far lighter, is itself uneven.
+    error = max(error, -share, share - shares[-1], shares[1])
+    weights = np.exp(-((shares / LIKELY_SHARE) ** 2 + ((shares - share) / error) ** 2) / 2)
+    mean = np.average(shares, weights=weights)
+    return float(mean), float(np.sqrt(np.average((shares - mean) ** 2, weights=weights)))
 
 
 def _fit(expected: Pixels, seen: Pixels, gentle: Array) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from math import hypot
 from statistics import NormalDist
 
 import cv2
@@ -21,6 +22,7 @@ MOST_UNMIXED = 1.2  # ΔE: a larger correction leans too hard on the shape of th
 # In cells, a first guess at the blur of red, green and blue. Green is the mean of two sites.
 _BLURS = 0.48, 0.59, 0.48
 _CLEAR = 0.0005  # the floor's share of a cell that counts as pure
+_UNSEEN = _CLEAR / 2  # the standard error of that share, in the cells that are measured
 _HARMLESS = 0.001  # of a response: so little of the floor's light need not be taken out
 _TEXTURE_REACH = 3.5  # times its spread: a cell further towards the floor is partly floor
 _WELL_CLEAR = 2.5  # cells from a hole
@@ -76,7 +78,9 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
     doubts += [MaskDoubt.PATTERNED] * bool(patterned)
     # What was taken out of one channel may be wrong in that channel alone.
     unmixing = 0.3 * np.sqrt(np.mean(((mixed - responses) / np.maximum(responses, 0.01)) ** 2))
-    noise = float(np.hypot(average(cells, mask).noise, unmixing))
+    # So may the floor's light that is too faint to fit, which tells on a far darker thread.
+    unseen = _UNSEEN * np.sqrt(np.mean((contrasts / np.maximum(responses, 0.01)) ** 2))
+    noise = hypot(average(cells, mask).noise, unmixing, unseen)
     return Threads(mask, Average(responses, errors, noise), cover, tuple(doubts))
 
 

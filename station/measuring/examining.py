@@ -118,7 +118,11 @@ class Examination:
         for index in match.missing:
             standard = approved.standards[index]
             said = f"{standard.name} ({colour_name(standard.lab())}, {areas[index]:.1%})"
-            self.failures.append(f"colour {said} is missing from region {label}")
+            if self.unmeasured - approved.unmeasured > areas[index] / 2:
+                self.unjudged = True
+                self.notes.append(f"Colour {said} may be among the lines too fine to measure.")
+            else:
+                self.failures.append(f"colour {said} is missing from region {label}")
         if self.unmeasured > approved.unmeasured + JUDGED_AREA:
             self.unjudged = True
             self.notes.append(f"Print {approved.name} has fewer such lines, so this cannot pass.")

@@ -1,11 +1,16 @@
 """Approved prints: standards that have several colours."""
 
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
 from pydantic import Field
 
 from station.errors import InputError, Option
 from station.quality.record import Record, Typed
 from station.records.journal import Journal
 from station.records.standards import Standard
+from station.records.tolerances import Tolerances
 from station.text import first_few, folded
 
 _KIND = "print"
@@ -64,7 +69,7 @@ class Prints:
     def find(self, name: str) -> PrintStandard | None:
         with self._journal.transaction() as entries:
             record = entries.latest(_KIND, folded(name))
-        return PrintStandard.from_stored(record) if record else None
+        return self._opened(record) if record else None
 
     def get(self, name: str) -> PrintStandard:
         if not (approved := self.find(name)):
@@ -84,4 +89,22 @@ class Prints:
 
     def list(self) -> list[PrintStandard]:
         with self._journal.transaction() as entries:
-            return [*map(PrintStandard.from_stored, entries.in_force(_KIND).values())]
+            records = [*entries.in_force(_KIND).values()]
+        return [*map(self._opened, records)]
+
+    def served_by(self, tolerance: str) -> Sequence[PrintStandard]:
+        """Those with a colour that has this named tolerance."""
+        return [
+            each
+            for each in self.list()
+            if any(folded(colour.tolerance.name) == folded(tolerance) for colour in each.standards)
+        ]
+
+    def _opened(self, record: Any) -> PrintStandard:
+        """With each named tolerance as it is now. A logged verdict keeps its own copy."""
+        approved, named = PrintStandard.from_stored(record), cache(Tolerances(self._journal).find)
+        for colour in approved.standards:
+            today = colour.tolerance.name and named(colour.tolerance.name)
+            if today and today != colour.tolerance:
+                approved = approved.with_colour(colour.changed(tolerance=today))
+        return approved

@@ -53,7 +53,7 @@ def keep_as_print(
     logged, old = record(station, photographs, measurement), prints(station).find(name)
     first = Standard(
         name=name,
-        tolerance=_own(station, old.colour(1).tolerance if old else Tolerance(), tolerance),
+        tolerance=amended(station, old.colour(1).tolerance if old else Tolerance(), tolerance),
         material=material_for(station, job.material),
         operator=station.settings.person,
     )
@@ -77,7 +77,7 @@ def set_print_tolerance(
     """Of one colour, or of all. Only the fields of the tolerance that were set change."""
     approved = prints(station).get(name)
     for colour in approved.standards if number is None else [approved.colour(number)]:
-        limits = _own(station, colour.tolerance, tolerance)
+        limits = amended(station, colour.tolerance, tolerance)
         approved = approved.with_colour(colour.changed(tolerance=limits))
     prints(station).add(approved, replace=True)
     return approved
@@ -92,11 +92,6 @@ def colour_as_standard(
     standard = prints(station).get(print_name).colour(number).changed(name=name)
     station.standards.add([standard], replace)
     return standard
-
-
-def _own(station: Station, old: Tolerance, new: Tolerance | None) -> Tolerance:
-    """A print takes a copy of a named tolerance, and does not follow its later changes."""
-    return amended(station, old, new).unnamed
 
 
 def _require_free(station: Station, name: str, replace: bool) -> None:

@@ -150,7 +150,7 @@ def test_a_photographed_chart_is_a_card_of_swatches(data):
     picture = (picture[110:, 150:730] / 255) ** 2.2
     picture *= picture[:10].mean() / picture[:10].mean(axis=(0, 1))
     on_card = [piece for piece in find_pieces(picture).pieces if piece.ground.mean() < 0.1]
-    assert len(on_card) == 24 or (len(on_card) == 23 and MaskDoubt.GAP_ON_CARD in on_card[0].doubts)
+    assert [piece.doubts for piece in on_card] == [()] * 23 + [(MaskDoubt.FAINT,)]
 
 
 @pytest.mark.parametrize("share", [0, 0.02, 0.05])
