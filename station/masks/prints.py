@@ -20,7 +20,7 @@ JUDGED_AREA = 0.8 * LEAST_AREA  # since a colour of just that area may be found 
 SAME_COLOUR = 8.0  # ΔE: further off, it is another colour rather than the same one off shade
 STRAY = 4.0  # ΔE beyond any mixture of the colours round it: a line or dot of another colour
 _AREA_WEIGHT = 1.0  # ΔE that a doubled area counts for, between two colours that are nearly alike
-_MOST_CELLS = 300_000  # a larger print is binned
+MOST_CELLS = 600_000  # a larger print is binned; with fewer, a dot of 6 mm has no inside
 _EDGE = 0.05  # of the way from the piece's edge to its middle; frays fall out as strays anyway
 
 
@@ -57,7 +57,7 @@ def print_colours(cells: Pixels, outline: Mask | None = None, expected: int = 1)
     cells, inside = usable(cells, None)
     if outline is not None:
         inside &= inside_edges(outline, cells.shape, _EDGE)
-    side = min(int(np.ceil(np.sqrt(inside.size / _MOST_CELLS))), *inside.shape)
+    side = min(int(np.ceil(np.sqrt(inside.size / MOST_CELLS))), *inside.shape)
     picture, within = binned(cells, side), binned(inside.astype(np.float32), side) > 0.999
     interiors = [segment.inside for segment in segments(picture, expected, within)]
     if not interiors:

@@ -13,6 +13,7 @@ from station.measuring.areas import Area, Areas, joined
 from station.measuring.survey import FloorSurvey
 
 PRINT_IN_VIEW = 0.5  # of the frame each way: how much is taken of a print that fills the view
+_WALL = 0.9  # of one side of the view: what runs along so much of it is no cutting
 _SPARE = 6  # pieces beyond a full tray: scraps and halves, for the operator to drop or merge
 _OTHERS = ("Something else lies in the cabinet too, and was not measured.",)
 
@@ -36,10 +37,11 @@ def one_sample(survey: FloorSurvey, *, patterned: bool = False) -> Areas:
     unsure = MaskDoubt.OTHER_GROUND in found.doubts and not central
     if unsure and (found.woven or patterned or len(areas) > 1):
         return replace(_middle(survey, patterned), notes=_OTHERS * (not patterned))
-    # What runs out of the view, and is not in the middle, is a wall or the door.
-    areas = [area for area in areas if MaskDoubt.CUT_OFF not in area.doubts or area in central]
     # Beyond the corrected area, uneven light looks like a faint piece.
     areas = [a for a in areas if MaskDoubt.FAINT not in a.doubts or survey.is_corrected(a.box)]
+    # What runs out of the view is the sample only if nothing else is, and a wall or door never.
+    inner = [area for area in areas if MaskDoubt.CUT_OFF not in area.doubts]
+    areas = inner or [area for area in areas if not _spans(area, survey.size)]
     largest = max((_size(area) for area in areas), default=0)
     areas = central or [area for area in areas if _size(area) > ODD_SIZES[0] * largest]
     if len(areas) > 1:
@@ -127,6 +129,10 @@ def _middle(survey: FloorSurvey, patterned: bool) -> Areas:
 
 def _size(area: Area) -> int:
     return area.box.width * area.box.height
+
+
+def _spans(area: Area, size: tuple[int, int]) -> bool:
+    return bool(np.divide(area.box[2:], size).max() > _WALL)
 
 
 def _fills(area: Area, box: Box) -> bool:

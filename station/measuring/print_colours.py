@@ -9,14 +9,12 @@ import numpy as np
 from station.errors import FrameError, InputError
 from station.masks.appearance import difference
 from station.masks.levelness import levelness
-from station.masks.prints import match_colours, print_colours
+from station.masks.prints import MOST_CELLS, match_colours, print_colours
 from station.masks.segments import MOST_COLOURS
 from station.measuring.areas import Area
 from station.measuring.sighting import Sighting, SurveyedCapture
 
 ColourCount = int | Literal["auto"]
-
-_CELLS = 300_000  # a larger print is shrunk
 
 
 class SplitPrint(NamedTuple):
@@ -52,7 +50,7 @@ def split_colours(placements: Sequence[tuple[SurveyedCapture, Area]], expected: 
 
 def _colours(shot: SurveyedCapture, area: Area, expected: int) -> tuple[list[Sighting], float]:
     area = shot.within_cover(area)
-    cells = shot.cells(area.box, _CELLS)
+    cells = shot.cells(area.box, MOST_CELLS)
     try:
         found = print_colours(cells, area.outline, expected)
     except FrameError:
