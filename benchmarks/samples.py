@@ -23,8 +23,9 @@ from station.measuring.overlay import region_mask
 from station.quality.fastness import change_grade, staining_grade
 from station.quality.fastness_methods import FastnessMethod
 from station.quality.tolerance import Tolerance
+from station.records.standards import Standard
 from station.workflows.job import Job
-from station.workflows.measure import work_out
+from station.workflows.measure import judge_for, work_out
 from station.workflows.prints import keep_as_print
 from tests.support.studio import Studio, photographs
 
@@ -55,8 +56,15 @@ class SampleStudio(Studio):
             width, height = self.cabinet.scenario.frame_size
             middle = 2 * width // 5, 2 * height // 5, width // 5, height // 5
             measured = self.measure(surface, regions=[middle], threads=False)
-            self._solids[surface], self.by_hand = measured.regions[0].reading.values, by_hand
-        return self._solids[surface]
+            self._solids[surface], self.by_hand = measured.regions[0].reading, by_hand
+        return self._solids[surface].values
+
+    def covers(self, surface, region):
+        """Whether the region's error is within the ± of a verdict against the solid cloth."""
+        error = cmc(self.solid(surface), region.reading.values)
+        judge = judge_for(self.station, self.profile, Job())
+        judged = judge(region, Standard(name="solid", camera=self._solids[surface]))
+        return error <= judged.verdict.margin
 
     def owners(self, regions):
         """For each region, the shares of its mask that lie on each true part."""
@@ -82,13 +90,17 @@ def spread(errors, limit, unit="CMC "):
     )
 
 
+def bound_row(covered):
+    return "  within the verdict's ±", "90 %", f"{sum(covered)} of {len(covered)}"
+
+
 def detail(*words):
     if EACH:
         print(*words, file=sys.stderr)
 
 
 def trays(studio_on, scenes, cloths):
-    counts, errors = Counter(), {False: [], True: []}
+    counts, errors, covered = Counter(), {False: [], True: []}, []
     for floor, by_hand in ("grey", False), ("dark", False), ("light", False), ("grey", True):
         studio = studio_on(floor)
         for item in scenes.trays(cloths, floor):
@@ -107,6 +119,8 @@ def trays(studio_on, scenes, cloths):
                 seen.append(name)
                 error = cmc(studio.solid(item.parts[name]), region.reading.values)
                 errors[by_hand].append(error)
+                if not by_hand:
+                    covered.append(studio.covers(item.parts[name], region))
                 if remarks := [*region.doubts, *[str(region.levelness)] * bool(region.levelness)]:
                     counts["remarked"] += 1
                 if (error > 0.2 and not by_hand) or remarks:
@@ -131,6 +145,7 @@ def trays(studio_on, scenes, cloths):
     return [
         ("Trays of 2 to 48, on three floors", "none silently wrong", found),
         ("Each piece in a tray", "CMC 0.2", spread(errors[False], 0.2)),
+        bound_row(covered),
         ("  with a hand's scatter in how each lies", "", spread(errors[True], 0.2)),
         ("  the solid cloth itself, laid again by hand", "", spread(again, 0.2)),
     ]
@@ -138,7 +153,7 @@ def trays(studio_on, scenes, cloths):
 
 def laces(studio_on, scenes, cloths):
     for floor in "dark", "light":
-        studio, errors, doubted, silent = studio_on(floor), [], 0, 0
+        studio, errors, covered, doubted, silent = studio_on(floor), [], [], 0, 0
         for name, cover, width, item in scenes.laces(cloths, floor):
             where = f"{floor}, {name}, cover {cover}, {width} pixels:"
             try:
@@ -149,12 +164,14 @@ def laces(studio_on, scenes, cloths):
                 detail(where, error)
                 continue
             errors.append(error := cmc(studio.solid(cloths[name]), region.reading.values))
+            covered.append(studio.covers(cloths[name], region))
             doubted += bool(region.doubts)
             silent += error > 0.5 and not region.doubts
             if error > 0.4 or region.doubts:
                 detail(where, f"{error:.2f}", region.cover, *region.doubts)
         result = f"{spread(errors, 0.5)}; {doubted} doubted, {silent} missed with no doubt"
         yield f"Lace of 30 to 70 % cover, {floor} floor", "CMC 0.5", result
+        yield bound_row(covered)
 
 
 def textures(studio_on, scenes, cloths):
@@ -178,7 +195,7 @@ def textures(studio_on, scenes, cloths):
 
 
 def prints(studio_on, scenes, cloths):
-    studio, errors, counts = studio_on("grey"), [], Counter()
+    studio, errors, covered, counts = studio_on("grey"), [], [], Counter()
 
     def apart(first, second):
         return cmc(studio.solid(cloths[first]), studio.solid(cloths[second])) > 3
@@ -209,12 +226,14 @@ def prints(studio_on, scenes, cloths):
             errors.append(
                 cmc(studio.solid(cloths[name]), region.reading.values) if region else np.inf
             )
+            covered += [studio.covers(cloths[name], region)] if region else []
             if errors[-1] > 0.25:
                 detail(f"print of {len(second.parts)}:", name, f"{errors[-1]:.2f}")
         if measured.outcome != "pass":
             detail(measured.outcome, measured.worst.summary, *measured.all_notes)
     matched = "{matched} of {colours} matched; {passed} of {prints} second cuts pass"
     yield "A print's colours of 2 % or more", "CMC 0.3", spread(errors, 0.3)
+    yield bound_row(covered)
     yield "  matched to the standard's colour", "all", matched.format_map(counts)
 
 

@@ -61,7 +61,9 @@ def foreground(
     # Blur spreads a strong colour over the floor, so its edge is put part of the way up.
     highest = cv2.dilate(contrast, np.ones((5, 5), np.uint8))
     plain &= (contrast > 0.4 * highest) | (highest < 5 * limit) | trimmed(plain, 4)
-    faint, faint_tint = _faint(offsets, valid & ~grown(contrast > 2.5 * limit, 1), valid, limit)
+    faint, faint_tint, tinted = _faint(
+        offsets, valid & ~grown(contrast > 2.5 * limit, 1), valid, limit
+    )
     differs = plain | faint
 
     # How tinted each element is, where 1 is the most that a shadow can be.
@@ -73,7 +75,8 @@ def foreground(
     woven = _woven(rough, valid & ~grown(solid, 5), floor)
     steepness = slope(blurred(lightness, 1.5))
     flat = steepness < max(_SHADOW_SLOPE, 3 * float(typical(steepness, valid)))
-    differs &= ~_shading(lightness, trimmed(flat & valid & ~woven, 1), tint < 1, differs, reach)
+    even = trimmed(flat & valid & ~woven & ~tinted, 1)
+    differs &= ~_shading(lightness, even, tint < 1, differs, reach)
     sure = differs & (unlike_shadow > 1)
     grey = differs & (unlike_shadow < 2) & (woven | flat)  # a shadow, unless it is wide
 
@@ -100,10 +103,11 @@ def foreground(
     return Foreground(bodies & valid, strands, scraps, contrast)
 
 
-def _faint(offsets: Pixels, quiet: Mask, valid: Mask, most: float) -> tuple[Mask, Pixels]:
+def _faint(offsets: Pixels, quiet: Mask, valid: Mask, most: float) -> tuple[Mask, Pixels, Mask]:
     """Near-matches of the floor, which show once noise is pooled in the `quiet` parts.
 
-    Also how tinted each element then is, where 1 is the most that a shadow can be.
+    Also how tinted each element then is, where 1 is the most that a shadow can be, and where
+    the tint would be plain but for the noise.
     """
     for side in _POOLS:
         pooled = np.asarray(cv2.blur(offsets * quiet[..., None], (side, side)), np.float32)
@@ -114,7 +118,8 @@ def _faint(offsets: Pixels, quiet: Mask, valid: Mask, most: float) -> tuple[Mask
             break
     tint = chroma / (LEAST_CONTRAST + _SHADOW_TINT * np.abs(lightness))
     tint[lightness > 0] = np.inf
-    return trimmed((contrast > min(limit, most)) & quiet, 2), np.asarray(tint, np.float32)
+    tinted = chroma > max(limit, PLAIN_CONTRAST) + _SHADOW_TINT * np.abs(lightness)
+    return trimmed((contrast > min(limit, most)) & quiet, 2), np.asarray(tint, np.float32), tinted
 
 
 def _shading(lightness: Pixels, even: Mask, greyish: Mask, differs: Mask, reach: int) -> Mask:
@@ -180,6 +185,10 @@ def _offsets(smooth: Pixels, valid: Mask, floor: Floor) -> tuple[Pixels, float]:
     # The first fit leans on the edge of the view, so that a large near-match cannot pull it.
     edge = ~trimmed(held.reshape(coarse.shape[:2]), 3).ravel()
     fitted, tolerance, trusted = np.zeros_like(values), SAME_FLOOR, held & edge
+    # Nor may a near-match that lies at the edge, where the floor is more even than that.
+    apart = length(values)[trusted]
+    if len(alike := apart[apart < tolerance]):
+        tolerance = float(np.clip(4 * np.quantile(alike, 0.25), LEAST_CONTRAST, tolerance))
     for _ in range(4):
         misfit = length(values - fitted)
         if (bare := trusted & (misfit < tolerance)).sum() > 30:

@@ -1,11 +1,10 @@
 """Measuring a sample, judging it against its standards, and logging the result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +14,8 @@ from station.acquisition.sample import read_capture, shoot_sample, usual_lamps
 from station.calibration.profile import Profile
 from station.calibration.training import GAIN_NOISE
 from station.calibration.validity import objection
-from station.config.limits import FIXED
 from station.errors import InputError, Option
 from station.estimation.difference import Repeatability
-from station.imaging.box import Box
 from station.imaging.capture import Capture
 from station.measuring.areas import Areas
 from station.measuring.examining import Examination
@@ -38,12 +35,13 @@ from station.measuring.sighting import SurveyedCapture
 from station.measuring.standards_today import material_of, seen_lamps
 from station.measuring.survey import surveyed
 from station.measuring.trays import in_places
+from station.measuring.used_files import marked_if_used
 from station.records.layout import RegionLayout
-from station.records.measurement import Measurement, Region
+from station.records.measurement import Measurement
 from station.records.prints import Prints, PrintStandard
 from station.records.standards import Standard
 from station.records.trays import Trays
-from station.text import first_few, folded, listed
+from station.text import first_few, listed
 from station.workflows.job import Job
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
@@ -172,7 +170,7 @@ def work_out(
         fine_lines=found.unmeasured,
     )
     if job.raw_files and not (as_standard or amending):
-        return _if_new(station, photographs, measurement, standards)
+        return marked_if_used(station.log, captures[0], measurement, standards)
     return measurement
 
 
@@ -351,39 +349,3 @@ def _lamps(
     for own in filter(None, (seen_lamps(profile, each) for each in standards)):
         lamps = tuple(lamp for lamp in lamps if lamp in own) or own[:1]
     return lamps
-
-
-def _if_new(
-    station: Station, photographs: Photographs, new: Measurement, standards: Sequence[Standard]
-) -> Measurement:
-    """A raw file whose same part is on record as the standard, or as a lot, is no new batch.
-
-    It is marked so as not to be logged. It says nothing of a lot that is named, which cannot pass.
-    """
-    if not (new.lot or new.standards):
-        return new
-    stored = {each.name: each for each in (*new.standards, *standards)}
-    digests = (frame.sha256 for frame in photographs.captures[0].frames.values())
-    for old in (m for each in digests for m in station.log.matching(raw_file=each) if not m.void):
-        for then, region in product(old.regions, new.regions):
-            if used := _used_as(then, region, stored):
-                note = (
-                    f"This is not a new measurement, and is not logged: the raw file is on record "
-                    f"as {used} (measurement {old.id})."
-                    + f" Lot {region.lot} cannot pass without a file of its own."
-                    * bool(region.lot)
-                )
-                unjudged = new.unjudged or bool(region.lot)
-                return new.changed(new=False, unjudged=unjudged, notes=(note, *new.notes))
-    return new
-
-
-def _used_as(then: Region, now: Region, standards: Mapping[str, Standard]) -> str | None:
-    if not (then.box and now.box and then.camera):
-        return None
-    if Box(*now.box).overlap(Box(*then.box)) <= FIXED.same_region:
-        return None
-    standard = now.standard and standards[now.standard.name]
-    if standard and standard.camera and standard.camera.responses == then.camera.responses:
-        return f"standard '{standard.name}' itself"
-    return f"lot '{then.lot}'" if then.lot and folded(then.lot) != folded(now.lot) else None
