@@ -161,7 +161,7 @@ def test_the_floor_shows_how_much_light_is_passed_between_pieces(share):
     picture += share * (picture + FLARE_TO_WALLS) * blurred(picture - np.float32(0.2), 50)
     picture += np.random.default_rng(0).normal(0, 0.002, picture.shape).astype(np.float32)
     passed = passed_light(picture, np.ones_like(bare), bare, None)
-    assert passed.share == pytest.approx(share, abs=0.005)
+    assert abs(passed.share - share) < 2 * passed.doubt < 0.02
     seen = picture[85:115, 165:195].mean(axis=(0, 1), dtype=float)
     assert np.ptp(passed.corrected(seen, Box(160, 80, 40, 40))[0]) < 0.0005 + 0.15 * np.ptp(seen)
 
@@ -184,3 +184,15 @@ def test_bad_pictures():
         find_pieces(np.zeros((50, 50, 6), np.float32), floor=SMOOTH_FLOOR)
     assert find_pieces(np.full((50, 50, 3), np.nan, np.float32)).view is FloorView.UNSURE
     assert not find_pieces(np.zeros((50, 50, 3), np.float32)).pieces
+
+
+def test_a_floor_that_shows_little_leaves_a_doubt_about_passed_light():
+    picture = np.random.default_rng(0).normal(0.2, 0.002, (200, 300, 3)).astype(np.float32)
+    bare = np.ones((200, 300), bool)
+    passed = passed_light(picture, bare, bare, None)
+    assert 0 < passed.share < 2 * passed.doubt
+
+
+def test_only_a_plain_floor_is_learnt():
+    drawing = Drawing(size=SMALL).lay(RED, (60, 100), (120, 300))
+    assert learn_floor(drawing.picture(), np.ones(SMALL[::-1], bool)) is None

@@ -7,7 +7,9 @@ from station.quality.fastness import staining_grade
 from station.quality.fastness_methods import parse_method
 from station.quality.tolerance import Tolerance
 from station.workflows.fastness import write_fastness_report
+from station.workflows.measure import prints
 from station.workflows.prints import add_print, colour_as_standard, set_print_tolerance
+from station.workflows.tolerances import remove_tolerance, save_tolerance
 
 
 @pytest.mark.parametrize(("sample", "cover"), [("lace-50", 0.5), ("twill", None), ("pile", None)])
@@ -39,6 +41,17 @@ def test_a_print_is_judged_colour_by_colour_however_it_lies(lab):
     assert lab.measure("floral-off-shade", standard="rose").outcome == "pass"
     colour_as_standard(lab.station, "rose", 2, "rose red")
     assert lab.measure("crimson", standard="rose red").worst.delta_e < 0.5
+
+
+def test_a_print_follows_its_named_tolerance(lab):
+    save_tolerance(lab.station, "Brand", Tolerance(limit=1))
+    add_print(lab.station, "rose", lab.job("floral"), Tolerance(name="Brand"))
+    set_print_tolerance(lab.station, "rose", Tolerance(limit=0.9), 1)
+    save_tolerance(lab.station, "Brand", Tolerance(limit=4))
+    limits = [each.tolerance.limit for each in prints(lab.station).get("rose").standards]
+    assert limits == [0.9] + [4] * 5
+    with pytest.raises(InputError):
+        remove_tolerance(lab.station, "Brand")
 
 
 def test_a_multifibre_test_is_one_record_with_a_report(lab, tmp_path):
