@@ -10,6 +10,7 @@ from station.masks.shapes import bounds, window
 from station.spectra.types import Array, Mask
 
 _ERROR_BLOCKS = 36  # few enough that a block is larger than a weave's repeat
+_MOST_RESIZED = 48  # OpenCV takes 1 / 49 for no whole step, and then allows only four channels
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ def binned(picture: Pixels, side: int) -> Pixels:
         return picture
     rows, columns = picture.shape[0] // side, picture.shape[1] // side
     whole = picture[: rows * side, : columns * side]
+    if side > _MOST_RESIZED:
+        return np.asarray(whole.reshape(rows, side, columns, side, *whole.shape[2:]).mean((1, 3)))
     return np.asarray(cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA), np.float32)
 
 

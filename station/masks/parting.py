@@ -30,8 +30,10 @@ def at_gaps(contrast: Pixels, body: Mask, reach: int) -> list[Mask]:
     beside = cv2.morphologyEx(contrast, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
     parts = []
     for box, part in islands(wide_parts(body & (contrast >= GAP_CONTRAST * beside), reach)):
-        parts.append(np.zeros_like(body))
-        parts[-1][window(box)] = filled(part)
+        # A pin or a label's writing cuts off less than a cutting.
+        if min(box.width, box.height) > 4 * reach:
+            parts.append(np.zeros_like(body))
+            parts[-1][window(box)] = filled(part)
     if len(parts) < 2 or np.sum(parts) < LEAST_CUTTINGS * body.sum():
         return [body]
     return parts if np.median([squareness(part) for part in parts]) > LEAST_CUTTINGS else [body]

@@ -4,6 +4,7 @@ import pytest
 from station.errors import FrameError
 from station.imaging.box import Box
 from station.masks.appearance import difference
+from station.masks.averages import binned
 from station.masks.blemishes import BlemishKind
 from station.masks.cloth import mask_cloth
 from station.masks.pieces import find_pieces
@@ -130,3 +131,9 @@ def test_a_piece_found_in_a_thinned_overview_is_masked_in_its_cells(cover):
     cloth = mask_cloth(cells, piece.outline, piece.ground)
     assert difference(cloth.average.responses, RED) < 0.3
     assert cloth.mask.shape == cells.shape[:2] and not cloth.doubts
+
+
+@pytest.mark.parametrize("side", [48, 49, 93])
+def test_blocks_of_any_size_are_averaged_under_three_lamps(side):
+    picture = np.ones((200, 300, 9), np.float32) * np.arange(9, dtype=np.float32)
+    assert np.allclose(binned(picture, side), np.arange(9), atol=1e-3)
