@@ -72,6 +72,11 @@ class Capture:
         """The relative standard uncertainty of the light in the box, under the least sure lamp."""
         return max(flat.doubt_in(box) for flat in self.corrections.values())
 
+    def flare_noise(self, box: Box, responses: Array) -> float:
+        """What the noise of the tile's mount leaves in each channel, relative to its response."""
+        errors = [flat.veil_error / flat.at(box.grid(1))[0] for flat in self.corrections.values()]
+        return float(np.sqrt(np.mean((np.ravel(errors) / np.maximum(responses, 0.01)) ** 2)))
+
     def cells(self, box: Box, most_cells: int = 200_000) -> Pixels:
         """The responses of the region's Bayer cells, as (height, width, 3 × lamps).
 

@@ -28,6 +28,7 @@ class FlatField:
     # independent cause. A board leaves none to speak of.
     doubt: Array = field(default_factory=lambda: np.zeros((GRID, GRID, 1)))
     veil: Array = field(default_factory=lambda: np.zeros(3))  # one frame's flare, on its scale
+    veil_error: Array = field(default_factory=lambda: np.zeros(3))  # its standard error
 
     def at(self, points: Array) -> Array:
         """The gain at (n, 2) sensor positions."""

@@ -17,6 +17,8 @@ _BLOCKS = 12  # across that box
 _MOUNT_BLOCKS = 4.5  # from the tile's edge; anything dark further out may be the floor
 _FEWEST_BLOCKS = 24
 _BLUR_TO_SPARE = 1.3  # so that a mount that barely shows is not refused in every other frame
+_MEDIAN_ERROR = 1.86  # a median's standard error, in median deviations over the root of the count
+_MOST_FLARE = 0.03  # of the scene: what a lens spreads
 _SPILLS = "the white tile spills over its black mount, where flare is measured"
 
 
@@ -46,17 +48,32 @@ class Mount:
         _require_sharp(frame, tile, lamp)
         return None
 
-    def veil(self, frame: Frame, tile: Box, white: Array, lamp: str) -> Array:
+    def veil(self, frame: Frame, tile: Box, white: Array, lamp: str) -> tuple[Array, Array]:
         """The flare that the frame has beyond the calibration's, in each channel; may be negative.
 
-        With that taken off both, the mount is the same share of the tile as it was then.
+        With that taken off both, the mount is the same share of the tile as it was then. Also
+        gives the standard error of each channel, from the noise of the mount in both frames.
         """
         if edge_blur(frame, tile.grown(_AROUND, frame.size)) > FIXED.mount_blur * self.clearance:
             raise out_of_focus(lamp, _SPILLS)
         used = ~np.isnan(self.shares[..., 1])
         then, now = self.shares[used], _blocks(frame, tile)[used]
-        veil: Array = np.median((now - then * white) / (1 - then), axis=0)
-        return veil
+        blocks = (now - then * white) / (1 - then)
+        veil = np.median(blocks, axis=0)
+        return veil, _MEDIAN_ERROR * np.median(np.abs(blocks - veil), axis=0) / len(blocks) ** 0.5
+
+
+def steadied(veil: Array, error: Array, scene: Array, white: Array) -> Array:
+    """Flare has the colour of the scene, so a tint that noise can explain is left out.
+
+    `scene` is how much more light the frame has than the calibration's, as a share of white.
+    """
+    shares = veil / white
+    flare = np.clip(shares.mean() / (scene.mean() or 1), 0, _MOST_FLARE)
+    tint = (rest := shares - flare * scene) - rest.mean()
+    noise = min(1.0, float(np.sum((error / white) ** 2) / max(tint @ tint, 1e-20)))
+    steady: Array = veil - noise * tint * white
+    return steady
 
 
 def _blocks(frame: Frame, tile: Box) -> Array:

@@ -12,7 +12,7 @@ from station.imaging.box import Box
 from station.imaging.checks import require_unclipped, tint
 from station.imaging.exposure import shutter_label, true_seconds
 from station.imaging.flat import FlatField
-from station.imaging.glare import Mount, require_no_veil, surround_level
+from station.imaging.glare import Mount, require_no_veil, steadied, surround_level
 from station.imaging.means import block_means, region_means
 from station.imaging.raw import Frame
 from station.spectra.types import Array
@@ -62,21 +62,22 @@ class Lighting:
         Charts, regions and whole images all go through this. It refuses a frame in other light.
         """
         white = self._white_in(frame, limits)
-        veil = self._veil_in(frame, white, limits)
-        return replace(self.flat, gain=self.flat.gain * (white - veil), veil=veil)
+        veil, error = self._veil_in(frame, white, limits)
+        return replace(self.flat, gain=self.flat.gain * (white - veil), veil=veil, veil_error=error)
 
-    def _veil_in(self, frame: Frame, white: Array, limits: Limits) -> Array:
+    def _veil_in(self, frame: Frame, white: Array, limits: Limits) -> tuple[Array, Array]:
         """A black mount around the tile shows flare whatever the sample; a light one cannot."""
-        veil = np.zeros(3)
+        veil, error = np.zeros(3), np.zeros(3)
         if self.tile is None or self.surround > FIXED.dark_mount:
-            return veil
+            return veil, error
         if self.mount:
-            veil = self.mount.veil(frame, self.tile, white, self.lamp)
+            veil, error = self.mount.veil(frame, self.tile, white, self.lamp)
+            veil = steadied(veil, error, _scene(frame, white) - self.scene, white)
             share = float(veil[1] / white[1])
         else:
             share = surround_level(frame, self.tile, white) - self.surround
         require_no_veil(frame, self.tile, white, share, self.lamp, limits)
-        return veil
+        return veil, error
 
     def _white_in(self, frame: Frame, limits: Limits) -> Array:
         if self.tile is None:

@@ -141,9 +141,8 @@ class SurveyedCapture:
             levelness = replace(
                 levelness, usual=levelness.usual * scale, worst=levelness.worst * scale
             )
-        return Sighting(
-            area.box, mask, responses * scale, error, levelness, average.noise, doubts=doubts
-        )
+        noise = hypot(average.noise, self.capture.flare_noise(area.box, responses * scale))
+        return Sighting(area.box, mask, responses * scale, error, levelness, noise, doubts=doubts)
 
     def within_cover(self, area: Area) -> Area:
         """A piece, cut down to where uneven light is corrected. A rectangle must lie there."""
