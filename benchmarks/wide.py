@@ -28,20 +28,23 @@ DAILY = [
     "profiles verify",
     "--sim status",
     "--sim measure --standard navy",
+    "--sim --sample tray-24 measure --find",
     "--sim check",
     "--sim nightly",
     "log list",
     "log list lot-12345",
-    "log certificate --out page.html",
+    "log certificate --out page.html --replace",
     "log export log.csv --replace",
+    "verify",
+    "backup home.zip --replace",
 ]
 TABLES = [
-    "convert library.csv library.qtx",
-    "convert library.qtx library.cxf",
+    "convert library.csv library.qtx --replace",
+    "convert library.qtx library.cxf --replace",
     "standards import library.qtx --replace",
     "standards list",
-    "estimate --train pairs.csv --input pairs.csv --out out.csv",
-    "estimate --train pairs.csv --input pairs.csv --out out.csv --library library.cxf",
+    "estimate --train pairs.csv --input pairs.csv --out out.csv --replace",
+    "estimate --train pairs.csv --input pairs.csv --out out.csv --replace --library library.cxf",
     "evaluate pairs.csv --method alwlr",
     "evaluate pairs.csv",
 ]
@@ -49,13 +52,13 @@ RAW = [
     "find-chart sg-D65.nef --chart sg",
     "calibrate {sg} {flat-board} --reference sg.txt",
     "measure {navy}",
-    "image {navy} --out lab.tif",
+    "image {navy} --out lab.tif --replace",
 ]
 
 
 def seconds(command, folder):
     """The best of three runs; one run if it is long."""
-    times, environment = [], os.environ | {"STATION_HOME": str(folder)}
+    times, environment = [], os.environ | {"STATION_HOME": str(folder / "home")}
     while len(times) < 3 and sum(times) < 5:
         start = time.perf_counter()
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
@@ -74,11 +77,11 @@ def tui(folder):
 
     async def visit(simulation):
         async with StationApp(simulation.station, simulation).run_test(size=(120, 40)) as pilot:
-            for number in range(2, 8):
+            for number in range(2, 9):
                 await pilot.press(f"f{number}")
                 await pilot.app.workers.wait_for_complete()
 
-    with simulate(Home(folder)) as simulation:
+    with simulate(Home(folder / "home")) as simulation:
         start = time.perf_counter()
         asyncio.run(visit(simulation))
         return time.perf_counter() - start
@@ -88,9 +91,9 @@ def daily(folder, large):
     times = {"--sim calibrate": run("--sim calibrate", folder)}
     run("--sim standards add navy --replace", folder)
     if large:
-        with simulate(Home(folder)) as simulation:
+        with simulate(Home(folder / "home")) as simulation:
             large_home.fill_store(simulation.station)
-        large_home.fill_log(Station.open(Home(folder)).log, np.random.default_rng(0))
+        large_home.fill_log(Station.open(Home(folder / "home")).log, np.random.default_rng(0))
     return times | {line: run(line, folder) for line in DAILY} | {"TUI, every tab": tui(folder)}
 
 
