@@ -26,6 +26,14 @@ FRAME_SIZES = {"reduced": (1200, 800), "full": (4948, 3280), "45mp": (8256, 5504
 FLOORS = {"dark": 0.03, "grey": 0.19, "gray": 0.19, "light": 0.75}  # reflectance
 MAX_BYTES = 100_000  # of a scenario file, and of its values once aliases are written out
 MAX_DEPTH = 8
+_NULL = "", "~", "null", "Null", "NULL"  # how YAML spells nothing
+
+
+class _ScenarioLoader(yaml.BaseLoader):
+    """Values stay text until their type is known, or a serial 0012 would be octal."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        return None if node.value in _NULL and not node.style else super().construct_scalar(node)
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
@@ -122,8 +130,7 @@ class Scenario(BaseModel):
             with path.open("rb") as file:
                 text = file.read(MAX_BYTES + 1)
             _require_small(path, text)
-            # Values stay text until their type is known, or a serial 0012 would be octal.
-            content = yaml.load(text, yaml.BaseLoader) or {}
+            content = yaml.load(text, _ScenarioLoader) or {}
         except OSError as error:
             raise ScenarioError(f"Cannot read the scenario {path}: {error.strerror}.") from None
         except yaml.YAMLError as error:
@@ -134,7 +141,8 @@ class Scenario(BaseModel):
         try:
             for key in content:
                 require("scenario key", str(key), cls.model_fields)
-            return cls.model_validate(content, context=path.parent)
+            given = {key: value for key, value in content.items() if value is not None}
+            return cls.model_validate(given, context=path.parent)
         except ScenarioError as error:
             raise ScenarioError(f"{path}: {error}") from None
         except ValidationError as error:

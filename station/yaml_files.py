@@ -6,14 +6,11 @@ from typing import Any
 
 import yaml
 
+from station.config.limits import FIXED
 from station.errors import InputError
 
-MAX_BYTES = 200_000
-MAX_DEPTH = 20
-MAX_VALUES = 100_000  # with every alias counted as all that it stands for
 
-
-def read_yaml(path: Path, max_bytes: int = MAX_BYTES) -> Any:
+def read_yaml(path: Path, max_bytes: int = FIXED.yaml_bytes) -> Any:
     """Dicts, lists and text, or None for an empty file. A refusal names the file.
 
     Every value stays text, since YAML's own guesses would turn OFF into false, the time 22:30
@@ -62,10 +59,12 @@ def _check_size(data: bytes) -> None:
             values += size
         elif isinstance(event, yaml.ScalarEvent):
             values += 1
-        if deepest[-1] > MAX_DEPTH:
-            raise InputError(f"it is nested more than {MAX_DEPTH} levels deep")
-        if values > MAX_VALUES:
-            raise InputError(f"it holds more than {MAX_VALUES:,} values, counting its aliases")
+        if deepest[-1] > FIXED.yaml_depth:
+            raise InputError(f"it is nested more than {FIXED.yaml_depth} levels deep")
+        if values > FIXED.yaml_values:
+            raise InputError(
+                f"it holds more than {FIXED.yaml_values:,} values, counting its aliases"
+            )
 
 
 class _TextLoader(yaml.CBaseLoader):

@@ -46,18 +46,17 @@ def without_material(profile: Profile, name: str) -> Profile:
     return replace(profile, materials=kept, id="")
 
 
+def carried_material(old: Profile, new: Profile, material: Material) -> Material:
+    """With its swatches' responses as another calibration of the same cabinet would have them."""
+    if not (pairs := material.swatches):
+        return material
+    responses = carried_over(old, new, pairs.lamps, pairs.responses, new.pairs.lamps).responses
+    return replace(material, swatches=replace(pairs, lamps=new.pairs.lamps, responses=responses))
+
+
 def with_materials_of(on_progress: OnProgress, old: Profile, new: Profile) -> Profile:
     """A new calibration, with all that the last one had learnt."""
-
-    def carried(material: Material) -> Material:
-        if not (pairs := material.swatches):
-            return material
-        responses = carried_over(old, new, pairs.lamps, pairs.responses, new.pairs.lamps).responses
-        return replace(
-            material, swatches=replace(pairs, lamps=new.pairs.lamps, responses=responses)
-        )
-
-    profile = replace(new, general=carried(old.general))
+    profile = replace(new, general=carried_material(old, new, old.general))
     for name, material in old.materials.items() if new.summary.method == "default" else ():
-        profile = with_material(on_progress, profile, name, carried(material))
+        profile = with_material(on_progress, profile, name, carried_material(old, new, material))
     return profile

@@ -2,14 +2,12 @@
 
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.estimation.prior import BANDS
 from station.estimation.validation import colour_groups
 from station.spectra.samples import Pairs, Samples
 from station.spectra.types import Array
-
-FEWEST_COLOURS = 6
-_K_RANGE = 0.01, 100.0
 
 
 def require_numbers(samples: Samples) -> None:
@@ -27,14 +25,15 @@ def require_trainable(pairs: Pairs, k: float | None, library: Array | None) -> N
     require_pairs(pairs)
     # The first rows nearly always show enough, and comparing thousands is slow.
     counts = (len(set(colour_groups(pairs.reflectance[:rows]))) for rows in (100, None))
-    if (colours := next(counts)) < FEWEST_COLOURS and (colours := next(counts)) < FEWEST_COLOURS:
+    if all((colours := count) < FIXED.fewest_colours for count in counts):
         raise InputError(
-            f"Training needs at least {FEWEST_COLOURS} samples of different colours, and these "
-            f"have {colours}: use a chart of 24 or more."
+            f"Training needs at least {FIXED.fewest_colours} samples of different colours, and "
+            f"these have {colours}: use a chart of 24 or more."
         )
-    if k is not None and not _K_RANGE[0] <= k <= _K_RANGE[1]:
+    if k is not None and not FIXED.least_k <= k <= FIXED.most_k:
         raise InputError(
-            f"k lies from {_K_RANGE[0]:g} to {_K_RANGE[1]:g}, and is usually near 0.2, not {k:g}."
+            f"k lies from {FIXED.least_k:g} to {FIXED.most_k:g}, "
+            f"and is usually near 0.2, not {k:g}."
         )
     if library is not None and (library.shape[1:] != (BANDS,) or not np.isfinite(library).all()):
         raise InputError("Each spectrum of a library needs all its values from 400 to 700 nm.")

@@ -4,11 +4,11 @@ import random
 
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.quality.tolerance import Tolerance
 from station.spectra.types import Array, Indices, Mask
 
-MOST_LOTS = 5000  # time and memory grow with the square
 _ROWS_AT_ONCE = 16  # keeps the formula's intermediate arrays in the processor's cache
 # The search is bounded by a count of steps and not by the clock, so that its result repeats.
 _SEARCH_STEPS = 1_000_000
@@ -17,8 +17,10 @@ _MOST_ROUNDS = 600
 
 def pair_differences(lots: Array, tolerance: Tolerance) -> Array:
     """The (n, n) ΔE between lots, from Lab. CMC is not symmetric: the larger way round counts."""
-    if len(lots) > MOST_LOTS:
-        raise InputError(f"At most {MOST_LOTS} lots can be sorted at once, not {len(lots)}.")
+    if len(lots) > FIXED.sorted_lots:
+        raise InputError(
+            f"At most {FIXED.sorted_lots} lots can be sorted at once, not {len(lots)}."
+        )
     differences = np.empty((len(lots), len(lots)))
     for start in range(0, len(lots), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)

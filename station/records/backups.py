@@ -13,7 +13,7 @@ from typing import IO
 from profiles.store import Store
 from station.config.home import HEAD, REPLACED, Home
 from station.config.limits import FIXED
-from station.errors import InputError
+from station.errors import InputError, Step
 from station.files import require_room, scratch_beside, staged
 from station.records.journal import FILE_NAME, Journal
 from station.times import now
@@ -52,8 +52,15 @@ def write_backup(home: Home, target: Path, progress: OnProgress) -> int:
             if journal.head_file.exists():
                 add(journal.head_file)
             if journal.path.exists():
-                with _copy_of(journal, target) as copy:
-                    add(journal.path, copy)
+                try:
+                    with _copy_of(journal, target) as copy:
+                        add(journal.path, copy)
+                except InputError as error:
+                    if Step.RESTORE not in error.remedies:
+                        raise
+                    # It no longer opens. Its bytes may yet be mended, so they go as they are.
+                    for path in journal.path.parent.glob(f"{FILE_NAME}*"):
+                        add(path)
         if home.profiles.exists():
             with Store(home.profiles).locked():
                 for path in _files(home.root, home.profiles):

@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from station.config.limits import FIXED
 from station.errors import InputError
 from station.records.journal import Journal
-from station.records.raw_files import RawArchive
+from station.records.raw_files import DAY, RawArchive, ages_in_use
 from station.times import now
 
-LOW_DAYS = 14  # time enough to buy a disk, even over a holiday
-LOW_BYTES = 1_000_000_000  # a few of the largest measurements
-_DAY = 86_400
 _RECENT_DAYS, _RECENT_MEASUREMENTS = 28, 500
 
 
@@ -24,8 +21,8 @@ class DiskSpace:
 
     @property
     def low(self) -> bool:
-        soon = self.days_left is not None and self.days_left < LOW_DAYS
-        return soon or self.free_bytes < LOW_BYTES
+        soon = self.days_left is not None and self.days_left < FIXED.low_disk_days
+        return soon or self.free_bytes < FIXED.low_disk_bytes
 
     def __str__(self) -> str:
         free = f"{size_text(self.free_bytes)} free"
@@ -50,25 +47,25 @@ def disk_space(journal: Journal, archive: RawArchive, keep_days: float | None) -
     usage = shutil.disk_usage(next(each for each in archive.folder.parents if each.exists()))
     room, days = max(usage.free - FIXED.disk_reserve, 0), None
     with suppress(InputError):  # damaged records give no rate
-        rate, age = _growth(journal, archive)
+        rate, age, in_use = _growth(journal, archive)
         # With `keep_days`, the files stop growing once the oldest are let go.
-        if rate and (keep_days is None or rate * (keep_days - age) > room):
+        if rate and (keep_days is None or rate * (keep_days / in_use - age) > room):
             days = int(room / rate)
     return DiskSpace(usage.free, usage.total, days)
 
 
-def _growth(journal: Journal, archive: RawArchive) -> tuple[float, float]:
-    """Bytes a day of late, and the days since the first measurement."""
+def _growth(journal: Journal, archive: RawArchive) -> tuple[float, float, float]:
+    """Bytes a day of late, the days since the first measurement, and the share of days in use."""
     today = now().timestamp()
     with journal.transaction() as entries:
         first = entries.execute("SELECT time FROM measurements ORDER BY id LIMIT 1").fetchone()
         query = "SELECT time, raw_files FROM measurements WHERE raw_files != '' ORDER BY id DESC"
         rows = entries.execute(f"{query} LIMIT {_RECENT_MEASUREMENTS}").fetchall()
-    rows = [row for row in rows if row[0] > today - _RECENT_DAYS * _DAY]
+    rows = [row for row in rows if row[0] > today - _RECENT_DAYS * DAY]
     if not rows:
-        return 0, 0
-    age = (today - first[0]) / _DAY
-    days = (today - min(time for time, _ in rows)) / _DAY
+        return 0, 0, 1
+    age = (today - first[0]) / DAY
+    days = (today - min(time for time, _ in rows)) / DAY
     if len(rows) < _RECENT_MEASUREMENTS:
         days = min(age, _RECENT_DAYS)
     sizes, digests = [], {digest for _, each in rows for digest in each.split()}
@@ -77,4 +74,5 @@ def _growth(journal: Journal, archive: RawArchive) -> tuple[float, float]:
             sizes.append(archive.path(digest).stat().st_size)
     # Those that have been let go were as large as the rest.
     added = sum(sizes) / len(sizes) * len(digests) if sizes else 0
-    return added / max(days, 1), age
+    *_, in_use = ages_in_use((time for time, _ in rows), today)
+    return added / max(days, 1), age, max(in_use, 1) / max(days, 1)

@@ -114,11 +114,15 @@ class Log:
         with self._journal.transaction() as entries:
             return {profile for (profile,) in entries.execute(query)}
 
+    def raw_uses(self) -> list[tuple[float, list[str]]]:
+        """Each Unix time at which raw files were used, and their hashes. The last logged first."""
+        query = "SELECT time, raw_files FROM measurements WHERE raw_files != '' ORDER BY id DESC"
+        with self._journal.transaction() as entries:
+            return [(time, digests.split()) for time, digests in entries.execute(query)]
+
     def raw_last_used(self) -> dict[str, float]:
         """For each raw file's hash, the Unix time of the last measurement made from it."""
-        with self._journal.transaction() as entries:
-            rows = entries.execute("SELECT raw_files, time FROM measurements ORDER BY time")
-            return {digest: time for digests, time in rows for digest in digests.split()}
+        return {digest: time for time, digests in sorted(self.raw_uses()) for digest in digests}
 
 
 def by_lot(measurement: Measurement) -> list[Measurement]:

@@ -20,8 +20,9 @@ class Lot:
 
     measurement: Measurement
     region: Region
-    logged: Verdict | None  # the verdict on record, which may be by earlier limits
+    as_logged: Region  # with the verdict on record, which may be by earlier limits
     earlier: tuple[int, ...] = ()  # the measurements of this lot that it supersedes
+    waiting: bool = False  # its standard has changed, and it has yet to get a new verdict
 
     def __repr__(self) -> str:
         return f"<Lot {self.name}: {self.outcome}, ΔE {self.verdict.delta_e:.2f}>"
@@ -43,6 +44,12 @@ class Lot:
     def verdict(self) -> Verdict:
         assert self.region.verdict
         return self.region.verdict
+
+    @property
+    def logged_otherwise(self) -> str | None:
+        """The outcome on record, where that is not today's."""
+        then = self.as_logged.verdict
+        return then.outcome if then and then.outcome != self.outcome else None
 
     @property
     def outcome(self) -> str:
@@ -70,6 +77,8 @@ class ShadeSorting:
 
 @dataclass(frozen=True, eq=False)
 class Lots:
+    """One standard as it is today, and its lots."""
+
     standard: Standard
     lots: Sequence[Lot]  # oldest first
 

@@ -2,18 +2,35 @@
 
 import re
 import shutil
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from hashlib import sha256
+from math import inf
 from pathlib import Path
 
 from station.config.limits import FIXED
 from station.errors import DISK_FULL, InputError
 from station.files import write_whole
+from station.times import now
 
 _HASH = re.compile("[0-9a-f]{64}")
 # Ends the empty file that stands for one let go on purpose. It needs no room on a full disk.
 _LET_GO = ".pruned"
+DAY = 86_400  # seconds
+
+
+def ages_in_use(times: Iterable[float], today: float) -> Iterator[float]:
+    """For Unix times in the order of the log, newest first: how many days have surely passed.
+
+    A long pause cannot be told from a jump of the clock. So the latest counts for nothing, and
+    each earlier one for a day, or a lab that measures once a week would never get any older.
+    """
+    age, later, pause_days = 0.0, today, 0
+    for time in times:
+        if (step := (later - time) / DAY) > FIXED.trusted_pause:
+            step, pause_days = pause_days, 1
+        age, later = age + max(step, 0), time
+        yield age
 
 
 class RawArchive:
@@ -75,8 +92,22 @@ class RawArchive:
         }
 
     def prune(self, before: datetime, last_used: Mapping[str, float]) -> dict[Path, int]:
-        """Remove what `older` lists. Only ever called at the user's request."""
+        """Remove what `older` lists."""
         files = self.older(before, last_used)
         for path in files:
             self.let_go(path)
         return files
+
+    def keep_days(self, days: float, uses: Sequence[tuple[float, Sequence[str]]]) -> int:
+        """Let go those that are older both by the clock and in use. Returns how many.
+
+        `uses` has each measurement's time and raw files, the last logged first.
+        """
+        today, last_used, before = now().timestamp(), dict[str, float](), None
+        ages = ages_in_use((time for time, _ in uses), today)
+        for (time, digests), age in zip(uses, ages, strict=True):
+            if age > days and before is None:
+                before = min(time + 1, today - days * DAY)
+            for digest in digests:
+                last_used.setdefault(digest, time if age > days else inf)
+        return len(self.prune(datetime.fromtimestamp(before, UTC), last_used)) if before else 0

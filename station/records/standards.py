@@ -1,6 +1,7 @@
 """The colours that batches are judged against."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Annotated
 
@@ -78,6 +79,11 @@ class Standard(Specimen):
         """Its tolerance, less the limits that a standard given as Lab cannot be held to."""
         return self.tolerance if self.reading else self.tolerance.applied_to(self.target)[0]
 
+    def judges_as(self, other: "Standard") -> bool:
+        """Whether a verdict by that version still holds: the same colour, material and limits."""
+        same = (self.created, self.material) == (other.created, other.material)
+        return same and self.tolerance.unnamed == other.tolerance.unnamed
+
     def lab(self) -> Array:
         """Under its tolerance's main illuminant, or the one that it was stated for."""
         return self.tolerance.applied_to(self.target)[1]
@@ -137,6 +143,16 @@ class Standards:
         with self._journal.transaction() as entries:
             records = entries.history(_KIND, folded(name))
         return [Standard.from_stored(each) for each in records if each] or [self.get(name)]
+
+    def changed_since(self, versions: Iterable[Standard]) -> list[str]:
+        """The names of those that no longer judge as these versions of them did."""
+        changed = set()
+        with self._journal.transaction() as entries, suppress(InputError):  # `verify` tells that
+            for then in versions:
+                record = entries.latest(_KIND, folded(then.name))
+                if record and not Standard.from_stored(record).judges_as(then):
+                    changed.add(then.name)
+        return sorted(changed)
 
     def served_by(self, tolerance: str) -> list[Standard]:
         """Those that have this named tolerance."""

@@ -29,7 +29,15 @@ _MORE_LIMITS = {
     **{f"{kind.lower()}_range": kind for kind in COMPONENTS},
 }
 # What we add to a standard's entry. A standard holds these itself, and not among its file's fields.
-STANDARD_FIELDS = {"tolerance", "tolerance_set", "material", "light", "simulated", *_MORE_LIMITS}
+STANDARD_FIELDS = {
+    *("tolerance", "tolerance_set", "material", "profile", "light", "simulated"),
+    *_MORE_LIMITS,
+}
+
+
+def materials_file(standards_file: Path) -> Path:
+    """Where the profile that knows their materials lies."""
+    return standards_file.with_suffix(".materials")
 
 
 def write_standards(
@@ -38,9 +46,11 @@ def write_standards(
     simulated: bool,
     encoding: str | None = None,
     notify: Notify | None = None,
+    profile: str = "",
 ) -> None:
-    """Each with its tolerance and the name of its material."""
-    entries = [_with_fields(standard_entry(each), _own_fields(each)) for each in standards]
+    """Each with its tolerance, its material's name, and the id of the profile sent with it."""
+    sent = {"profile": profile}
+    entries = [_with_fields(standard_entry(each), _own_fields(each) | sent) for each in standards]
     write_entries(path, entries, simulated, encoding, notify)
 
 

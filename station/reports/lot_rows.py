@@ -37,9 +37,20 @@ def remarks(lot: Lot) -> list[str]:
     said += [f"decision: {region.decision}"] if region.decision else []
     if measurement.override:
         said.append(f"calibration overridden: {measurement.override}")
-    if lot.logged and lot.logged.outcome != lot.outcome:
-        said.append(f"logged as {lot.logged.outcome}, by an earlier standard or tolerance")
+    if lot.logged_otherwise:
+        said.append(f"logged as {lot.logged_otherwise}, by an earlier standard or tolerance")
     return said
+
+
+def changes_since(lots: Lots) -> list[str]:
+    """What a change to the standard has done to the verdicts on record."""
+    waiting = sum(lot.waiting for lot in lots.lots)
+    changed = sum(bool(lot.logged_otherwise) and not lot.waiting for lot in lots.lots)
+    said = {
+        f"The standard has changed. Verdicts that now differ from the log: {changed}.": changed,
+        f"Older lots withheld after the change: {waiting}. A report judges them anew.": waiting,
+    }
+    return [sentence for sentence, count in said.items() if count]
 
 
 def delta_e_under(lot: Lot, illuminant: str) -> float | None:

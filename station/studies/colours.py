@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.spectra.colorimetry import lab_to_xyz, white_point
 from station.spectra.formats import Notify, Scale, reading, source
 from station.spectra.formats.layout import has_wavelengths
-from station.spectra.formats.scale import HIGHEST, LOWEST, SAY_WHICH
+from station.spectra.formats.scale import SAY_WHICH
 from station.spectra.formats.table import Table
 from station.spectra.types import Array
 
@@ -30,13 +31,15 @@ class Colours:
         white = white_point(illuminant, observer)
         if self.space == "Lab":
             xyz = lab_to_xyz(np.clip(self.values, -1e4, 1e4), white)
-        elif scale is None and self.values.max() <= HIGHEST:
+        elif scale is None and self.values.max() <= FIXED.highest_reflectance:
             raise InputError(
                 "These XYZ values could have white at Y = 100 or at Y = 1: ", *SAY_WHICH
             )
         else:
             xyz = self.values / (1 if scale == "fraction" else 100)
-        possible = ((xyz >= LOWEST * white) & (xyz <= HIGHEST * white)).all(axis=1)
+        possible = (
+            (xyz >= FIXED.lowest_reflectance * white) & (xyz <= FIXED.highest_reflectance * white)
+        ).all(axis=1)
         if not possible.all():
             name = self.names[possible.argmin()]
             raise InputError(f"No surface has the {self.space} values of '{name}': correct them.")

@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 
 from station.spectra.types import WAVELENGTHS, Array
 from station.studies.network_sweep import INPUTS, Sweep
-from station.studies.trials import Trial
+from station.studies.trials import CrossValidation
 
 _LABELS = {"rmse_percent": "RMSE, %", "delta_e_ab": "ΔE*ab"}
 _BLUE, _ORANGE, _GREEN = "#2166ac", "#d6601d", "#1b7837"
@@ -25,7 +25,7 @@ def _panels(count: int, height: float, width: float = 10) -> tuple[Figure, list[
     return figure, panels
 
 
-def box_plots(trials: Mapping[str, Trial]) -> Figure:
+def box_plots(trials: Mapping[str, CrossValidation]) -> Figure:
     """Each sample's error, averaged over the repeats. Errors are skewed, so the scale is log."""
     figure, panels = _panels(2, 0.9 + 0.3 * len(trials))
     for axes, (metric, label) in zip(panels, _LABELS.items(), strict=True):

@@ -13,7 +13,7 @@ from station.studies import figures
 from station.studies.network_sweep import Sweep
 from station.studies.study import Study
 from station.studies.tables import ResultTable, comparison_table, sweep_table, trial_table
-from station.studies.trials import Trial
+from station.studies.trials import CrossValidation
 
 _WORST_SHOWN = 6
 _BOXES = "Each sample's error: quartiles, median, mean (diamond) and outliers."
@@ -27,7 +27,7 @@ class _Section:
     small_plots: bool = False
 
 
-def trial_report(subject: str, pairs: Pairs, name: str, trial: Trial) -> str:
+def trial_report(subject: str, pairs: Pairs, name: str, trial: CrossValidation) -> str:
     trials = {name: trial}
     errors = _Section("Errors", [(figures.box_plots(trials), _BOXES)], trial_table(trials))
     return _page("Spectral estimation", subject, [errors, _worst(pairs, trials)])
@@ -58,7 +58,7 @@ def sweep_report(subject: str, sweep: Sweep) -> str:
     return _page("Camera responses by a network", subject, sections)
 
 
-def _worst(pairs: Pairs, trials: Mapping[str, Trial]) -> _Section:
+def _worst(pairs: Pairs, trials: Mapping[str, CrossValidation]) -> _Section:
     """The samples on which the first of the trials does worst, each in its worst repeat."""
     name, scores = next((name, trial.scores) for name, trial in trials.items())
     errors = scores["rmse_percent"]

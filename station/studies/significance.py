@@ -8,7 +8,7 @@ import numpy as np
 
 from station.estimation.validation import colour_groups
 from station.spectra.types import Array
-from station.studies.trials import Trial
+from station.studies.trials import CrossValidation
 
 ALPHA = 0.05
 
@@ -32,7 +32,7 @@ class Anova:
     tukey: list[Contrast]
 
 
-def anova(trials: Mapping[str, Trial], metric: str) -> Anova:
+def anova(trials: Mapping[str, CrossValidation], metric: str) -> Anova:
     """Each colour is one observation: counted again, it would make any difference significant."""
     from scipy import stats
 

@@ -13,7 +13,7 @@ from station.spectra.types import Indices
 from station.studies.even_light import EvenlyLit
 from station.studies.methods import METHODS, Fit
 from station.studies.significance import Anova, anova
-from station.studies.trials import Progress, Trial, run_trial
+from station.studies.trials import CrossValidation, Progress, run_trial
 from station.studies.tuning import Fitted
 
 ORDERS = (1, 2, 3, 4)
@@ -25,7 +25,7 @@ TESTED_METRICS = ("rmse_percent", "delta_e_ab")
 class MethodComparison:
     title: str
     reference: str  # the trial that the others are set against
-    trials: dict[str, Trial]
+    trials: dict[str, CrossValidation]
     tests: dict[str, Anova]  # by metric
 
     def verdict(self, name: str, metric: str) -> str:
@@ -103,7 +103,7 @@ def _fit_variant(pairs: Pairs, order: int = 1, space: Space = "lab") -> Fitted:
 def _sweep_k(pairs: Pairs, repeats: Sequence[Indices], space: Space) -> list[dict[str, float]]:
     model = Alwlr(pairs.responses, pairs.reflectance, K_VALUES[0], space=space)
     estimates = np.moveaxis(model.left_out(np.array(repeats), K_VALUES), 2, 0)
-    trials = (Trial(each, pairs.reflectance, 0) for each in estimates)
+    trials = (CrossValidation(each, pairs.reflectance, 0) for each in estimates)
     return [
         {"k": k} | {name: float(values.mean()) for name, values in trial.scores.items()}
         for k, trial in zip(K_VALUES, trials, strict=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from station.studies.network_sweep import INPUTS, Sweep
 from station.studies.study import TESTED_METRICS, MethodComparison
-from station.studies.trials import Trial
+from station.studies.trials import CrossValidation
 
 _SHORT = {"rmse_percent": "RMSE", "delta_e_ab": "ΔE"}
 
@@ -17,7 +17,7 @@ class ResultTable:
     note: str = ""
 
 
-def trial_table(trials: Mapping[str, Trial]) -> ResultTable:
+def trial_table(trials: Mapping[str, CrossValidation]) -> ResultTable:
     header = ["", "RMSE %", "max", "GFC %", "min", "ΔE*ab", "max", "CPU s"]
     rows: list[list[str | float]] = []
     for name, trial in trials.items():

@@ -21,7 +21,7 @@ FEWEST_COLOURS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class CrossValidation:
     estimates: Array  # (repeats, samples, 31), each made without that sample's fold
     measured: Array
     seconds: float  # of processor time, tuning included
@@ -65,7 +65,7 @@ def partition(pairs: Pairs, *, leave_one_out: bool = False) -> list[Indices]:
 
 def run_trial(
     pairs: Pairs, fit: Fit, repeats: Sequence[Indices], progress: Callable[[int], None]
-) -> Trial:
+) -> CrossValidation:
     """`progress` is told how many of the repeats are done."""
     estimates, total = np.empty((len(repeats), *pairs.reflectance.shape)), 0.0
     parts = [(repeat, split) for repeat, labels in enumerate(repeats) for split in splits(labels)]
@@ -76,4 +76,4 @@ def run_trial(
         total += seconds
         progress(repeat)
     progress(len(repeats))
-    return Trial(estimates, pairs.reflectance, total)
+    return CrossValidation(estimates, pairs.reflectance, total)

@@ -23,7 +23,7 @@ _RAW_SECONDS = 3  # of reading raw files, while a person waits
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     """The state of one device, or of the home's files."""
 
     device: str
@@ -34,7 +34,7 @@ class Finding:
 @operator_optional
 def diagnose(
     station: Station, operator: Operator, *, shoot: bool = True, traffic: TextIO | None = None
-) -> list[Finding]:
+) -> list[Diagnosis]:
     """Without `shoot`, no lamp is switched, no frame taken and the home not verified.
 
     `traffic` gets the serial bytes.
@@ -44,21 +44,21 @@ def diagnose(
         for device, probe in _probes(station, bench, shoot, traffic):
             operator.report(Progress(f"Trying the {device}"))
             try:
-                findings.append(Finding(device, True, probe()))
+                findings.append(Diagnosis(device, True, probe()))
             except (DeviceError, InputError, StoreError) as error:
-                findings.append(Finding(device, False, str(error)))
+                findings.append(Diagnosis(device, False, str(error)))
     if shoot:
         operator.report(Progress("Verifying the home"))
         findings.append(_home(station))
     return findings
 
 
-def _home(station: Station) -> Finding:
+def _home(station: Station) -> Diagnosis:
     if found := verify(station, raw_seconds=_RAW_SECONDS):
-        return Finding(HOME, False, summary(found))
+        return Diagnosis(HOME, False, summary(found))
     records = station.records
     disk = disk_space(records.journal, records.raw_files, station.settings.keep_raw_days)
-    return Finding(HOME, True, f"Nothing is damaged. {disk.warning or f'The disk has {disk}.'}")
+    return Diagnosis(HOME, True, f"Nothing is damaged. {disk.warning or f'The disk has {disk}.'}")
 
 
 def _probes(

@@ -27,7 +27,7 @@ from station.spectra.formats.stated_colours import viewing_in
 from station.spectra.spectrum import Spectrum
 from station.text import first_few, folded
 from station.workflows.import_batches import import_batches
-from station.workflows.standard_records import material_for
+from station.workflows.standard_records import first_material, material_for
 from station.workflows.station import Station
 from station.workflows.tolerances import amended, with_tolerance
 
@@ -81,9 +81,12 @@ def import_archive(
             station, own, tolerance, material=material, replace=replace
         )
         done.standards_known = len(own) - len(done.standards)
-    if missing := _missing_materials(station, done.standards):
-        said = f"The profile has no material {missing}: add it here too, or its lots are judged"
-        notify(Notice(f"{said} with wider margins."))
+    if any(each.material for each in done.standards) or any(
+        "profile" in e.file_fields for e in own
+    ):
+        from station.workflows.import_materials import import_materials  # slow to import
+
+        import_materials(station, Path(path), own, notify)
     if batches:
         theirs = [each for each in entries if each.batch_of is not None]
         done.batches, done.batches_known = import_batches(station, theirs, notify)
@@ -129,7 +132,9 @@ def import_standards(
             operator=station.settings.person,
         )
         if old and _same_colour(old, new):
-            if (old.tolerance, old.material or usual) == (new.tolerance, new.material):
+            if old.tolerance == new.tolerance and new.material in (
+                (old.material,) if old.material else (usual, first_material(station))
+            ):
                 continue
             new = with_tolerance(station, old.changed(material=new.material), limits)
         if old and not replace:
@@ -221,11 +226,3 @@ def _colour(entry: Entry, given: Tolerance | None) -> dict[str, Any]:
         )
     lab = StatedColour(entry.name, entry.space, entry.values, **light).lab().tolist()
     return {"stated": LabStandard.model_validate({"lab": lab, **light}), "stated_fields": fields}
-
-
-def _missing_materials(station: Station, standards: Sequence[Standard]) -> str:
-    wanted = {each.material for each in standards if each.material and each.material != "general"}
-    if not wanted or not station.booth_versions():
-        return ""
-    here = set(map(folded, station.booth_profile().materials))
-    return first_few(sorted(name for name in wanted if folded(name) not in here))

@@ -1,6 +1,6 @@
 """Holding logged readings against a standard as it is today."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -17,12 +17,12 @@ def judged_again(
     station: Station,
     standard: Standard,
     logged: Sequence[tuple[Measurement, Region]],
-    most_by_camera: int | None = None,
+    later: Container[int] = (),
 ) -> list[Region]:
     """Each region with its new verdict. Nothing is stored.
 
     A camera's reading is worked out again from its responses, by the profile that made it. That is
-    slow, so all but the first `most_by_camera` get their figures and no verdict.
+    slow, so those at the places in `later` get their figures and no verdict.
     """
 
     @cache
@@ -33,17 +33,16 @@ def judged_again(
         profile = station.stored_profile(profile_id)
         return judge_for(station, profile, Job(same_recipe=same_recipe)) if profile else None
 
-    regions, by_camera = [], 0
+    regions = []
     verdicts = verdicts_on_spectra(standard, [region.reading for _, region in logged])
-    for (m, old), verdict in zip(logged, verdicts, strict=True):
+    for place, ((m, old), verdict) in enumerate(zip(logged, verdicts, strict=True)):
         fields = {"standard": standard, "camera_verdict": None, "instrument_verdict": None}
         region = old.model_copy(update=fields | {f"{old.reading.source}_verdict": verdict})
         if verdict.is_open and (seen := old.camera) and seen.responses and seen.profile:
-            by_camera += 1
             # The operator's word on the recipe was about the standard that was named then.
             same = bool(m.same_recipe and old.standard and old.standard.name == standard.name)
-            if most_by_camera is not None and by_camera > most_by_camera:
-                why = "the standard has changed since; judge this lot again in the log"
+            if place in later:
+                why = "the standard has changed since; a report on this lot judges it anew"
                 region = region.changed(**{f"{old.reading.source}_verdict": withheld(verdict, why)})
             elif found := judge(seen.profile, same):
                 region = found(old.model_copy(update=fields), standard)

@@ -1,9 +1,11 @@
 """All the lots of a standard, and the standards nearest to a logged sample."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from dataclasses import replace
 from datetime import datetime
 
+from station.config.limits import FIXED
 from station.errors import InputError, Step
 from station.measuring.nearest import NearStandard, nearest
 from station.records.lots import Lot, Lots
@@ -13,10 +15,6 @@ from station.records.standards import Standard
 from station.text import first_few, folded
 from station.workflows.judge_again import judged_again
 from station.workflows.station import Station
-
-# After a standard changes, this many of the camera's newest lots are judged again for a list.
-# Each takes some hundredths of a second.
-MOST_JUDGED_AGAIN = 200
 
 
 def lots_of(
@@ -31,13 +29,14 @@ def lots_of(
     """Held against the standard and its limits as they are today. Void ones are left out.
 
     `names` chooses lots. Of a lot that was measured again, the latest counts, unless `repeats`.
+    After a change to the standard, the camera's older lots are left `waiting`, unless chosen.
     """
     approved = Prints(station.records.journal).owning(standard)
     colours = {each.name: each for each in (approved.standards if approved else ())}
     today = colours.get(standard) or station.standards.get(standard)
     key = folded(today.name)
     found = [
-        Lot(m, region, region.verdict)
+        Lot(m, region, region)
         for m in station.log.matching(standard=today.name, since=since, until=until)
         if not m.void
         for region in reversed(m.regions)
@@ -45,14 +44,15 @@ def lots_of(
     ]
     found.sort(key=lambda lot: lot.time, reverse=True)
     found = _chosen(found if repeats else _latest(found), names, today)
-    stale = [lot for lot in found if not _is_current(lot.region.standard, today)]
-    logged = [(lot.measurement, lot.region) for lot in stale]
-    regions = judged_again(station, today, logged, None if names else MOST_JUDGED_AGAIN)
-    again = dict(zip(stale, regions, strict=True))
-    lots = [
-        Lot(lot.measurement, again.get(lot, lot.region), lot.logged, lot.earlier) for lot in found
-    ]
-    return Lots(today, lots[::-1])
+    stale = [lot for lot in found if (then := lot.region.standard) and not today.judges_as(then)]
+    by_camera = [lot for lot in stale if lot.region.camera and lot.region.camera.responses]
+    later = set() if names else set(by_camera[FIXED.listed_again :])
+    return _judged(station, Lots(today, found[::-1]), stale, later)
+
+
+def all_judged(station: Station, lots: Lots) -> Lots:
+    """With a verdict for each lot that a list left waiting, however long that takes."""
+    return _judged(station, lots, [lot for lot in lots.lots if lot.waiting], set())
 
 
 def standards_with_lots(station: Station) -> dict[str, int]:
@@ -77,12 +77,16 @@ def nearest_to(
     return [(each, nearest(each.reading, standards, count)) for each in regions]
 
 
-def _is_current(then: Standard | None, today: Standard) -> bool:
-    return bool(
-        then
-        and (then.created, then.material) == (today.created, today.material)
-        and then.tolerance.unnamed == today.tolerance.unnamed
-    )
+def _judged(station: Station, lots: Lots, stale: Sequence[Lot], later: Set[Lot]) -> Lots:
+    logged = [(lot.measurement, lot.as_logged) for lot in stale]
+    places = {place for place, lot in enumerate(stale) if lot in later}
+    again = {}
+    for lot, region in zip(
+        stale, judged_again(station, lots.standard, logged, places), strict=True
+    ):
+        is_open = not region.verdict or region.verdict.is_open
+        again[lot] = replace(lot, region=region, waiting=is_open and lot in later)
+    return lots.only([again.get(lot, lot) for lot in lots.lots])
 
 
 def _latest(newest_first: Sequence[Lot]) -> list[Lot]:
@@ -94,7 +98,7 @@ def _latest(newest_first: Sequence[Lot]) -> list[Lot]:
             earlier[key].append(lot.measurement.id or 0)
         else:
             kept.append((key, lot))
-    return [Lot(lot.measurement, lot.region, lot.logged, tuple(earlier[key])) for key, lot in kept]
+    return [replace(lot, earlier=tuple(earlier[key])) for key, lot in kept]
 
 
 def _chosen(lots: list[Lot], names: Sequence[str], standard: Standard) -> list[Lot]:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from profiles.errors import StoreError
 from station.errors import InputError
-from station.files import require_target
+from station.files import require_target, write_whole
 from station.quality.tolerance import LabStandard, Tolerance
 from station.quality.tolerance_text import parse_lab_standard
 from station.records.standards import Standard
-from station.spectra.formats import Notify
+from station.spectra.formats import Notice, Notify
+from station.text import folded
 from station.workflows.station import Station
 from station.workflows.tolerances import amended, with_tolerance
 
@@ -58,6 +59,12 @@ def material_for(station: Station, named: str | None) -> str | None:
     return station.load(versions[-1]).material_name(named)
 
 
+def first_material(station: Station) -> str | None:
+    """That of a standard which names none."""
+    active = station.booth_versions()[-1:]
+    return next((name for each in active for name in each.details.get("materials", ())), None)
+
+
 def standards_today(station: Station) -> list[Standard]:
     """All of them, those of this booth's camera estimated again under its active profile."""
     standards = station.standards.list()
@@ -96,12 +103,26 @@ def export_standards(
     replace: bool = False,
     notify: Notify | None = None,
 ) -> list[Standard]:
-    """For another site, with their tolerances and the names of their materials. Default: all."""
-    from station.reports.exchange import write_standards
+    """For another site, with their tolerances and materials. Default: all.
+
+    The materials go in a second file, which is the active profile as it is exported.
+    """
+    from station.reports.exchange import materials_file, write_standards
 
     require_target(path := Path(path), replace=replace)
     chosen = {each.name: each for each in map(station.standards.get, names)}
     if not (standards := [*chosen.values()] or station.standards.list()):
         raise InputError("There are no standards to export.")
-    write_standards(standards, path, station.simulated, station.settings.encoding, notify)
+    first = first_material(station)
+    standards = [each.model_copy(update={"material": each.material or first}) for each in standards]
+    used, profile, materials = {folded(each.material or "") for each in standards}, "", b""
+    for active in station.booth_versions()[-1:]:
+        if used & set(map(folded, active.details.get("materials", ()))):
+            require_target(materials_file(path), replace=replace)
+            profile, materials = active.id, station.store.exported(active.id)
+    write_standards(standards, path, station.simulated, station.settings.encoding, notify, profile)
+    if materials:
+        write_whole(materials_file(path), materials)
+        if notify:
+            notify(Notice(f"Their materials are in {materials_file(path)}: send both files."))
     return [each for each in standards if each.reading or path.suffix.lower() == ".qtx"]

@@ -7,6 +7,7 @@ from station.config.settings import LabSettings, load_settings, save_settings
 from station.errors import InputError, Step
 from station.files import require_target, write_whole
 from station.records.lots import Lots
+from station.workflows.lots import all_judged
 from station.workflows.station import Station
 
 PDF = (".pdf",)
@@ -14,8 +15,11 @@ PDF = (".pdf",)
 
 @dataclass(frozen=True)
 class Submission:
+    """The two files that were written."""
+
     pdf: Path
     qtx: Path
+    lots: Lots  # as they were reported
     warnings: list[str]
 
 
@@ -45,6 +49,7 @@ def write_submission(
     if not lots.lots:
         problem = f"Standard '{lots.standard.name}' has no lots to report: "
         raise InputError(problem, Step.MEASURE, " against it first.")
+    lots = all_judged(station, lots)
     sorting = lots.sorted_by_shade(groups) if groups else None
     document = submission_report(
         lots, station.settings.lab, customer, order, sorting, simulated=station.simulated
@@ -52,4 +57,4 @@ def write_submission(
     content = document.content()
     write_lots(lots, qtx, station.simulated, station.settings.encoding)
     write_whole(pdf, content)
-    return Submission(pdf, qtx, document.warnings)
+    return Submission(pdf, qtx, lots, document.warnings)

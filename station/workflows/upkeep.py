@@ -1,13 +1,11 @@
 """Looking after the home, as each night does: old raw files, damage, the backup and the disk."""
 
 from collections.abc import Callable
-from datetime import timedelta
 
 from profiles.errors import StoreError
 from station.errors import CancelledError, StationError, explain
 from station.records.disk_space import disk_space
 from station.records.runs import Run
-from station.times import now
 from station.workflows.backup import nightly_backup
 from station.workflows.operator import Operator
 from station.workflows.station import Station
@@ -20,8 +18,7 @@ def let_old_raw_files_go(station: Station) -> int:
     """Those older than `keep_raw_days`. Returns how many."""
     if (days := station.settings.keep_raw_days) is None:
         return 0
-    before = now() - timedelta(days=min(days, 15_000))
-    return len(station.records.raw_files.prune(before, station.log.raw_last_used()))
+    return station.records.raw_files.keep_days(days, station.log.raw_uses())
 
 
 def look_after_home(station: Station, operator: Operator, run: Run) -> None:

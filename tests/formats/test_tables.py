@@ -2,9 +2,10 @@ import numpy as np
 import openpyxl
 import pytest
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.spectra.colorimetry import lab
-from station.spectra.formats import read_pairs, read_samples, read_set, read_spectra, source
+from station.spectra.formats import read_pairs, read_samples, read_set, read_spectra
 from station.spectra.types import Geometry
 
 NAMES = ["Grün", "Café crème", "B2"]
@@ -159,10 +160,10 @@ def test_bad_shapes(refusal, colours):
 
 def test_limits(tmp_path, refusal, colours, monkeypatch):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(source.MAX_BYTES + 1)
+        file.truncate(FIXED.file_bytes + 1)
     with pytest.raises(InputError, match="limit of 200 MB"):
         read_spectra(tmp_path / "huge.csv")
-    monkeypatch.setattr(source, "MAX_SPECTRA", 2)
+    monkeypatch.setitem(vars(FIXED), "file_spectra", 2)
     assert "limit of 2 samples" in refusal(text(grid(colours)))
 
 

@@ -6,12 +6,13 @@ from scipy import stats
 from sklearn.cluster import AgglomerativeClustering
 
 from hardware_mocks.cabinet.dyes import dyed_spectra
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.quality.ellipse import lightness_range, outline
 from station.quality.ranking import nearest_standards
 from station.quality.run_chart import mann_kendall, run_chart, theil_sen
 from station.quality.shade_boxes import box_size, shade_boxes
-from station.quality.shade_groups import MOST_LOTS, pair_differences, shade_groups
+from station.quality.shade_groups import pair_differences, shade_groups
 from station.quality.tapering import cutting_order
 from station.quality.tolerance import LabStandard, Tolerance
 from station.spectra.colorimetry import lab
@@ -153,7 +154,7 @@ def test_hardly_any_lots(count):
 
 def test_refusals():
     with pytest.raises(InputError):
-        pair_differences(np.zeros((MOST_LOTS + 1, 3)), CMC)
+        pair_differences(np.zeros((FIXED.sorted_lots + 1, 3)), CMC)
     for limit in (0, np.nan):
         with pytest.raises(InputError):
             shade_groups(np.zeros((2, 2)), limit)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from station.config.limits import FIXED
-from station.records import disk_space, reserve
+from station.records import reserve
 from station.workflows.job import Job
 from station.workflows.measure import measure
 from station.workflows.nightly import nightly
@@ -20,7 +20,7 @@ from station.workflows.verify import verify
 @pytest.fixture
 def growing(log_one, monkeypatch):
     """A station whose raw files have grown by 1,000 bytes a day for ten days."""
-    monkeypatch.setattr(disk_space, "LOW_BYTES", 0)
+    monkeypatch.setitem(vars(FIXED), "low_disk_bytes", 0)
     station = Station()
     for days in range(10, 0, -1):
         log_one(station, bytes([days]) * 1000, days_ago=days)

@@ -13,13 +13,14 @@ from station.studies.report import study_report
 from station.studies.significance import anova
 from station.studies.study import run_study
 from station.studies.tables import comparison_table
-from station.studies.trials import Trial, partition, run_trial
+from station.studies.trials import CrossValidation, partition, run_trial
 
 
 def trials_with(errors, measured):
     """Trials with these (repeats, samples) RMSEs."""
     return {
-        name: Trial(measured + each[..., None] / 100, measured, 0) for name, each in errors.items()
+        name: CrossValidation(measured + each[..., None] / 100, measured, 0)
+        for name, each in errors.items()
     }
 
 

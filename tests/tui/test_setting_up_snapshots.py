@@ -14,12 +14,12 @@ from station.records.references import Reference
 from station.tui import look
 from station.tui.dialogs.commissioning import Findings
 from station.tui.dialogs.live_view import LiveView
-from station.workflows.doctor import Finding
+from station.workflows.doctor import Diagnosis
 
 DEVICES = [
-    Finding("camera", True, "Nikon D7000 6012345 (V1.00), mains"),
-    Finding("instrument", False, "The SF600 does not answer; check its cable."),
-    Finding("lamps", True, "D65, A, switched by hand"),
+    Diagnosis("camera", True, "Nikon D7000 6012345 (V1.00), mains"),
+    Diagnosis("instrument", False, "The SF600 does not answer; check its cable."),
+    Diagnosis("lamps", True, "D65, A, switched by hand"),
 ]
 
 

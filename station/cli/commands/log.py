@@ -11,6 +11,7 @@ from station.cli.arguments import MeasurementId, Overwrite, RegionName
 from station.cli.output import AsJson, print_json, print_table, say, warn
 from station.cli.session import stored
 from station.files import HTML, require_target, write_whole
+from station.text import first_few
 from station.times import local_time, period, start_of
 
 if TYPE_CHECKING:
@@ -54,15 +55,21 @@ def list_measurements(
     limit: Annotated[int, typer.Option(min=0, max=10**9, help="0 lists them all.")] = 50,
     as_json: AsJson = False,
 ) -> None:
-    """List measurements, newest first."""
-    matches = stored(context).log.matching(**_filter(search, standard, outcome, since, until))
-    found = islice(matches, limit or None)
+    """List measurements, newest first, with their verdicts as they were given."""
+    station = stored(context)
+    matches = station.log.matching(**_filter(search, standard, outcome, since, until))
+    listed, judged_by = list[Any](), {}
+    for measurement in islice(matches, limit or None):
+        listed += [_summary(measurement)] if as_json else _rows(measurement)
+        judged_by |= {(s.name, s.created, s.revised): s for s in measurement.standards}
     if as_json:
-        print_json([_summary(measurement) for measurement in found])
-    elif rows := [row for measurement in found for row in _rows(measurement)]:
-        print_table(_HEADINGS, rows)
+        print_json(listed)
+    elif listed:
+        print_table(_HEADINGS, listed)
     else:
         say("No measurement matches.")
+    if changed := first_few(station.standards.changed_since(judged_by.values())):
+        warn(f"Changed since these verdicts: {changed}. For today's, run station lots STANDARD.")
     if next(matches, None):
         warn(f"These are the newest {limit}: narrow the search, or raise --limit.")
 

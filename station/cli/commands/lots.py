@@ -86,7 +86,7 @@ def report(
     if as_json:
         print_json({"file": written.pdf, "qtx": written.qtx, "lots": [e.name for e in lots.lots]})
     else:
-        say(f"Wrote {written.pdf} and {written.qtx}. Lots: {lots.tally}.")
+        say(f"Wrote {written.pdf} and {written.qtx}. Lots: {written.lots.tally}.")
 
 
 def _lots_json(lots: "Lots", sorting: "ShadeSorting | None") -> dict[str, Any]:
@@ -150,6 +150,8 @@ def _print_lots(lots: "Lots", sorting: "ShadeSorting | None") -> None:
     order = sorting.order if sorting else lots.ranking
     print_table([*headings, "Time", "Read by", ""], (row(*each) for each in enumerate(order, 1)))
     say(f"Lots: {lots.tally}.")
+    for sentence in lot_rows.changes_since(lots):
+        say(sentence)
     if superseded := len({id for lot in lots.lots for id in lot.earlier}):
         say(f"Earlier measurements of the same lots: {superseded}. --repeats lists them too.")
     if sorting:

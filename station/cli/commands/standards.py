@@ -166,7 +166,7 @@ def export(
     replace: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write standards for another site, with their tolerances and their materials' names."""
+    """Write standards for another site, with their tolerances and materials."""
     from station.workflows.standard_records import export_standards
 
     written = export_standards(stored(context), file, names or (), replace=replace, notify=warn)

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from statistics import median_high
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.spectra.formats.conditions import is_geometry
 from station.spectra.formats.numbers import is_blank, number
 from station.spectra.formats.quantities import quantity_labelled
-from station.spectra.formats.source import MAX_SPECTRA, LineError, check_count
+from station.spectra.formats.source import LineError, check_count
 from station.spectra.formats.table import UNITS, Table, key, wavelength_in
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
@@ -37,7 +38,7 @@ def find_table(sheet: Iterable[Row], is_header: IsHeader) -> Table | None:
     top = list(islice(filled, _DEEPEST_HEADER))
     header = next((n for n, (_, cells) in enumerate(top) if is_header(cells)), None)
     if corner := _wavelength_column(top, header):
-        return _from_columns([*top, *islice(filled, MAX_SPECTRA)], *corner)
+        return _from_columns([*top, *islice(filled, FIXED.file_spectra)], *corner)
     if header is None:
         return None
     return _from_rows(top[:header], top[header], chain(top[header + 1 :], filled))
@@ -85,7 +86,7 @@ def _from_rows(title: list[Row], heading: Row, body: Iterator[Row]) -> Table:
     width = _width(header)
     bands = [n for n, cell in enumerate(header) if wavelength_in(cell)]
     needed = bands[-1] + 1 if bands else width
-    found = list(islice(body, MAX_SPECTRA + 1))
+    found = list(islice(body, FIXED.file_spectra + 1))
     check_count(len(found))
     notes = _text(title)
     if found and bands and _is_units(found[0][1], bands):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import InputError, Option
 from station.spectra.formats import cgats, conditions, cxf, delimited, mif, qtx, source, workbook
 from station.spectra.formats.contents import Contents
@@ -30,8 +31,6 @@ from station.spectra.samples import Pairs, Samples
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
 from station.text import first_few
-
-_LONGEST_EXTENSION = 30  # nm
 
 
 class Archive(NamedTuple):
@@ -271,15 +270,15 @@ def _covering(spectrum: Spectrum, extend: bool) -> Spectrum:
     shortfall = max(first - WAVELENGTHS[0], WAVELENGTHS[-1] - last)
     if shortfall <= 0:
         return spectrum
-    if extend and shortfall <= _LONGEST_EXTENSION:
+    if extend and shortfall <= FIXED.longest_extension:
         wider = np.union1d(
             spectrum.wavelengths, WAVELENGTHS[(first > WAVELENGTHS) | (last < WAVELENGTHS)]
         )
         values = np.interp(wider, spectrum.wavelengths, spectrum.values)
         return replace(spectrum, wavelengths=wider, values=values)
     short = f"'{spectrum.name}' covers only {first:g} to {last:g} nm, short of 400 to 700 nm; "
-    if shortfall <= _LONGEST_EXTENSION:
+    if shortfall <= FIXED.longest_extension:
         raise InputError(short, Option("extend"), " to repeat its end values.")
     raise InputError(
-        f"{short}measure it again, since at most {_LONGEST_EXTENSION} nm can be filled."
+        f"{short}measure it again, since at most {FIXED.longest_extension} nm can be filled."
     )

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import InputError, Option
 from station.spectra.formats.numbers import Blame, as_numbers, fault_in
 from station.spectra.formats.source import LineError
@@ -13,7 +14,6 @@ from station.spectra.types import WAVELENGTHS, Array, Mask
 Scale = Literal["percent", "fraction"]
 
 # CxF3's bounds, which leave room for noise and for fluorescence.
-LOWEST, HIGHEST = -0.1, 3.0
 _DARKEST = 0.25  # percent
 SAY_WHICH = Option("scale", "percent"), " or ", Option("scale", "fraction"), "."
 
@@ -30,12 +30,12 @@ def from_luminance(in_file: Array, true: Array) -> Scale | None:
 def from_values(values: Array, *, fractions_expected: bool) -> Scale | None:
     """The one reading that real surfaces allow, if there is only one."""
     low, middle, top = np.nanpercentile(values, [5, 50, 100])
-    if middle > 1.5 or (middle > 1 and top > HIGHEST):
+    if middle > 1.5 or (middle > 1 and top > FIXED.highest_reflectance):
         return "percent"
     # Fluorescence lifts only part of a spectrum above 1, and no surface is as dark as 0.25 %.
     if (middle <= 1 and fractions_expected) or (middle <= 1.1 and low < _DARKEST):
         return "fraction"
-    return "fraction" if middle <= 1 and top > HIGHEST else None
+    return "fraction" if middle <= 1 and top > FIXED.highest_reflectance else None
 
 
 def on_other_scale(values: Array, scale: Scale) -> Mask:
@@ -56,7 +56,11 @@ def visible(wavelengths: Array) -> Mask:
 def as_fractions(values: Array, scale: Scale) -> Array:
     """NaN for each value that is not a possible reflectance."""
     fractions = values / 100 if scale == "percent" else values
-    return np.where((fractions >= LOWEST) & (fractions <= HIGHEST), fractions, np.nan)
+    return np.where(
+        (fractions >= FIXED.lowest_reflectance) & (fractions <= FIXED.highest_reflectance),
+        fractions,
+        np.nan,
+    )
 
 
 def refusal(cells: Sequence[str], band: int, scale: Scale, row: int, blame: Blame) -> InputError:
@@ -66,7 +70,9 @@ def refusal(cells: Sequence[str], band: int, scale: Scale, row: int, blame: Blam
         return blame(row, band, fault_in(cells[band]))
     unit = "in percent" if scale == "percent" else "as a fraction"
     error = blame(row, band, f"is {value:g}, an impossible reflectance {unit}; correct it")
-    could_be_percent = scale == "fraction" and HIGHEST < value <= 100 * HIGHEST
+    could_be_percent = (
+        scale == "fraction" and FIXED.highest_reflectance < value <= 100 * FIXED.highest_reflectance
+    )
     in_percent = ", or ", Option("scale", "percent"), " if the whole file is in percent"
     error.args += (*(in_percent if could_be_percent else ()), ".")
     return error

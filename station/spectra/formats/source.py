@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from station.config.limits import FIXED
 from station.errors import InputError, Option, Phrase
 
-MAX_BYTES = 200_000_000
-MAX_SPECTRA = 200_000
 # Runs of numbers and of padding, which would drown the few words that show a code page.
 _NOT_WORDS = re.compile(rb"[\d.,;\s]{8,}|\0{4,}")
 
@@ -43,19 +42,23 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"it holds more than the limit of {MAX_BYTES // 10**6} MB; split it.")
+    if size > FIXED.file_bytes:
+        raise InputError(
+            f"it holds more than the limit of {FIXED.file_bytes // 10**6} MB; split it."
+        )
 
 
 def check_count(count: int) -> None:
-    if count > MAX_SPECTRA:
-        raise InputError(f"it holds more than the limit of {MAX_SPECTRA:,} samples; split it.")
+    if count > FIXED.file_spectra:
+        raise InputError(
+            f"it holds more than the limit of {FIXED.file_spectra:,} samples; split it."
+        )
 
 
 def read_bytes(path: Path) -> bytes:
     check_size(path.stat().st_size)
     with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)  # a pipe has no size to check beforehand
+        data = file.read(FIXED.file_bytes + 1)  # a pipe has no size to check beforehand
     check_size(len(data))
     return data
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.spectra.formats.contents import Contents
 from station.spectra.formats.numbers import as_numbers, is_blank
-from station.spectra.formats.scale import HIGHEST, SAY_WHICH, Scale
+from station.spectra.formats.scale import SAY_WHICH, Scale
 from station.spectra.formats.source import LineError
 from station.spectra.formats.stated_colours import (
     ColourSpace,
@@ -94,7 +95,11 @@ def _no_values(table: Table, row: int) -> InputError:
 
 def _xyz_factor(table: Table, columns: list[int], scale: Scale | None) -> int:
     values = as_numbers([[row[n] for n in columns] for row in table.rows])
-    if (np.nan_to_num(values) > HIGHEST).any() or table.dialect or scale == "percent":
+    if (
+        (np.nan_to_num(values) > FIXED.highest_reflectance).any()
+        or table.dialect
+        or scale == "percent"
+    ):
         return 1
     if scale is None:
         raise InputError("its XYZ values could have white at Y = 100 or at Y = 1; ", *SAY_WHICH)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from station.config.limits import FIXED
 from station.errors import InputError, Option
 from station.spectra.colorimetry import weights
 from station.spectra.formats import quantities
@@ -23,7 +24,6 @@ from station.spectra.types import WAVELENGTHS, Array
 _PERCENT = re.compile(r"% ?R\b|\b(R|refl\w*) ?(in )?[(\[]?(%|percent)|^in %$", re.I | re.M)
 _QUANTITY_KEYS = r".*(type|mode|quantity|attribute|units?|data|property|function)|"
 # A table with more than this share of bad rows has more likely been misread as a whole.
-_MOST_LEFT_OUT = 0.1
 
 
 def spectra_in(table: Table, scale: Scale | None) -> Contents:
@@ -46,7 +46,7 @@ def spectra_in(table: Table, scale: Scale | None) -> Contents:
     for row in bad:
         band = int((unusable[row] & visible).argmax())
         fault = scales.refusal(cells[row], band, scale, row, table.blame(columns))
-        if len(bad) > _MOST_LEFT_OUT * len(cells):
+        if len(bad) > FIXED.unreadable_rows * len(cells):
             raise fault
         contents.faults.append(fault)
     left_out, patchy = {*bad, *blank}, set(np.flatnonzero(unusable.any(axis=1)).tolist())
@@ -176,4 +176,4 @@ def _luminance(table: Table) -> Array | None:
         return np.where(lightness > 8, ((lightness + 16) / 116) ** 3, lightness / 903.3)
     y = leading(f"(xyz)?y{under}", f"(xyz)?z{under}")
     # Some programs put white at Y = 1, so a small Y beside small values settles nothing.
-    return y / 100 if y is not None and (y > scales.HIGHEST).any() else None
+    return y / 100 if y is not None and (y > FIXED.highest_reflectance).any() else None

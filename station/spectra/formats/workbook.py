@@ -5,12 +5,12 @@ import re
 import zipfile
 import zlib
 
+from station.config.limits import FIXED
 from station.errors import InputError
 from station.spectra.formats.layout import Row
 from station.spectra.formats.source import check_size
 
 SIGNATURE = b"PK\x03\x04"
-MAX_CELLS = 20_000_000
 
 
 def sheets(data: bytes) -> list[list[Row]]:
@@ -44,9 +44,9 @@ def _check_extent(data: bytes) -> None:
             filled = re.findall(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(name))
             rows = max((int(row) for _, row in filled), default=0)
             columns = max(map(_column_number, {letters for letters, _ in filled}), default=0)
-            if rows * columns > MAX_CELLS:
+            if rows * columns > FIXED.sheet_cells:
                 raise InputError(
-                    f"a sheet spans more than the limit of {MAX_CELLS:,} cells; "
+                    f"a sheet spans more than the limit of {FIXED.sheet_cells:,} cells; "
                     "delete what lies outside the table."
                 )
 

@@ -30,7 +30,7 @@ from station.tui.widgets.basics import Card, Rows
 from station.tui.widgets.drift import DriftPlot
 from station.workflows.check import check
 from station.workflows.commission import commission, report_path
-from station.workflows.doctor import Finding, diagnose
+from station.workflows.doctor import Diagnosis, diagnose
 from station.workflows.first_steps import ToDo, to_do
 from station.workflows.status import Status, status
 from station.workflows.verify import summary, verify
@@ -139,7 +139,7 @@ Devices tries each device, and also switches each lamp and takes a frame."""
         except BusyError as error:
             self.devices.update(marked("busy", sentence(error)))
 
-    def _show(self, findings: list[Finding]) -> None:
+    def _show(self, findings: list[Diagnosis]) -> None:
         self._tried = datetime.now()
         self.devices.border_subtitle = f"tried at {self._tried:%H:%M}"
         rows = {

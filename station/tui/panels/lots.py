@@ -161,6 +161,7 @@ from the ellipse to the run chart, and then to the whole table."""
         findings = [marked("drift", str(lots.chart.drift))] if lots and lots.chart.drift else []
         if lots and order and self.sorting:
             findings.append(plain(lot_rows.sorting_summary(lots, self.sorting)))
+        findings += map(plain, lot_rows.changes_since(lots) if lots else ())
         self.finding.update(lines(*findings))
         self.finding.display = bool(findings)
         dates = "".join(f", {key} {value}" for key, value in self._dates.items() if value)

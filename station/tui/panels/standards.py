@@ -194,9 +194,7 @@ standards, and a change to it reaches them all."""
 
     @flow
     async def action_export(self) -> None:
-        intro = (
-            f"The {len(self._matching)} listed, with their tolerances and their materials' names."
-        )
+        intro = f"The {len(self._matching)} listed, with their tolerances and materials."
         path = await ask_target(self.app, "Export standards", "standards.qtx", intro)
         names, said = [each.name for each in self._matching], list[Notice]()
         export = partial(standard_records.export_standards, replace=True, notify=said.append)
