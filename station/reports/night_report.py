@@ -1,52 +1,42 @@
 """A nightly run as one HTML page, with the trends that led up to it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from itertools import islice
+from math import nan
 
+from station.config.limits import Limits
 from station.records.runs import Run, Runs
 from station.reports.pages import render_page
+from station.reports.plots import trend_plot
 
 _NIGHTS = 90
-_WIDTH, _HEIGHT = 600, 120
 
 
-@dataclass(frozen=True)
-class _Trend:
-    title: str
-    top: float
-    lines: dict[str, list[tuple[float, float]]]  # in the plot's own units
-
-
-def night_report(run: Run, runs: Runs) -> str:
+def night_report(run: Run, runs: Runs, limits: Limits) -> str:
     nights = list(islice(runs.newest_first(run.booth, "nightly"), _NIGHTS))[::-1]
-    trends = [
-        _trend(
-            "Change of the chart since the last accepted calibration, ΔE",
+
+    def trend(
+        label: str, figures: list[Mapping[str, float | None]], lines: dict[str, float]
+    ) -> str | None:
+        known = [{name: v for name, v in each.items() if v is not None} for each in figures]
+        series = {name: [each.get(name, nan) for each in known] for night in known for name in night}
+        return trend_plot([n.started for n in nights], series, label, lines) if series else None
+
+    plots = {
+        "Change of the chart since the last accepted calibration": trend(
+            "ΔE",
             [{"mean": night.drift_mean, "worst patch": night.drift_max} for night in nights],
+            {"limit on the mean": limits.drift_mean, "limit on a patch": limits.drift_max},
         ),
-        _trend(
-            "Error on left-out patches, ΔE",
+        "Error on left-out patches": trend(
+            "ΔE",
             [{"candidate": n.candidate_delta_e, "active": n.active_delta_e} for n in nights],
+            {},
         ),
-        _trend("Lamp level since that calibration", [night.lamp_levels for night in nights]),
-    ]
-    return render_page(
-        "reports/night_report.html",
-        run=run,
-        nights=nights,
-        trends=trends,
-        width=_WIDTH,
-        height=_HEIGHT,
-    )
-
-
-def _trend(title: str, nights: Sequence[Mapping[str, float | None]]) -> _Trend:
-    top = 1.1 * max((value or 0 for night in nights for value in night.values()), default=0) or 1
-    lines: dict[str, list[tuple[float, float]]] = {}
-    for index, night in enumerate(nights):
-        for name, value in night.items():
-            if value is not None:
-                point = _WIDTH * (index + 0.5) / len(nights), _HEIGHT * (1 - value / top)
-                lines.setdefault(name, []).append((round(point[0], 1), round(point[1], 1)))
-    return _Trend(title, top, lines)
+        "Lamp level since that calibration": trend(
+            "Share of the level then",
+            [night.lamp_levels for night in nights],
+            {"worn out": limits.faded_level},
+        ),
+    }
+    return render_page("reports/night_report.html", run=run, nights=nights, plots=plots)

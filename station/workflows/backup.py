@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from station.errors import InputError, Option
+from station.errors import InputError, Option, Step
 from station.files import fingerprint, require_target
 from station.records import swapping
 from station.records.backups import unpack_backup, write_backup
@@ -58,7 +58,7 @@ def restore(
             files = unpack_backup(path, new, operator.progress)
             _require_leave(station, new, replace)
             if (damage := verify(Station(new))) and not damaged:
-                fault = damage[0].text.replace(f"{new}/", "")
+                fault = damage[0].text.replace(f"{new}/", "").replace(f": {Step.RESTORE}", "")
                 raise InputError(
                     f"{path} is of a home that was damaged already. {fault} "
                     "Use an earlier backup or, to restore it all the same, ",
@@ -98,7 +98,7 @@ def _require_leave(station: Station, new: Path | None, replace: bool) -> None:
     if not replace and swapping.in_the_way(station.home, new):
         raise InputError(
             f"{station.home.root} holds a station's files already. To put the backup in their "
-            "place, and keep them in a folder beside it, ",
+            "place, and keep them in a folder of their own, ",
             Option("replace"),
             ".",
         )

@@ -81,9 +81,8 @@ def import_archive(
             station, own, tolerance, material=material, replace=replace
         )
         done.standards_known = len(own) - len(done.standards)
-    if any(each.material for each in done.standards) or any(
-        "profile" in e.file_fields for e in own
-    ):
+    was_exported = any("profile" in each.file_fields for each in own)
+    if was_exported or any(each.material for each in done.standards):
         from station.workflows.import_materials import import_materials  # slow to import
 
         import_materials(station, Path(path), own, notify)

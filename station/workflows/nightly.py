@@ -81,7 +81,8 @@ def nightly(station: Station, watcher: Operator | None = None) -> Run:
             station.runs.save(run)
         station.runs.folder.mkdir(parents=True, exist_ok=True)
         write_whole(station.runs.path(run, ".log"), storable(lines.getvalue()))
-        write_whole(report := station.runs.path(run, ".html"), night_report(run, station.runs))
+        page = night_report(run, station.runs, station.settings.limits)
+        write_whole(report := station.runs.path(run, ".html"), page)
     needs_a_person = run.reasons or run.warnings
     if needs_a_person and (failure := raise_alarm(station.settings.nightly, run, report)):
         run.notes.append(failure)

@@ -58,7 +58,7 @@ def list_measurements(
     """List measurements, newest first, with their verdicts as they were given."""
     station = stored(context)
     matches = station.log.matching(**_filter(search, standard, outcome, since, until))
-    listed, judged_by = list[Any](), {}
+    listed, judged_by = list[Any](), dict[object, Any]()
     for measurement in islice(matches, limit or None):
         listed += [_summary(measurement)] if as_json else _rows(measurement)
         judged_by |= {(s.name, s.created, s.revised): s for s in measurement.standards}

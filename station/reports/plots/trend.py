@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from station.reports.plots.drawing import (
 )
 from station.spectra.types import Array
 
-if TYPE_CHECKING:
-    pass
 
 
 def trend_plot(
