@@ -38,7 +38,7 @@ class FlashedCabinet(Cabinet):
             return self.reading(geometry, wavelengths) - (1 - uv_share) * glow
 
 
-class Bench:
+class Devices:
     def __init__(self, cleanup: ExitStack) -> None:
         self._cleanup = cleanup
         self.faults: set[str] = set()
@@ -93,7 +93,7 @@ class Bench:
         return self.cabinet.reading_under(self.instrument.uv_share, geometry, wavelengths)
 
 
-def serve(bench: Bench, link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> None:
+def serve(bench: Devices, link: "Connection[object, tuple[int, str, tuple[object, ...]]]") -> None:
     parent = os.getppid()
     # The link closes when the parent dies, unless a fork of the parent still holds it.
     while os.getppid() == parent:
@@ -110,5 +110,5 @@ if __name__ == "__main__":
     cv2.setNumThreads(1)  # leave the other cores to the station
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with suppress(EOFError, ConnectionError, SystemExit), ExitStack() as cleanup:
-        serve(Bench(cleanup), Connection(0))
+        serve(Devices(cleanup), Connection(0))
     os._exit(0)  # the camera's threads may be in the middle of a simulated hang

@@ -16,6 +16,7 @@ MAX_BYTES = 256 * 2**20
 
 
 def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    """As the bytes of an .npz file."""
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     if buffer.tell() > MAX_BYTES:

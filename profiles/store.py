@@ -36,6 +36,8 @@ _LOCK_SECONDS = 30
 
 @dataclass(frozen=True)
 class Problem:
+    """Something in the store that cannot be read, or is not as it was written."""
+
     id: str | None  # None where the fault is in an activation history
     message: str
 

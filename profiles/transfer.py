@@ -22,6 +22,7 @@ class _Loader(yaml.SafeLoader):
 
 
 def bundle(manifest: bytes, arrays: bytes) -> bytes:
+    """The bytes of an exported profile."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr(MANIFEST, manifest)

@@ -45,6 +45,8 @@ class Identity:
 
 @dataclass(frozen=True)
 class Version:
+    """One stored profile, as its manifest describes it."""
+
     id: str
     identity: Identity
     created: datetime

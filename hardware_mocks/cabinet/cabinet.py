@@ -10,13 +10,13 @@ from hardware_mocks.cabinet import items
 from hardware_mocks.cabinet.bands import BANDS, VISIBLE, Array, resample
 from hardware_mocks.cabinet.built_in import built_in
 from hardware_mocks.cabinet.catalogue import Catalogue
-from hardware_mocks.cabinet.items import FIXTURES, Chart, Item
+from hardware_mocks.cabinet.items import FIXTURES, Item, PaintedChart
 from hardware_mocks.cabinet.lamps import Lamps
 from hardware_mocks.cabinet.optics import View, transform
 from hardware_mocks.cabinet.placing import Lie, Pose, at_the_port
 from hardware_mocks.cabinet.plain import solid
 from hardware_mocks.cabinet.scatter import REAL
-from hardware_mocks.cabinet.scene import Arrangement, Scene, tile_box
+from hardware_mocks.cabinet.scene import Arrangement, SurfaceMap, tile_box
 from hardware_mocks.cabinet.sensor import Sensor
 from hardware_mocks.cabinet.surfaces import Surface, mixed, paint
 from hardware_mocks.cabinet.table_responses import in_the_middle
@@ -62,8 +62,8 @@ class Cabinet:
         self.lamps = self._lamps.names
         self.tile_box = tile_box(self._view) if scenario.tile else None
         self._soil = 0.0
-        self._soiled: dict[str, tuple[float, Chart]] = {}
-        self._scene: Scene | None = None
+        self._soiled: dict[str, tuple[float, PaintedChart]] = {}
+        self._scene: SurfaceMap | None = None
         self._placed, self._pose = "empty", Pose(0, 0, 0)
         self._lie: Lie | None = None
         self._photographed_under: str | None = None
@@ -240,7 +240,7 @@ class Cabinet:
         if name in self._fixtures:
             return self._fixtures[name]
         item = self._item(name)
-        if patch is not None or isinstance(item, Chart) or item.loose:
+        if patch is not None or isinstance(item, PaintedChart) or item.loose:
             require(f"{name} patch", patch or "", item.parts)
             return item.parts[patch or ""]
         surfaces = list(item.parts.values())
@@ -254,7 +254,7 @@ class Cabinet:
             self._soiled[name] = soil, self._charts[name].soiled(soil)
         return self._soiled[name][1]
 
-    def _current_scene(self) -> Scene:
+    def _current_scene(self) -> SurfaceMap:
         is_chart = self._placed in self._charts
         bare = self._placed in self._fixtures or (is_chart and "chart-missing" in self.faults)
         arrangement = Arrangement(
@@ -269,5 +269,5 @@ class Cabinet:
             glare="glare" in self.faults,
         )
         if self._scene is None or self._scene.arrangement != arrangement:
-            self._scene = Scene(arrangement, self._view, self._sensitivities)
+            self._scene = SurfaceMap(arrangement, self._view, self._sensitivities)
         return self._scene

@@ -114,7 +114,7 @@ LAYOUTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Chart(Item):
+class PaintedChart(Item):
     layout: Layout
 
     def soiled(self, soil: float) -> Self:
@@ -127,21 +127,21 @@ class Chart(Item):
         return replace(self, parts={name: part.soiled(each) for (name, part), each in parts})
 
 
-def charts(scenario: Scenario) -> dict[str, Chart]:
+def charts(scenario: Scenario) -> dict[str, PaintedChart]:
     return {
         "sg": _chart("sg", scenario.sg, scenario.sg_gloss),
         "classic": _chart("classic", scenario.classic, 0.002),
     }
 
 
-def swatch_card(cloths: list[Item]) -> Chart:
+def swatch_card(cloths: list[Item]) -> PaintedChart:
     """The first of these plain cloths, mounted row by row."""
     layout = LAYOUTS["swatch-card"]
     surfaces = (surface for cloth in cloths for surface in cloth.parts.values())
     return _mounted(dict(zip(layout.patches, surfaces, strict=False)), layout)
 
 
-def _chart(name: str, table: Path | None, gloss: float) -> Chart:
+def _chart(name: str, table: Path | None, gloss: float) -> PaintedChart:
     layout = LAYOUTS[name]
     if table is None:
         spectra = dict(zip(layout.patches, built_in()[name], strict=True))
@@ -159,5 +159,5 @@ def _chart(name: str, table: Path | None, gloss: float) -> Chart:
     return _mounted(parts, layout)
 
 
-def _mounted(parts: dict[str, Surface], layout: Layout) -> Chart:
-    return Chart(parts, lambda _: layout.draw(), layout)
+def _mounted(parts: dict[str, Surface], layout: Layout) -> PaintedChart:
+    return PaintedChart(parts, lambda _: layout.draw(), layout)

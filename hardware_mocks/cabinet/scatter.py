@@ -17,7 +17,7 @@ _SPREAD = 0.25  # sd of the near parts, in frame heights
 
 
 @dataclass(frozen=True)
-class Scatter:
+class ScatteredLight:
     """Shares of the light that leaves the floor."""
 
     walls_even: float
@@ -47,10 +47,10 @@ class Scatter:
         return np.asarray(veil, np.float32)
 
 
-REAL = Scatter(
+REAL = ScatteredLight(
     walls_even=0.07, walls_near=0.03, flare_even=0.012, flare_near=0.003, neighbours=0.06
 )
-IDEAL = Scatter(walls_even=0, walls_near=0, flare_even=0.002, flare_near=0, neighbours=0)
+IDEAL = ScatteredLight(walls_even=0, walls_near=0, flare_even=0.002, flare_near=0, neighbours=0)
 
 
 def spread(coarse: Image, aspect: float, sd: float = _SPREAD) -> Image:

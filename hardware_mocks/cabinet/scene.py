@@ -46,7 +46,7 @@ class Arrangement:
     glare: bool
 
 
-class Scene:
+class SurfaceMap:
     """A map of which surface each pixel sees, so that a new light costs one look-up."""
 
     def __init__(self, arrangement: Arrangement, view: View, sensitivities: Array) -> None:

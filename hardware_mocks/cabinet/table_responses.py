@@ -8,7 +8,7 @@ from hardware_mocks.cabinet.bands import Array
 from hardware_mocks.cabinet.drawing import CLOTH_SIZE
 from hardware_mocks.cabinet.lamps import Light
 from hardware_mocks.cabinet.optics import View
-from hardware_mocks.cabinet.scatter import Scatter, spread
+from hardware_mocks.cabinet.scatter import ScatteredLight, spread
 from hardware_mocks.cabinet.scene import TILE_CENTRE
 from hardware_mocks.cabinet.surfaces import Surface
 
@@ -19,7 +19,7 @@ def in_the_middle(
     light: Light,
     sensitivities: Array,
     view: View,
-    scatter: Scatter | None,
+    scatter: ScatteredLight | None,
 ) -> Array:
     """The (n, 3) responses of each cloth lying alone; a perfect white gives 1 in its top channel.
 

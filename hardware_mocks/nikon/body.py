@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from hardware_mocks.nikon.controls import Controls
 from hardware_mocks.nikon.lens import Expose, Lens
-from hardware_mocks.nikon.live_view import LiveView
+from hardware_mocks.nikon.live_view import LiveViewFeed
 from hardware_mocks.nikon.models import MODELS
 from hardware_mocks.nikon.nef import write_nef
 from hardware_mocks.nikon.ptp import (
@@ -35,7 +35,7 @@ class Body:
         self.controls = Controls(self.model)
         self.exposures = 0
         self.lens = Lens(expose, faults)
-        self._live_view = LiveView(self.lens.expose)
+        self._live_view = LiveViewFeed(self.lens.expose)
         self._faults, self._name, self.serial = faults, model, serial
         self._sensor = ThreadPoolExecutor(1)
         self._frame: Future[bytes] | None = None

@@ -15,7 +15,7 @@ _SLOWEST = 2.0  # seconds at f/8 that its gain can stand in for; darker scenes s
 _METERINGS = 4
 
 
-class LiveView:
+class LiveViewFeed:
     def __init__(self, expose: Expose) -> None:
         self._expose = expose
         self._seconds = 1 / 8

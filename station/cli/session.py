@@ -25,6 +25,8 @@ class SimulatorOptions:
 
 @dataclass(frozen=True)
 class Session:
+    """A station with its devices at hand. Under --sim they are the simulation's."""
+
     station: Station
     simulation: "Simulation | None"
 

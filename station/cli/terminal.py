@@ -54,6 +54,8 @@ class Watcher(Operator):
 
 
 class Person(Watcher):
+    """A watcher who can also answer, and lend a hand."""
+
     def report(self, event: Event) -> None:
         if isinstance(event, NextPatch):
             self._bar.stop()
@@ -109,6 +111,7 @@ def _line() -> str:
 
 @contextmanager
 def operator_at_terminal(simulated: bool = False) -> Iterator[Operator]:
+    """The simulated one, a person, or a mere watcher where input is no terminal."""
     bar = Bar(
         SpinnerColumn(),
         TextColumn("{task.description}", markup=False),

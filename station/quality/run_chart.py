@@ -24,6 +24,8 @@ _HORIZON = 20  # in lots: a trend that would take longer to fail is not pointed 
 
 
 class LotDrift(Record):
+    """A steady movement of the latest lots away from their standard."""
+
     lots: int  # how many of the latest lots show it
     lots_left: int  # until the trend itself is out of tolerance; single lots may fail sooner
     words: str  # its direction, such as "darker, redder"

@@ -39,6 +39,7 @@ class DiskSpace:
 
 
 def size_text(size: int) -> str:
+    """A number of bytes, in MB or GB."""
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 

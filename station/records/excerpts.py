@@ -149,6 +149,7 @@ _DECODER = Decoder(MeasurementExcerpt)
 
 
 def excerpt(record: str) -> MeasurementExcerpt:
+    """From a measurement's stored JSON."""
     try:
         return _DECODER.decode(record)
     except DecodeError as error:

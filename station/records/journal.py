@@ -24,7 +24,7 @@ from station.times import now
 FORMAT = 2
 FILE_NAME = "records.sqlite"
 _WAIT_SECONDS = 30
-_PAGE = 200
+_FIRST_PAGE, _LONGEST_PAGE = 50, 800  # rows: most callers want few, and an export all
 _ACCEPTED = "accepted damage"
 # Each entry, with the hash of the one before it.
 LINKED = """SELECT this.sequence, this.kind, this.key, this.record, this.hash,
@@ -124,6 +124,8 @@ class Transaction:
 
 
 class Journal:
+    """One such file. It holds no connection between transactions."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         # Names the last entry, so that a journal that has lost its end cannot pass as whole.
@@ -182,15 +184,15 @@ class Journal:
 
         Page by page, so that a long export never keeps a measurement waiting.
         """
-        paged = f"SELECT * FROM ({query}) WHERE number < ? ORDER BY number DESC LIMIT {_PAGE}"
-        before = 2**63 - 1
+        paged = f"SELECT * FROM ({query}) WHERE number < ? ORDER BY number DESC LIMIT ?"
+        before, page = 2**63 - 1, _FIRST_PAGE
         while True:
             with self.transaction() as entries:
-                rows = entries.execute(paged, [*values, before]).fetchall()
+                rows = entries.execute(paged, [*values, before, page]).fetchall()
             yield from rows
-            if len(rows) < _PAGE:
+            if len(rows) < page:
                 return
-            before = rows[-1][0]
+            before, page = rows[-1][0], min(2 * page, _LONGEST_PAGE)
 
     def drafts(self, kind: str) -> dict[str, str]:
         with self.transaction() as entries:

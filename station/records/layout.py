@@ -6,6 +6,8 @@ from station.quality.record import Record, Typed
 
 
 class KeptArea(Record):
+    """One rectangle or piece, in sensor pixels."""
+
     label: Typed
     box: tuple[int, int, int, int]  # x, y, width, height
     drawn: bool = False  # a rectangle that was given, and no piece that was found

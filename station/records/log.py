@@ -17,6 +17,8 @@ _SELECT = "SELECT id AS number, record FROM measurements CROSS JOIN entries ON s
 
 
 class LogFilter(TypedDict, total=False):
+    """What a search asks for. A measurement must meet all that is given."""
+
     text: str | None  # words, each in a lot, sample, operator, standard, profile or override
     standard: str | None
     outcome: str | None  # of any of its lots, or "void"

@@ -42,6 +42,7 @@ def swap(home: Home) -> Path | None:
 
 
 def finish_swap(home: Home) -> Path | None:
+    """Do what is left of a swap that was decided. Returns where the old files are."""
     from filelock import FileLock
 
     checked, placing, old = (home.restoring / name for name in ("checked", "placing", "old"))

@@ -35,4 +35,5 @@ class Tolerances:
 
 
 def enter_tolerance(entries: Transaction, tolerance: Tolerance) -> None:
+    """Store it under its name, in a transaction that may hold its standards too."""
     entries.append(_KIND, folded(tolerance.name), tolerance)

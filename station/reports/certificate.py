@@ -12,6 +12,7 @@ from station.spectra.colorimetry import REPORTED_ILLUMINANTS, WEIGHTING, lab_to_
 
 
 def certificate(measurement: Measurement) -> str:
+    """One measurement as a self-contained HTML page."""
     curves = [
         NamedCurve(
             r.label, r.reading.values, np.array(r.reading.sigma) if r.reading.sigma else None

@@ -68,6 +68,7 @@ def write_entries(
     encoding: str | None = None,
     notify: Notify | None = None,
 ) -> None:
+    """Marked as simulated where they are."""
     if simulated:
         entries = [_with_fields(each, {"simulated": "yes"}) for each in entries]
     spectra = [each for each in entries if isinstance(each, Spectrum)]
@@ -76,6 +77,7 @@ def write_entries(
 
 
 def standard_entry(standard: Standard) -> Entry:
+    """A standard as a file holds it: its spectrum, or else its stated colour."""
     if reading := standard.reading:
         return replace(reading.to_spectrum(standard.name), time=reading.time or standard.created)
     colour = standard.stated
@@ -89,6 +91,7 @@ def standard_entry(standard: Standard) -> Entry:
 def batch_entry(
     measurement: Measurement, region: Region, name: str, standard: Standard | None
 ) -> Spectrum:
+    """A lot as a file holds it, named as a batch of this standard."""
     spectrum = region.reading.to_spectrum(name)
     return replace(
         spectrum,

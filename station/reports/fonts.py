@@ -16,14 +16,9 @@ def font_for(letter: str) -> Path | None:
     return next((font for font in _candidates() if ord(letter) in letters_of(font)), None)
 
 
-def fonts_for(*texts: str) -> list[Path]:
-    """The files that these texts need between them, the Latin one first."""
-    found = (font_for(letter) for letter in sorted(set("".join(texts))) if letter.isprintable())
-    return list(dict.fromkeys([LATIN, *filter(None, found)]))
-
-
 @cache
 def letters_of(font: Path) -> frozenset[int]:
+    """The code points that a font can draw in a PDF."""
     face = _face(font)
     has_outlines = {"glyf", "CFF "} & set(face.table_tags)
     return frozenset(face.unicodes if has_outlines else ())

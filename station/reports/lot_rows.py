@@ -59,10 +59,12 @@ def delta_e_under(lot: Lot, illuminant: str) -> float | None:
 
 
 def with_margin(verdict: Verdict) -> str:
+    """Its ΔE, as "0.42 ± 0.20"."""
     return f"{verdict.delta_e:.2f}" + f" ± {verdict.margin:.2f}" * (verdict.margin >= 0.005)
 
 
 def strength_percent(verdict: Verdict) -> str:
+    """As "104 ± 3 %", or empty where it has no strength."""
     if not (dye := verdict.strength):
         return ""
     margin = round(dye.percent.margin or 0)

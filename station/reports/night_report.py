@@ -19,7 +19,9 @@ def night_report(run: Run, runs: Runs, limits: Limits) -> str:
         label: str, figures: list[Mapping[str, float | None]], lines: dict[str, float]
     ) -> str | None:
         known = [{name: v for name, v in each.items() if v is not None} for each in figures]
-        series = {name: [each.get(name, nan) for each in known] for night in known for name in night}
+        series = {
+            name: [each.get(name, nan) for each in known] for night in known for name in night
+        }
         return trend_plot([n.started for n in nights], series, label, lines) if series else None
 
     plots = {

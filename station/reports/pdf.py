@@ -46,6 +46,8 @@ class Column(NamedTuple):
 
 
 class Document(FPDF):
+    """A PDF under the lab's letterhead, which is written from the top down."""
+
     def __init__(self, title: str, lab: "LabSettings", *, simulated: bool = False) -> None:
         super().__init__(format="A4")
         self._title, self._simulated = title, simulated

@@ -14,6 +14,8 @@ _FOCUSED = "focused"
 
 @dataclass(frozen=True)
 class ToDo:
+    """The next step, and a sentence that asks for it."""
+
     step: str  # "look", "commission", "standards", or the next step of `Status`
     advice: str
     commissioning: Commissioning | None  # the last
@@ -24,6 +26,7 @@ class _Focused(Record):
 
 
 def note_focused(station: Station) -> None:
+    """Remember that the live view has shown the chart in focus."""
     station.records.journal.set_draft(_FOCUSED, station.settings.booth, _Focused(time=now()))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from station.measuring.logged_readings import verdicts_on_spectra, withheld
 from station.records.measurement import Measurement, Region
+from station.records.reading import Reading
 from station.records.standards import Standard
 from station.workflows.station import Station
 
@@ -25,27 +26,38 @@ def judged_again(
     slow, so those at the places in `later` get their figures and no verdict.
     """
 
+    profile_of = cache(station.stored_profile)
+
     @cache
     def judge(profile_id: str, same_recipe: bool) -> "Judge | None":
         from station.workflows.job import Job
         from station.workflows.measure import judge_for
 
-        profile = station.stored_profile(profile_id)
+        profile = profile_of(profile_id)
         return judge_for(station, profile, Job(same_recipe=same_recipe)) if profile else None
+
+    def with_responses(seen: Reading) -> Reading:
+        from station.calibration.carrying import recovered_responses
+
+        if seen.responses or not (profile := profile_of(seen.profile or "")):
+            return seen
+        return seen.changed(responses=[recovered_responses(profile, seen).tolist()])
 
     regions = []
     verdicts = verdicts_on_spectra(standard, [region.reading for _, region in logged])
     for place, ((m, old), verdict) in enumerate(zip(logged, verdicts, strict=True)):
         fields = {"standard": standard, "camera_verdict": None, "instrument_verdict": None}
         region = old.model_copy(update=fields | {f"{old.reading.source}_verdict": verdict})
-        if verdict.is_open and (seen := old.camera) and seen.responses and seen.profile:
+        if verdict.is_open and (seen := old.camera) and seen.profile:
             # The operator's word on the recipe was about the standard that was named then.
             same = bool(m.same_recipe and old.standard and old.standard.name == standard.name)
             if place in later:
                 why = "the standard has changed since; a report on this lot judges it anew"
                 region = region.changed(**{f"{old.reading.source}_verdict": withheld(verdict, why)})
             elif found := judge(seen.profile, same):
-                region = found(old.model_copy(update=fields), standard)
+                region = found(
+                    old.model_copy(update=fields | {"camera": with_responses(seen)}), standard
+                )
         regions.append(_with_its_doubts(region, old))
     return regions
 

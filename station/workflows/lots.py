@@ -45,7 +45,7 @@ def lots_of(
     found.sort(key=lambda lot: lot.time, reverse=True)
     found = _chosen(found if repeats else _latest(found), names, today)
     stale = [lot for lot in found if (then := lot.region.standard) and not today.judges_as(then)]
-    by_camera = [lot for lot in stale if lot.region.camera and lot.region.camera.responses]
+    by_camera = [lot for lot in stale if lot.region.camera and lot.region.camera.profile]
     later = set() if names else set(by_camera[FIXED.listed_again :])
     return _judged(station, Lots(today, found[::-1]), stale, later)
 

@@ -25,7 +25,13 @@ from station.acquisition.requests import (
 )
 from station.config.home import Home
 from station.config.limits import Limits
-from station.config.settings import InstrumentSettings, load_settings, validated, with_changes
+from station.config.settings import (
+    SIMULATED_BOOTH,
+    InstrumentSettings,
+    load_settings,
+    validated,
+    with_changes,
+)
 from station.errors import InputError
 from station.files import fingerprint
 from station.spectra.metrics import delta_e
@@ -132,7 +138,7 @@ def simulate(
 ) -> Iterator[Simulation]:
     """A station on simulated devices. Limits and names still come from the settings file."""
     station = Station(home, simulated=True)
-    with _in_our_terms(), Rig(Scenario.load(Path(scenario)) if scenario else None, faults) as rig:
+    with _in_our_terms(), Rig(_scenario(station, scenario), faults) as rig:
         rig.place(sample)
         own = station.settings.model_dump(exclude={"chart", "tile"})
         source = "the simulator's settings"
@@ -141,6 +147,15 @@ def simulate(
         simulation = Simulation(station, rig, sample)
         station.operator, station.hands = SimulatedOperator(), simulation.hands
         yield simulation
+
+
+def _scenario(station: Station, file: Path | str | None) -> Scenario:
+    """A home keeps the cabinet that it was calibrated in, and that of format 1 was ideal."""
+    scenario = Scenario.load(Path(file)) if file else Scenario()
+    own = [v for v in station.store.scan()[0] if v.identity.booth == SIMULATED_BOOTH]
+    if "ideal" not in scenario.model_fields_set and any("floor" not in v.details for v in own):
+        return scenario.model_copy(update={"ideal": True})
+    return scenario
 
 
 def _commissioned(station: Station) -> dict[str, float]:

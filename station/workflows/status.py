@@ -40,7 +40,7 @@ def status(station: Station) -> Status:
     try:
         records = station.records
         disk = disk_space(records.journal, records.raw_files, station.settings.keep_raw_days)
-        found = replace(found, disk=disk)
+        found = replace(found, disk=disk)  # which stands even if the next line is refused
         found = replace(_calibration(station), disk=disk)
     except InputError:
         if not damage:

@@ -55,6 +55,7 @@ def accept_damage(station: Station) -> list[Damage]:
 
 
 def summary(found: list[Damage]) -> str:
+    """The first fault, and how many there are, as one message."""
     more = f" There are {len(found)} faults in all." if len(found) > 1 else ""
     return f"The station's files are damaged. {found[0].text}{more}"
 

@@ -115,6 +115,7 @@ def draw_lines(
 
 
 def key_beside(axes: "Axes", key: Sequence[tuple[str, "Artist"]]) -> None:
+    """Name each line or mark, right of the plot."""
     if key:
         names = [fitted(name, _NAME_CELLS) for name, _ in key]
         artists = [artist for _, artist in key]

@@ -23,7 +23,6 @@ from station.reports.plots.drawing import (
 from station.spectra.types import Array
 
 
-
 def trend_plot(
     times: Sequence[datetime] | Sequence[float],
     series: Mapping[str, Sequence[float] | Array],

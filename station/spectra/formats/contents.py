@@ -14,6 +14,8 @@ from station.spectra.spectrum import Spectrum
 
 @dataclass
 class Contents:
+    """What a format's reader found in a file."""
+
     spectra: list[Spectrum] = field(default_factory=list)
     colours: list[StatedColour] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)  # each names an entry that is left out

@@ -82,6 +82,7 @@ def carried(fields: Fields, source: str) -> dict[str, str]:
 
 
 def our_key(heading: str) -> str | None:
+    """The key of our own field that has this heading, or None for another program's."""
     found = _OURS.fullmatch(heading.strip())
     return found[1].lower() if found else None
 

@@ -20,6 +20,8 @@ class LineError(InputError):
 
 
 class Decoded(NamedTuple):
+    """A file's bytes as text."""
+
     text: str  # with every kind of line end as a line feed
     code_page: str | None  # None for Unicode and ASCII
     guessed: bool
@@ -42,6 +44,7 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def check_size(size: int) -> None:
+    """Refuse a file of more bytes than the limit."""
     if size > FIXED.file_bytes:
         raise InputError(
             f"it holds more than the limit of {FIXED.file_bytes // 10**6} MB; split it."
@@ -49,6 +52,7 @@ def check_size(size: int) -> None:
 
 
 def check_count(count: int) -> None:
+    """Refuse a file of more samples than the limit."""
     if count > FIXED.file_spectra:
         raise InputError(
             f"it holds more than the limit of {FIXED.file_spectra:,} samples; split it."

@@ -39,6 +39,8 @@ def key(heading: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Rows of text under their headings, whichever format they came from."""
+
     header: list[str]
     rows: Sequence[Sequence[str]]  # each as long as the header
     lines: Sequence[int]  # where each row stands in the file; each column, if transposed
