@@ -24,7 +24,7 @@ from station.times import now
 FORMAT = 2
 FILE_NAME = "records.sqlite"
 _WAIT_SECONDS = 30
-_FIRST_PAGE, _LONGEST_PAGE = 50, 800  # rows: most callers want few, and an export all
+_FIRST_PAGE, _LONGEST_PAGE = 50, 400  # rows: most callers want few, and an export all
 _ACCEPTED = "accepted damage"
 # Each entry, with the hash of the one before it.
 LINKED = """SELECT this.sequence, this.kind, this.key, this.record, this.hash,

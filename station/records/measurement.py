@@ -33,6 +33,7 @@ class Amendment(Record):
     time: AwareDatetime = Field(default_factory=now)
     regions: tuple[Typed, ...] = ()  # the labels of those that it is about; by default all
     is_correction: bool = False  # it changes what the record says, as a comment does not
+    voids: bool | None = None  # true of a voiding, and false of its undoing
 
 
 class Unlevelness(Record):

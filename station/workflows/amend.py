@@ -14,8 +14,6 @@ from station.workflows.station import Station
 
 Regions = str | Sequence[str] | None
 
-_VOIDED, _REINSTATED = "Voided", "Reinstated"
-
 
 def correct_lot(
     station: Station, id: int, lot: str, reason: str, *, region: Regions = None, by: str = ""
@@ -59,8 +57,9 @@ def void(
             raise InputError(f"Others are graded against region {needed[0]}: void them all.")
         return m.changed(regions=rest)
 
-    what = _VOIDED + _of(measurement, chosen, "")
-    return station.log.amend(id, _amendment(station, what, reason, by, labels), change)
+    what = "Voided" + _of(measurement, chosen, "")
+    amendment = _amendment(station, what, reason, by, labels)
+    return station.log.amend(id, amendment.changed(voids=True), change)
 
 
 def reinstate(station: Station, id: int, reason: str, *, by: str = "") -> Measurement:
@@ -69,7 +68,7 @@ def reinstate(station: Station, id: int, reason: str, *, by: str = "") -> Measur
     voided = {
         region.label: region
         for before, after in pairwise(states)
-        if after.amendments[-1].what.startswith(_VOIDED)
+        if after.amendments[-1].voids
         for region in before.regions
     }
     if not was_voided(states[-1]):
@@ -79,13 +78,13 @@ def reinstate(station: Station, id: int, reason: str, *, by: str = "") -> Measur
         regions = voided | {each.label: each for each in m.regions}
         return m.changed(void=False, regions=list(regions.values()))
 
-    return station.log.amend(id, _amendment(station, _REINSTATED, reason, by), change)
+    amendment = _amendment(station, "Reinstated", reason, by)
+    return station.log.amend(id, amendment.changed(voids=False), change)
 
 
 def was_voided(measurement: Measurement) -> bool:
     """Whether it, or a region of it, has been voided since it was last reinstated."""
-    acts = [a.what for a in measurement.amendments if a.what.startswith((_VOIDED, _REINSTATED))]
-    return bool(acts) and acts[-1] != _REINSTATED
+    return next((a.voids for a in reversed(measurement.amendments) if a.voids is not None), False)
 
 
 def rejudge(
