@@ -24,7 +24,7 @@ from station.times import now
 FORMAT = 2
 FILE_NAME = "records.sqlite"
 _WAIT_SECONDS = 30
-_FIRST_PAGE, _LONGEST_PAGE = 50, 400  # rows: most callers want few, and an export all
+_PAGE = 200
 _ACCEPTED = "accepted damage"
 # Each entry, with the hash of the one before it.
 LINKED = """SELECT this.sequence, this.kind, this.key, this.record, this.hash,
@@ -184,15 +184,16 @@ class Journal:
 
         Page by page, so that a long export never keeps a measurement waiting.
         """
-        paged = f"SELECT * FROM ({query}) WHERE number < ? ORDER BY number DESC LIMIT ?"
-        before, page = 2**63 - 1, _FIRST_PAGE
+        paged = f"SELECT * FROM ({query}) WHERE number < ? ORDER BY number DESC LIMIT {_PAGE}"
+        before = 2**63 - 1
         while True:
             with self.transaction() as entries:
-                rows = entries.execute(paged, [*values, before, page]).fetchall()
+                entries.execute("PRAGMA cache_size = 32")  # each page is read once
+                rows = entries.execute(paged, [*values, before]).fetchall()
             yield from rows
-            if len(rows) < page:
+            if len(rows) < _PAGE:
                 return
-            before, page = rows[-1][0], min(2 * page, _LONGEST_PAGE)
+            before = rows[-1][0]
 
     def drafts(self, kind: str) -> dict[str, str]:
         with self.transaction() as entries:

@@ -28,7 +28,7 @@ _HEADER = [
     *(f"{wavelength:g}" for wavelength in WAVELENGTHS),
     *("strength", "over_limit", "decision", "amendments", "simulated"),
 ]
-_AT_ONCE = 200
+_AT_ONCE = 50  # measurements: more would not fit the processor's cache
 _GRID = json.encode(WAVELENGTHS.tolist())
 _NEEDS_NO_CARE = re.compile(r"\w[\w #./-]*").fullmatch
 _UNJUDGED = (0.0,) * 7
