@@ -124,6 +124,8 @@ class Transaction:
 
 
 class Journal:
+    """One such file. It holds no connection between transactions."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         # Names the last entry, so that a journal that has lost its end cannot pass as whole.
@@ -186,6 +188,7 @@ class Journal:
         before = 2**63 - 1
         while True:
             with self.transaction() as entries:
+                entries.execute("PRAGMA cache_size = 32")  # each page is read once
                 rows = entries.execute(paged, [*values, before]).fetchall()
             yield from rows
             if len(rows) < _PAGE:
