@@ -14,11 +14,13 @@ from station.estimation.disagreement import OWN
 from station.estimation.dye_changes import likely_change
 from station.estimation.estimator import Estimator
 from station.estimation.sensitivities import noise_scale, same_lamp
-from station.spectra.types import Array
+from station.spectra.metrics import delta_e
+from station.spectra.types import WAVELENGTHS, Array
 
 # With no pairs, the share of each sample's own disagreement that is taken to differ between two
 # camera readings of one cloth. The rest is flare and tint that follow the shade and the scene.
 _UNSHARED = {"placing": 0.7, "hue": 0.25, "offset": 0.3, "offset by wavelength": 0.3}
+_CHANNEL_OF_BAND = np.digitize(WAVELENGTHS, [490, 580])
 
 
 class Repeatability(NamedTuple):
@@ -35,6 +37,12 @@ class Repeatability(NamedTuple):
             + self.lamp**2 * same_lamp(channels)
             + self.channel**2 * np.eye(channels)
         )
+
+    def delta_e(self, spectra: Array) -> Array:
+        """About the RMS ΔE*ab between two placements of each sample."""
+        channels = [self.channel * (third == _CHANNEL_OF_BAND) for third in range(3)]
+        steps = [np.hypot(self.placing, self.lamp), *channels]
+        return np.sqrt(2 * sum(delta_e(spectra * (1 + step), spectra) ** 2 for step in steps))
 
 
 # What two calibrations of one cabinet are taken to differ by.

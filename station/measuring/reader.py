@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from station.calibration.profile import GENERAL, Profile
+from station.estimation.difference import Repeatability
 from station.estimation.estimator import Estimate, Estimator
 from station.estimation.uncertainty import RMS_TO_90
 from station.records.reading import Reading
@@ -69,7 +70,7 @@ class Reader:
             brighter = self.estimator.reflectance(means * (1 + light_error))
             lit = delta_e(brighter, estimate.reflectance)
         bounds = estimate.delta_e_90 if self._of_material else estimate.delta_e_90_other
-        readings = []
+        once, readings = Repeatability().delta_e(estimate.reflectance), []
         for row, placements in enumerate(samples):
             count = len(placements)
             scatter = self.spread(placements) / np.sqrt(count - 1) if count > 1 else 0
@@ -77,6 +78,7 @@ class Reader:
                 reflectance=estimate.reflectance[row].tolist(),
                 sigma=estimate.sigma[row].tolist(),
                 delta_e_90=hypot(bounds[row], unevenness, RMS_TO_90 * hypot(scatter, lit[row])),
+                repeatability=RMS_TO_90 * max(once[row] / np.sqrt(count), np.sqrt(2) * scatter),
                 geometry=self.geometry,
                 placements=count,
                 unfamiliar=bool(estimate.unfamiliar[row]),

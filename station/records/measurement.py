@@ -33,6 +33,7 @@ class Amendment(Record):
     time: AwareDatetime = Field(default_factory=now)
     regions: tuple[Typed, ...] = ()  # the labels of those that it is about; by default all
     is_correction: bool = False  # it changes what the record says, as a comment does not
+    decides: bool = False  # it records what is to be done with its regions
     voids: bool | None = None  # true of a voiding, and false of its undoing
 
 

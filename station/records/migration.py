@@ -162,7 +162,7 @@ class _FormatOne:
 
     def _reading(self, old: Plain) -> Reading:
         where = old.pop("station")
-        for margins_only in "repeatability", "basis", "light":  # each verdict keeps its margin
+        for margins_only in "basis", "light":  # each verdict keeps its margin
             old.pop(margins_only, None)
         said = re.fullmatch("camera (.*?) in booth '(.*)'", where, re.DOTALL)
         if said and old["profile"]:

@@ -26,6 +26,8 @@ class Reading(Record):
     sigma: tuple[float, ...] | None = None
     # A 90 % bound in ΔE*ab on a camera's error against an instrument.
     delta_e_90: NonNegativeFloat = 0.0
+    # The same on the difference from another reading of that sample, with the usual placing.
+    repeatability: NonNegativeFloat = 0.0
     source: Literal["camera", "instrument"] = "camera"
     geometry: Geometry = Geometry.UNKNOWN
     uv: str = ""

@@ -135,7 +135,10 @@ def decide(
     measurement = station.log.latest() if id is None else station.log.get(id)
     chosen = measurement.regions_named(region)
     what = f"Decided to {action}" + (f" {region}" if region else "")
-    amendment = Amendment(what=what, by=station.settings.person, reason=reason.strip())
+    labels = tuple(measurement.regions[index].label for index in chosen) if region else ()
+    amendment = Amendment(
+        what=what, by=station.settings.person, reason=reason.strip(), regions=labels, decides=True
+    )
     return station.log.amend(
         measurement.id or 0, amendment, lambda old: old.with_regions(chosen, decision=action)
     )

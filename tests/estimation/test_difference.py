@@ -123,3 +123,9 @@ def test_a_vague_reading_decides_nothing_and_an_exact_one_everything():
     for batch, exact in (grey, "pass"), (1.15 * grey, "fail"):
         assert conformity(CMC, grey, batch, 0.1**2 * np.outer(grey, grey)).outcome == "marginal"
         assert conformity(CMC, grey, batch).outcome == exact
+
+
+def test_two_placements_differ_by_what_their_scatter_does_to_lightness():
+    grey, scatter = np.full((1, 31), 0.184), Repeatability(placing=0.003, channel=0)
+    # At L* 50, a relative change moves L* by a third of (50 + 16) times as much.
+    assert scatter.delta_e(grey) == pytest.approx(np.sqrt(2) * 22 * 0.003, rel=0.01)

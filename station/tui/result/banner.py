@@ -210,7 +210,7 @@ def _failures(measurement: Measurement) -> Iterator[Text]:
 
 def _decision(measurement: Measurement, region: Region) -> Iterator[Text]:
     if region.decision:
-        decided = (a for a in reversed(measurement.amendments) if a.what.startswith("Decided"))
-        own = (a for a in decided if a.what.endswith((region.decision, f" {region.label}")))
+        decided = (a for a in reversed(measurement.amendments) if a.decides)
+        own = (a for a in decided if not a.regions or region.label in a.regions)
         why = next((f", by {each.by}: {each.reason}" for each in own), "")
         yield plain(f"Decision: {region.decision}", "bold").append(plain(why, "not bold"))
