@@ -17,6 +17,8 @@ _SELECT = "SELECT id AS number, record FROM measurements CROSS JOIN entries ON s
 
 
 class LogFilter(TypedDict, total=False):
+    """What a search asks for. A measurement must meet all that is given."""
+
     text: str | None  # words, each in a lot, sample, operator, standard, profile or override
     standard: str | None
     outcome: str | None  # of any of its lots, or "void"
@@ -114,11 +116,15 @@ class Log:
         with self._journal.transaction() as entries:
             return {profile for (profile,) in entries.execute(query)}
 
+    def raw_uses(self) -> list[tuple[float, list[str]]]:
+        """Each Unix time at which raw files were used, and their hashes. The last logged first."""
+        query = "SELECT time, raw_files FROM measurements WHERE raw_files != '' ORDER BY id DESC"
+        with self._journal.transaction() as entries:
+            return [(time, digests.split()) for time, digests in entries.execute(query)]
+
     def raw_last_used(self) -> dict[str, float]:
         """For each raw file's hash, the Unix time of the last measurement made from it."""
-        with self._journal.transaction() as entries:
-            rows = entries.execute("SELECT raw_files, time FROM measurements ORDER BY time")
-            return {digest: time for digests, time in rows for digest in digests.split()}
+        return {digest: time for time, digests in sorted(self.raw_uses()) for digest in digests}
 
 
 def by_lot(measurement: Measurement) -> list[Measurement]:

@@ -29,7 +29,15 @@ _MORE_LIMITS = {
     **{f"{kind.lower()}_range": kind for kind in COMPONENTS},
 }
 # What we add to a standard's entry. A standard holds these itself, and not among its file's fields.
-STANDARD_FIELDS = {"tolerance", "tolerance_set", "material", "light", "simulated", *_MORE_LIMITS}
+STANDARD_FIELDS = {
+    *("tolerance", "tolerance_set", "material", "profile", "light", "simulated"),
+    *_MORE_LIMITS,
+}
+
+
+def materials_file(standards_file: Path) -> Path:
+    """Where the profile that knows their materials lies."""
+    return standards_file.with_suffix(".materials")
 
 
 def write_standards(
@@ -38,9 +46,11 @@ def write_standards(
     simulated: bool,
     encoding: str | None = None,
     notify: Notify | None = None,
+    profile: str = "",
 ) -> None:
-    """Each with its tolerance and the name of its material."""
-    entries = [_with_fields(standard_entry(each), _own_fields(each)) for each in standards]
+    """Each with its tolerance, its material's name, and the id of the profile sent with it."""
+    sent = {"profile": profile}
+    entries = [_with_fields(standard_entry(each), _own_fields(each) | sent) for each in standards]
     write_entries(path, entries, simulated, encoding, notify)
 
 
@@ -58,6 +68,7 @@ def write_entries(
     encoding: str | None = None,
     notify: Notify | None = None,
 ) -> None:
+    """Marked as simulated where they are."""
     if simulated:
         entries = [_with_fields(each, {"simulated": "yes"}) for each in entries]
     spectra = [each for each in entries if isinstance(each, Spectrum)]
@@ -66,6 +77,7 @@ def write_entries(
 
 
 def standard_entry(standard: Standard) -> Entry:
+    """A standard as a file holds it: its spectrum, or else its stated colour."""
     if reading := standard.reading:
         return replace(reading.to_spectrum(standard.name), time=reading.time or standard.created)
     colour = standard.stated
@@ -79,6 +91,7 @@ def standard_entry(standard: Standard) -> Entry:
 def batch_entry(
     measurement: Measurement, region: Region, name: str, standard: Standard | None
 ) -> Spectrum:
+    """A lot as a file holds it, named as a batch of this standard."""
     spectrum = region.reading.to_spectrum(name)
     return replace(
         spectrum,
