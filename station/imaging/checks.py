@@ -115,11 +115,11 @@ def _offset(before: Pixels, after: Pixels) -> float:
     chance = 12 * np.sqrt(max(1 - best**2, 0) / middle.size)
     if best < FIXED.least_match or best - match[reach, reach] < 0.01 + chance:
         return 0.0
-    # A mesh matches itself a repeat further on, and there perhaps better: red and blue are
-    # sampled at different places. One that lies still has a peak as it lies, too.
-    here = match[reach - 1 : reach + 2, reach - 1 : reach + 2]
-    if here[1, 1] == here.max() > FIXED.repeat_match * best:
-        return 0.0
+    # A mesh matches itself a repeat further on, and there perhaps better, since red and blue are
+    # sampled at different places. So a good peak right by where it lies is believed first.
+    _, near, _, (column, row) = cv2.minMaxLoc(match[reach - 2 : reach + 3, reach - 2 : reach + 3])
+    if max(abs(column - 2), abs(row - 2)) < 2 and near > FIXED.repeat_match * best:
+        return float(np.hypot(column - 2, row - 2)) * (near == best)
     return float(np.hypot(x - reach, y - reach))
 
 

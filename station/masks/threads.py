@@ -23,6 +23,7 @@ MOST_UNMIXED = 1.2  # ΔE: a larger correction leans too hard on the shape of th
 _BLURS = 0.48, 0.59, 0.48
 _CLEAR = 0.0005  # the floor's share of a cell that counts as pure
 _UNSEEN = _CLEAR / 2  # the standard error of that share, in the cells that are measured
+_MOST_HIDDEN = 0.003  # of a response: a thread's middle has little more than this of the floor
 _HARMLESS = 0.001  # of a response: so little of the floor's light need not be taken out
 _TEXTURE_REACH = 3.5  # times its spread: a cell further towards the floor is partly floor
 _WELL_CLEAR = 2.5  # cells from a hole
@@ -56,11 +57,13 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
         return None
     planes = [np.asarray(plane, np.float32) for plane in cv2.split(cells)]
     contrasts = openwork.floor - thread
-    leaks = []
+    leaks, hidden = [], []
     for channel, (plane, contrast) in enumerate(zip(planes, contrasts, strict=True)):
         shares = (plane - thread[channel]) * contrast / max(contrast**2, 1e-9)
         reach = _TEXTURE_REACH * texture[channel] / max(abs(contrast), 1e-6)
         leaks.append(_leak(shares * (shares > reach), _BLURS[channel % 3]) if reach < 0.5 else None)
+        # A neighbour's share of floor that texture could explain is missed, and so is its leak.
+        hidden.append(_one_step_in(1.0, _BLURS[channel % 3])[int(255 * min(reach, 0.5))])
     telling = [leak for leak in leaks if leak is not None]
     worst = np.max(telling, axis=0) if telling else np.zeros(body.shape, np.float32)
     # The same cells in every channel, if there are enough, so that texture cancels in the colour.
@@ -78,8 +81,11 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
     doubts += [MaskDoubt.PATTERNED] * bool(patterned)
     # What was taken out of one channel may be wrong in that channel alone.
     unmixing = 0.3 * np.sqrt(np.mean(((mixed - responses) / np.maximum(responses, 0.01)) ** 2))
-    # So may the floor's light that is too faint to fit, which tells on a far darker thread.
-    unseen = _UNSEEN * np.sqrt(np.mean((contrasts / np.maximum(responses, 0.01)) ** 2))
+    # So may the floor's light that was not seen, in cells that lie close to a hole.
+    close = np.mean(depth(body | ~inside)[mask] < _WELL_CLEAR)
+    relative = np.abs(contrasts) / np.maximum(responses, 0.01)
+    missed = close * np.minimum(relative * hidden, _MOST_HIDDEN)
+    unseen = np.sqrt(np.mean((_UNSEEN * relative) ** 2 + missed**2))
     noise = hypot(average(cells, mask).noise, unmixing, unseen)
     return Threads(mask, Average(responses, errors, noise), cover, tuple(doubts))
 
