@@ -163,7 +163,7 @@ def harm(sim, bench, profile, sample, fault):
 
 def reading(profile, capture):
     seen = capture.responses(MIDDLE)
-    return Reader(profile, capture.lamps, None).read(seen.responses[None], 0, seen.light_error)
+    return Reader(profile, capture.lamps, None).read(seen.responses[None], seen.light_error)
 
 
 def captures(sim, profile, samples):

@@ -9,7 +9,7 @@ from station.config.limits import FIXED
 from station.imaging.box import Box
 from station.imaging.checks import require_still, require_unclipped
 from station.imaging.flat import GRID, FlatField
-from station.imaging.means import block_means, region_means
+from station.imaging.means import region_means
 from station.imaging.raw import Frame, Pixels, shrink
 from station.spectra.types import Array
 
@@ -19,10 +19,9 @@ _MOST_BINNED = 2  # cells averaged each way; a picture that is smaller still ski
 
 @dataclass(frozen=True, eq=False)
 class RegionResponses:
-    """A region's corrected responses, as a whole and in blocks."""
+    """A region's corrected responses."""
 
     responses: Array  # (3 × lamps,)
-    blocks: Array  # (blocks, 3 × lamps)
     light_error: float = 0.0  # the relative error that the light at its place may add
 
 
@@ -55,7 +54,7 @@ class Capture:
         size = self.main.size
         box.require_inside(size)
         blocks_a_side = min(_BLOCKS, max(1, min(box.width, box.height) // 24))
-        points, whole, blocks = box.grid(blocks_a_side), [], []
+        points, whole = box.grid(blocks_a_side), []
         for lamp, frame in self.frames.items():
             flat = self.corrections[lamp]
             flat.require_covered(box.corners, name)
@@ -63,10 +62,9 @@ class Capture:
             remedy = "turn the sample out of any glare, or use a white tile"
             require_unclipped(means, [name], lamp, remedy)
             whole.append((means.rgb[0] - flat.veil) / flat.at(points).mean(axis=0))
-            blocks.append(flat.corrected(block_means(frame, box, blocks_a_side), points))
         around = box.grown(max(2, size[0] / 3 / box.width), size)
         require_still(self.frames, around, "sample", max(3, FIXED.sample_shift * box.width))
-        return RegionResponses(np.concatenate(whole), np.hstack(blocks), self.light_error(box))
+        return RegionResponses(np.concatenate(whole), self.light_error(box))
 
     def light_error(self, box: Box) -> float:
         """The relative standard uncertainty of the light in the box, under the least sure lamp."""

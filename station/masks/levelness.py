@@ -32,8 +32,6 @@ class Levelness:
     worst: Array
     box: Box  # where the worst lies
     share: float  # of the piece, that the worst covers
-    blocks: Array  # (n, channels): the means of equal blocks, for a map
-    centres: Array  # (n, 2): the x and y of each
 
 
 def levelness(picture: Pixels, mask: Mask, scale: int = 1) -> Levelness | None:
@@ -112,6 +110,4 @@ def levelness(picture: Pixels, mask: Mask, scale: int = 1) -> Levelness | None:
         worst=odd.astype(float),
         box=Box(*(scale * value for value in box)),
         share=float(worst.sum() / held.sum()),
-        blocks=means[held].astype(float),
-        centres=scale * ((np.argwhere(held)[:, ::-1] + 0.5) * side + extent[:2]),
     )

@@ -39,11 +39,6 @@ class PrintColours:
     minor: list[PrintColour]
     unmeasured: float  # lines and dots of other colours, too fine to have an inside
 
-    @property
-    def complete(self) -> bool:
-        """False if so much is unmeasured that it may hold a colour which should be judged."""
-        return self.unmeasured < JUDGED_AREA
-
 
 @dataclass(frozen=True)
 class ColourMatch:

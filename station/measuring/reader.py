@@ -56,13 +56,11 @@ class Reader:
         names = ("",) * len(responses)
         return self.estimator.predict(Samples(names=names, lamps=self.lamps, responses=responses))
 
-    def read(self, placements: Array, unevenness: float = 0, light_error: float = 0) -> Reading:
+    def read(self, placements: Array, light_error: float = 0) -> Reading:
         """One reading from the responses of one or more placements, (n, 3 × lamps)."""
-        return self.read_all([placements], unevenness, light_error)[0]
+        return self.read_all([placements], light_error)[0]
 
-    def read_all(
-        self, samples: Sequence[Array], unevenness: float = 0, light_error: float = 0
-    ) -> list[Reading]:
+    def read_all(self, samples: Sequence[Array], light_error: float = 0) -> list[Reading]:
         """As `read`, for many samples at once."""
         means = np.array([placements.mean(axis=0) for placements in samples])
         estimate, lit = self.estimate(means), np.zeros(len(means))
@@ -77,7 +75,7 @@ class Reader:
             reading = Reading(
                 reflectance=estimate.reflectance[row].tolist(),
                 sigma=estimate.sigma[row].tolist(),
-                delta_e_90=hypot(bounds[row], unevenness, RMS_TO_90 * hypot(scatter, lit[row])),
+                delta_e_90=hypot(bounds[row], RMS_TO_90 * hypot(scatter, lit[row])),
                 repeatability=RMS_TO_90 * max(once[row] / np.sqrt(count), np.sqrt(2) * scatter),
                 geometry=self.geometry,
                 placements=count,

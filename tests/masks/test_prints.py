@@ -44,13 +44,13 @@ def standard():
 def test_each_colour_is_measured_clear_of_the_others(standard):
     assert difference(responses(standard), INKS).max() < 0.2
     assert [colour.area for colour in standard.colours] == pytest.approx(AREAS, rel=0.2)
-    assert standard.complete
+    assert standard.unmeasured < 0.016
 
 
 def test_lines_too_fine_to_measure_are_accounted_for():
     found = printed(lines=GREEN)
     assert difference(responses(found)[:5], INKS).max() < 0.3
-    assert found.unmeasured == pytest.approx(0.032, abs=0.012) and not found.complete
+    assert found.unmeasured == pytest.approx(0.032, abs=0.012)
     assert found.unmeasured + sum(c.area for c in found.colours + found.minor) == pytest.approx(1)
 
 
