@@ -131,17 +131,25 @@ def _owners(
     swing = cv2.morphologyEx(looks, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     misfit = np.maximum(misfit, ridge * (ridge > 0.4 * length(np.asarray(swing, np.float32))))
     texture = np.median(sample(difference(smooth, painted), np.any(interiors, axis=0)))
-    strays = within & (misfit > STRAY + 3 * texture)
+    alike = STRAY + 3 * texture
+    strays = within & (misfit > alike)
     # Only a line's middle is counted, and not the blur on either side of it.
     strays &= misfit > 0.5 * cv2.dilate(misfit, np.ones((3, 3), np.uint8))
     # An edge is shared out at half way in light, since a dark colour's inside stops further short.
     edges = within & ~np.any(interiors, axis=0)
-    nearby = np.column_stack([grown(interior, 6)[edges] for interior in interiors])
+    # Narrow ground between two motifs has no inside, and is known by its look.
+    narrow = (
+        grown(owners == n, 4) & (length(looks - look) < alike)
+        for n, look in enumerate(appearance(means))
+    )
+    nearby = np.column_stack(
+        [(grown(a, 6) | grown(b, 2))[edges] for a, b in zip(interiors, narrow, strict=True)]
+    )
     costs = np.where(nearby, length(picture[edges][:, None] - means), np.inf)
     owners[edges] = np.where(nearby.any(axis=1), costs.argmin(axis=1), owners[edges])
     # A fine line in one of the print's own colours belongs to that colour.
     apart = length(appearance(picture[strays])[:, None] - appearance(means))
-    known = apart.min(axis=1) < STRAY + 3 * texture
+    known = apart.min(axis=1) < alike
     owners[strays] = np.where(known, apart.argmin(axis=1), owners[strays])
     strays[strays] = ~known
     return owners, strays
