@@ -11,7 +11,7 @@ from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Input
+from textual.widgets import ContentSwitcher, Input
 
 from station.tui.desk import Desk
 from station.tui.dialogs.help import Help
@@ -31,6 +31,7 @@ from station.tui.panels.reference import ReferencePanel
 from station.tui.panels.standards import StandardsPanel
 from station.tui.widgets.activity import Activity
 from station.tui.widgets.graphics import image_widget
+from station.tui.widgets.key_bar import KeyBar
 from station.tui.widgets.navigation import Navigation
 from station.tui.widgets.picture import PictureView
 from station.workflows.simulation import Simulation
@@ -86,7 +87,7 @@ class StationApp(App[None]):
         yield self._tabs
         yield self._panels
         yield self.activity
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     @latest
     async def on_mount(self) -> None:

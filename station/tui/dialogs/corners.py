@@ -10,12 +10,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from station.charts.layout import Chart
 from station.imaging.box import Box
 from station.spectra.types import Array
 from station.tui.look import plain
+from station.tui.widgets.key_bar import KeyBar
 from station.tui.widgets.picture import ARROWS, Glyphs, PictureView, Pixels
 
 _OUTLINED_FROM = 9  # dots to a patch; a smaller one gets a dot in its middle
@@ -90,7 +91,7 @@ class CornerReview(ModalScreen[Array | None]):
         )
         yield Static(text, classes="lead")
         yield Horizontal(self._whole, self._close)
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._whole.border_title = plain(self.chart.title)

@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from station.acquisition.requests import Event, Steer
 from station.charts.live_picture import LivePicture
@@ -19,6 +19,7 @@ from station.tui.desk import Desk
 from station.tui.jobs import latest
 from station.tui.look import DOUBT, FAINT, GOOD, MUTED, lines, marked, plain
 from station.tui.panels.base import Panel
+from station.tui.widgets.key_bar import KeyBar
 from station.tui.widgets.picture import Glyphs, PictureView, Pixels
 from station.workflows.look import look
 
@@ -83,7 +84,7 @@ class LiveView(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self._picture
         yield self._gauges
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._picture.border_subtitle = "for aim and focus, not for colour"

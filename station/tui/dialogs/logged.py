@@ -5,11 +5,12 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from station.records.measurement import Measurement
 from station.tui.look import marked
 from station.tui.result.view import ResultView
+from station.tui.widgets.key_bar import KeyBar
 
 
 class LoggedScreen(ModalScreen[None]):
@@ -25,7 +26,7 @@ class LoggedScreen(ModalScreen[None]):
             said = "This measurement is void, and does not count. Details has its history."
             yield Static(marked("void", said), classes="lead")
         yield self.result
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.result.show(self._measurement, self._label)
