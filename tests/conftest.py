@@ -2,11 +2,14 @@ import os
 
 # Tests run side by side, and their matrices are too small to gain from threads.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("TEXTUAL_ANIMATIONS", "none")
 
+import gc
 import json
 import shutil
 import subprocess
 import sys
+from io import StringIO
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,11 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+gc.set_threshold(50_000)  # as the command has it
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or the collector would search every imported library again and again
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +41,13 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+def _checked(done, code):
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stdout + done.stderr
+    done.json = json.loads(done.stdout) if "--json" in done.args else None
+    return done
+
+
 @pytest.fixture(scope="session")
 def station():
     """Run the real command with standard input closed; `.json` holds the output of --json."""
@@ -42,29 +57,72 @@ def station():
         done = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options
         )
-        assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == code, done.stdout + done.stderr
-        done.json = json.loads(done.stdout) if "--json" in args else None
-        return done
+        return _checked(done, code)
+
+    return run
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    """As `station`, but in this process, which saves a second of imports each time."""
+    from station.cli.main import main
+
+    def run(*args, code=0):
+        words, out, err = ["station", *map(str, args)], StringIO(), StringIO()
+        with monkeypatch.context() as patch, pytest.raises(SystemExit) as left:
+            for name, value in {
+                "argv": words,
+                "stdin": StringIO(),
+                "stdout": out,
+                "stderr": err,
+            }.items():
+                patch.setattr(sys, name, value)
+            patch.setattr("signal.signal", lambda *_: None)  # they belong to pytest
+            main()
+        done = subprocess.CompletedProcess(words, left.value.code, out.getvalue(), err.getvalue())
+        return _checked(done, code)
 
     return run
 
 
 @pytest.fixture(scope="session")
-def calibrated_template(tmp_path_factory):
-    """A home with the simulated cabinet calibrated, made once for all workers."""
+def made_once(tmp_path_factory):
+    """The folder of this name, which the first worker to ask fills by `make(folder)`."""
     shared = tmp_path_factory.getbasetemp()
     shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
-    from station.config.home import Home
+
+    def folder(name, make):
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / name).exists():
+                make(unfinished := tmp_path_factory.mktemp(name))
+                unfinished.rename(shared / name)
+        return shared / name
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def calibrated_template(made_once, tmp_path_factory):
+    """A home with the simulated cabinet calibrated through its devices."""
     from station.workflows.simulation import simulate
 
-    with FileLock(shared / "calibrated.lock"):
-        if not (shared / "calibrated").exists():
-            (scenario := shared / "seeded.yaml").write_text("seed: 2")
-            with simulate(Home(shared / "calibrating"), scenario=scenario) as simulation:
-                simulation.calibrate_once()
-            (shared / "calibrating").rename(shared / "calibrated")
-    return shared / "calibrated"
+    def calibrate(home):
+        (scenario := tmp_path_factory.mktemp("scenario") / "seeded.yaml").write_text("seed: 2")
+        with simulate(home, scenario=scenario) as simulation:
+            simulation.calibrate_once()
+
+    return made_once("calibrated", calibrate)
+
+
+@pytest.fixture(scope="session")
+def studio_template(made_once):
+    """A home calibrated from that cabinet's raw files."""
+    from tests.support.studio import Studio
+
+    def calibrate(home):
+        Studio(home.parent).copy_home(home)
+
+    return made_once("studio", calibrate)
 
 
 @pytest.fixture

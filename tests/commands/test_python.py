@@ -24,7 +24,7 @@ def test_plain_arguments_no_operator_and_short_reprs(calibrated):
         standard = station.add_standard(lab, "navy")
         result = station.measure(lab, job)
         files = {lamp: str(lab.records.raw_files.path(x)) for lamp, x in result.captures[0].items()}
-        again = station.measure(lab, job=Job(raw_files=files, regions=job.regions))
+        again = station.measure(lab, job=Job(raw_files=files, regions=job.regions, standard="navy"))
         region, profile = result.regions[0], lab.booth_profile()
         assert again.regions[0].reading == region.reading
         shown = [simulation, lab, lab.settings, job, standard, result, region, region.reading]

@@ -28,10 +28,10 @@ def job(booth, tmp_path):
     return chart, cloth, ["estimate", "--train", train, "--input", source, "--out"]
 
 
-def test_it_writes_the_estimators_spectra_then_bounds_and_flags(station, booth, job, tmp_path):
+def test_it_writes_the_estimators_spectra_then_bounds_and_flags(cli, booth, job, tmp_path):
     (chart, cloth, command), library, out = job, booth.dyes(30), tmp_path / "out.csv"
     path = write_table(tmp_path / "library.csv", range(30), BANDS, library)
-    assert station(*command, out, "--library", path, "--json").json["samples"] == 3
+    assert cli(*command, out, "--library", path, "--json").json["samples"] == 3
     expected = fit(chart, library=library, scene_noise=SCENE_NOISE).predict(cloth)
     rows = list(csv.DictReader(out.read_text().splitlines()))
     assert [row["name"] for row in rows] == ["b", "a", "b"]
@@ -42,10 +42,10 @@ def test_it_writes_the_estimators_spectra_then_bounds_and_flags(station, booth, 
     np.testing.assert_allclose(spectra, expected.reflectance, atol=1e-5)
 
 
-def test_a_librarys_scale_is_not_taken_for_the_training_tables(station, booth, job, tmp_path):
+def test_a_librarys_scale_is_not_taken_for_the_training_tables(cli, booth, job, tmp_path):
     (chart, cloth, command), library, out = job, booth.dyes(30), tmp_path / "out.csv"
     path = write_table(tmp_path / "library.csv", range(30), BANDS, 100 * library)
-    station(*command, out, "--library", path, "--scale", "percent")
+    cli(*command, out, "--library", path, "--scale", "percent")
     expected = fit(chart, library=library, scene_noise=SCENE_NOISE).predict(cloth)
     spectra = [spectrum.values for spectrum in read_spectra(out)]
     np.testing.assert_allclose(spectra, expected.reflectance, atol=1e-5)
@@ -58,10 +58,10 @@ def test_a_library_without_the_charts_gloss_is_noticed(booth):
     assert glossy.gloss_missing_from(library + 0.04) == fit(matt).gloss_missing_from(library) == 0
 
 
-def test_it_does_not_write_over_its_input(station, job):
+def test_it_does_not_write_over_its_input(cli, job):
     command = job[2]
     before = command[4].read_bytes()
-    assert "also an input" in station(*command, command[4], code=2).stderr
+    assert "also an input" in cli(*command, command[4], code=2).stderr
     assert command[4].read_bytes() == before
 
 
@@ -80,7 +80,7 @@ def test_tables_are_matched_by_lamp_name(booth):
 
 
 @pytest.fixture
-def judge(station, booth, job, tmp_path):
+def judge(cli, booth, job, tmp_path):
     """Judges three lots against a grey: on shade, far off, and one that names no standard."""
     channels = [f"{lamp}.{channel}" for lamp in booth.lamps for channel in "rgb"]
     swatches, grey = booth.shoot(booth.dyes(24)), booth.shoot(np.full((1, 31), 0.3), noise=0)
@@ -99,7 +99,7 @@ def judge(station, booth, job, tmp_path):
         rows = [["lot", name, *lot] for name, lot in zip(["Grey", "grey", ""], lots, strict=True)]
         job[2][4].write_text(csv_text([["name", heading, *channels], *rows]))
         out = tmp_path / "out.csv"
-        result = station(*job[2], out, "--swatches", taught, "--standards", table, code=code)
+        result = cli(*job[2], out, "--swatches", taught, "--standards", table, code=code)
         return result.stderr if code else list(csv.DictReader(out.read_text().splitlines()))
 
     return run

@@ -104,12 +104,12 @@ def test_a_refused_export_leaves_the_old_file(tmp_path, colours):
     assert old.read_text() == "old"
 
 
-def test_convert_writes_a_plain_spectra_table(station, tmp_path, colours):
+def test_convert_writes_a_plain_spectra_table(cli, tmp_path, colours):
     nm = np.arange(380.0, 690, 10)
     write_spectra(source := tmp_path / "in.cxf", [Spectrum("x", nm, values) for values in colours])
-    assert station("convert", source, tmp_path / "out.csv", "--json").json["spectra"] == 3
+    assert cli("convert", source, tmp_path / "out.csv", "--json").json["spectra"] == 3
     header, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     assert header == ["name", *map(str, range(380, 690, 10))]
     assert rows == [["x", *map(str, values)] for values in colours]
-    assert "also an input" in station("convert", source, source, code=2).stderr
-    assert ".qtx" in station("convert", source, tmp_path / "out.doc", code=2).stderr
+    assert "also an input" in cli("convert", source, source, code=2).stderr
+    assert ".qtx" in cli("convert", source, tmp_path / "out.doc", code=2).stderr

@@ -27,7 +27,15 @@ class Lab(Studio):
 
 
 @pytest.fixture(scope="session")
-def lab(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("image"))
+def shared_lab(studio_template, made_once, tmp_path_factory):
+    lab = Lab.copy_of(studio_template, tmp_path_factory.mktemp("image") / "home")
+    # A lattice takes seconds to compile, so all workers share them.
+    lab.station.home.cache.symlink_to(made_once("lattices", lambda folder: None))
     yield lab
     shutil.rmtree(lab.folder)
+
+
+@pytest.fixture
+def lab(shared_lab):
+    shared_lab.renew_cabinet()
+    return shared_lab

@@ -1,5 +1,4 @@
 import io
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -27,7 +26,8 @@ MIDDLE = Box(480, 320, 240, 160)
 
 
 @pytest.fixture(scope="module")
-def teal(lab):
+def teal(shared_lab):
+    (lab := shared_lab).renew_cabinet()
     reading = (
         work_out(lab.station, Photographs(lab.profile, [lab.capture("teal", ["D65"])]), Job())
         .regions[0]
@@ -160,11 +160,12 @@ def test_files_pair_up_by_lamp():
         list(captures_in(files[:3]))
 
 
-def test_one_bad_file_does_not_stop_the_others(lab, teal, station, tmp_path):
+def test_one_bad_file_does_not_stop_the_others(lab, teal, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("STATION_HOME", str(lab.folder))
     (bad := tmp_path / "bad.nef").write_text("no raw")
-    files, env = [bad, teal[0]["D65"]], os.environ | {"STATION_HOME": str(lab.folder)}
-    assert "{name}" in station("image", *files, "--out", tmp_path / "a.tif", code=2, env=env).stderr
-    done = station("image", *files, "--out", tmp_path / "{name}.tif", "--json", code=2, env=env)
+    files = [bad, teal[0]["D65"]]
+    assert "{name}" in cli("image", *files, "--out", tmp_path / "a.tif", code=2).stderr
+    done = cli("image", *files, "--out", tmp_path / "{name}.tif", "--json", code=2)
     assert [each["raw"] for each in done.json["failed"]] == [[str(bad)]]
     (good,) = done.json["images"]
     assert Path(good["path"]).name == "batch-D65.tif"
@@ -172,6 +173,7 @@ def test_one_bad_file_does_not_stop_the_others(lab, teal, station, tmp_path):
     assert masked.mean() == pytest.approx(good["masked_fraction"])
 
 
+@pytest.mark.slow
 def test_a_noisy_real_frames_cube_agrees_with_measure(data, station, tmp_path):
     raw, reference = data / "raw" / "colorchart.dng", data / "spectra" / "classic.csv"
     station("calibrate", "--raw", raw, "--chart", "classic", "--reference", reference)

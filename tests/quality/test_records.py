@@ -121,7 +121,7 @@ def test_raw_files_are_kept_once_and_mended(home):
         archive.path("../../settings")
 
 
-def test_pruning_goes_by_the_log_and_not_by_file_dates(station, home, log, measurement):
+def test_pruning_goes_by_the_log_and_not_by_file_dates(cli, home, log, measurement):
     archive = RawArchive(home / "raw")
     old, shared, orphan, pending = (archive.keep(bytes([n])) for n in range(4))
     log.append(measurement(time=day(1), captures=[{"A": old, "B": shared}]))
@@ -130,8 +130,8 @@ def test_pruning_goes_by_the_log_and_not_by_file_dates(station, home, log, measu
         os.utime(archive.path(digest), (0, 0))
 
     prune = ("log", "prune-raw", "--before", "2026-03-05", "--json")
-    assert station(*prune, "--dry-run").json == {"files": 2, "bytes": 2, "removed": False}
-    assert station(*prune).json["files"] == 2
+    assert cli(*prune, "--dry-run").json == {"files": 2, "bytes": 2, "removed": False}
+    assert cli(*prune).json["files"] == 2
     assert {path.stem for path in home.rglob("*.raw")} == {shared, pending}
     assert len(log.search()) == 2
 

@@ -40,10 +40,10 @@ def test_an_unknown_lamp_is_named(make_pairs, write_pairs):
         load_pairs(str(write_pairs(make_pairs(9))), ["UV"], None, None, False, file_keywords(None))
 
 
-def test_predict_rgb_writes_a_responses_table(station, make_pairs, write_pairs, tmp_path):
+def test_predict_rgb_writes_a_responses_table(cli, make_pairs, write_pairs, tmp_path):
     pairs = make_pairs(20, lamps=2)
     path, out = write_pairs(replace(pairs, names=("=1+1",) * 20)), tmp_path / "out.csv"
-    station("predict-rgb", "--train", path, "--input", path, "--out", out)
+    cli("predict-rgb", "--train", path, "--input", path, "--out", out)
     written = read_samples(out)
     assert written.lamps == pairs.lamps
     assert written.responses == pytest.approx(pairs.responses, abs=0.005)

@@ -1,20 +1,17 @@
 """A calibrated station that measures the simulated cabinet's samples from raw files."""
 
-import shutil
-
 from station.workflows.job import Job
 from station.workflows.measure import measure
 from station.workflows.standards import add_standard
-from station.workflows.station import Station
+from tests.support.studio import Studio
 
 
 class SampleLab:
-    """A home of its own. Each sample is photographed once, for all the labs of one studio."""
+    """A home of its own. Each sample is photographed once."""
 
-    def __init__(self, studio, shots, home):
-        self.cabinet, self._studio, self._shots = studio.cabinet, studio, shots
-        shutil.copytree(studio.folder, home, ignore=shutil.ignore_patterns("*.nef"))
-        self.station = Station.open(home)
+    def __init__(self, template, home):
+        self._studio, self._shots = Studio.copy_of(template, home), {}
+        self.cabinet, self.station = self._studio.cabinet, self._studio.station
 
     def files(self, sample):
         if sample not in self._shots:

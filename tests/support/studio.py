@@ -1,6 +1,8 @@
 """A station calibrated from the simulated cabinet's raw files, with no device in between."""
 
+import shutil
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 from hardware_mocks.cabinet import Cabinet
@@ -40,6 +42,27 @@ class Studio:
             libraries=libraries or {},
         )
         self.profile = calibrate(self.station, Operator(), plan)[0].profile
+
+    @classmethod
+    def copy_of(cls, template, home):
+        """One that is calibrated already, in a home of its own."""
+        studio = cls.__new__(cls)
+        studio.folder, studio.lamps = shutil.copytree(template, home), tuple(SHUTTERS)
+        studio.station = Station.open(Home(home))
+        studio.renew_cabinet()
+        return studio
+
+    @cached_property
+    def profile(self):
+        return self.station.booth_profile()
+
+    def copy_home(self, to):
+        shots = shutil.ignore_patterns("*.nef")
+        shutil.copytree(self.folder, to, ignore=shots, dirs_exist_ok=True)
+
+    def renew_cabinet(self, **scenario):
+        """Its noise and its placings start afresh, whatever was shot before."""
+        self.cabinet = Cabinet(Scenario(seed=3, **scenario))
 
     def shoot(self, item, lamps=None, name=None):
         self.cabinet.place(item)
