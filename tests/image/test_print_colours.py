@@ -84,7 +84,8 @@ def test_several_standards_share_one_capture(lab):
         lab.station.standards.add([Standard(name=f"solid {dye}", camera=reading)], replace=True)
     job = Job(raw_files=lab.shoot("print"), colours=5, standard=["solid teal", "solid grey"])
     teal, grey = measure(lab.station, job).by_standard(job.standards)
-    assert (teal.worst.outcome, teal.outcome, grey.outcome) == ("pass", "withheld", "fail")
+    assert (teal.outcome, grey.outcome) == ("withheld", "fail")
+    assert teal.deciding_region.verdict.outcome == "pass"
     assert len({region.label for region in teal.regions + grey.regions}) == 5
     assert teal.raw_hashes == grey.raw_hashes and grey.id == teal.id
 

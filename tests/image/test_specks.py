@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -16,7 +18,8 @@ def test_a_brightened_speck_is_flagged_and_keeps_its_colour(lab, ground, side):
     for lamp, frame in bright.frames.items():
         capture = lab.edited(capture, lamp, lambda m, f=frame: np.copyto(m[speck], f.mosaic[speck]))
     picture = lab.picture(capture)
-    assert any("speck near 60" in note for note in picture.survey.notes)
+    ((x, y),) = re.findall(r"speck near (\d+),(\d+)", " ".join(picture.survey.notes))
+    assert 600 <= int(x) < 602 + side and 400 <= int(y) < 402 + side
     if side > 4:
         inside = picture.array(renderings.spectra())[speck][2:-2, 2:-2]
         responses = capture.responses(Box(604, 404, side - 4, side - 4)).responses

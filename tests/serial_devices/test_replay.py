@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from contextlib import suppress
 
 import pytest
@@ -47,7 +46,7 @@ def test_an_instruments_bad_day_replays(make_bench, tmp_path, model, start):
         readings.append(driver.poll_button(5))
     for fault in "instrument-silent", "instrument-unplugged":
         bench.faults.add(fault)
-        time.sleep(0.05)
+        bench.await_plug()
         with pytest.raises((DeviceError, InterruptedError)):
             driver.measure()
         bench.faults.clear()
