@@ -145,7 +145,9 @@ class Journal:
             room_to_write(self.path.parent)
         source = self.path if write or self.path.exists() else ":memory:"
         try:
-            with closing(sqlite3.connect(source, _WAIT_SECONDS, isolation_level=None)) as database:
+            with closing(
+                sqlite3.connect(source, timeout=_WAIT_SECONDS, isolation_level=None)
+            ) as database:
                 database.execute("PRAGMA synchronous = EXTRA")
                 self._prepare(database)
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -169,7 +171,7 @@ class Journal:
         alone = f"{target.absolute().as_uri()}?nolock=1"
         try:
             with (
-                closing(sqlite3.connect(self.path, _WAIT_SECONDS)) as source,
+                closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS)) as source,
                 closing(sqlite3.connect(alone, uri=True)) as copy,
             ):
                 source.execute("BEGIN")

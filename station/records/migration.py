@@ -73,7 +73,7 @@ def _due(home: Home, kept: Path) -> bool:
     if (path := home.root / FILE_NAME).exists():
         try:
             # Reading also rolls back any write that a kill left unfinished.
-            with closing(sqlite3.connect(path, 30)) as database:
+            with closing(sqlite3.connect(path, timeout=30)) as database:
                 (found,) = database.execute("PRAGMA user_version").fetchone()
         except sqlite3.DatabaseError:
             return False  # the journal will say what is wrong with it
