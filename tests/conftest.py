@@ -21,10 +21,6 @@ settings.load_profile("quick")
 gc.set_threshold(50_000)  # as the command has it
 
 
-def pytest_collection_finish():
-    gc.freeze()  # or the collector would search every imported library again and again
-
-
 @pytest.fixture(scope="session")
 def data():
     """The folder of real measurements, which is not part of the project."""
@@ -43,7 +39,9 @@ def home(tmp_path, monkeypatch):
 
 def _checked(done, code):
     assert "Traceback" not in done.stderr, done.stderr
-    assert done.returncode == code, done.stdout + done.stderr
+    assert done.returncode in (code if isinstance(code, tuple) else [code]), (
+        done.stdout + done.stderr
+    )
     done.json = json.loads(done.stdout) if "--json" in done.args else None
     return done
 

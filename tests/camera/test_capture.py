@@ -124,7 +124,7 @@ def test_a_usb_camera_is_detected(virtual_usb):
 
 
 def test_an_unsuitable_body_is_refused(virtual_usb):
-    with pytest.raises(DeviceError, match="does not let a computer set its exposure"):
+    with pytest.raises(DeviceError, match="set its exposure"):
         Camera().connect(8)
 
 

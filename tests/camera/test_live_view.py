@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from drivers.camera.types import NoLiveViewError
 from drivers.errors import DeviceError
 from hardware_mocks.nikon.models import MODELS
 
@@ -101,7 +102,7 @@ def test_a_body_without_live_view_says_so_and_still_captures(bench, level, monke
     monkeypatch.setitem(MODELS, "D7000", replace(MODELS["D7000"], live_view=False))
     camera = bench().camera
     camera.connect(8)
-    with pytest.raises(DeviceError, match="no live view"):
+    with pytest.raises(NoLiveViewError):
         camera.preview()
     assert level(camera.capture(1)) == 100
     assert {each.key: each.state for each in camera.assumptions()}["live-view"] == "did not hold"

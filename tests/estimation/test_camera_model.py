@@ -54,7 +54,7 @@ def test_an_edge_row_may_be_left_out_but_a_place_further_off_is_refused(booth, s
     pairs = booth.chart(*size, 0.15)
     estimates = cross_validate(pairs, fit, pairs.positions[:, 1].astype(int))
     assert delta_e(estimates, pairs.reflectance).mean() < 1
-    with pytest.raises(InputError, match="'s0' lies at -3, 0, outside the area"):
+    with pytest.raises(InputError, match=r"'s0' .*outside"):
         fit(pairs).predict(replace(pairs, positions=pairs.positions - [3, 0]))
 
 

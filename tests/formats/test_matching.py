@@ -7,10 +7,11 @@ from station.charts.layout import load_chart
 from station.charts.matching import arrange, suspect_reading
 from station.charts.patches import patch_means
 from station.charts.reference_fit import ChangedChartError, check_fit
-from station.errors import InputError
+from station.errors import InputError, Option
 from station.imaging import raw
 from station.spectra.formats import read_pairs, read_set
 from station.spectra.types import WAVELENGTHS
+from tests.support.refusals import refused
 
 SG, CLASSIC = load_chart("sg"), load_chart("classic")
 CLASSICS = [
@@ -68,12 +69,13 @@ def test_real_references_agree(data, classic):
 
 def test_a_repeated_name_is_named_and_can_be_settled(data, classic):
     mislabelled = data / "files/classic_columns.csv"
-    with pytest.raises(InputError, match=r"repeats B:3 and lacks B2.*repeats to order"):
+    with refused(Option("repeats", "order")) as refusal:
         reference(mislabelled, CLASSIC)
+    assert "B:3" in str(refusal.value) and "B2" in str(refusal.value)
     in_order = reference(mislabelled, CLASSIC, repeats="order")
     assert np.abs(in_order - values(classic)).mean() < 0.02
     again = [*classic, replace(classic[0], values=classic[0].values + 0.002)]
-    with pytest.raises(InputError, match=r"repeats A1.*repeats to average"):
+    with refused(Option("repeats", "average")):
         arrange(again, CLASSIC)
     assert arrange(again, CLASSIC, "average")[0].values == pytest.approx(
         classic[0].on_grid() + 0.001
@@ -139,7 +141,7 @@ def test_a_real_raw_of_a_passport_fits_any_classic(data):
     for file in CLASSICS:
         spectra = reference(data / file, CLASSIC)
         check_fit(CLASSIC, spectra, responses, CLASSIC.cells)
-        with pytest.raises(InputError, match="at B4, C4"):
+        with pytest.raises(ChangedChartError, match="B4, C4"):
             check_fit(CLASSIC, np.array(swapped(spectra, 19, 20)), responses, CLASSIC.cells)
 
 

@@ -5,12 +5,13 @@ import subprocess
 import numpy as np
 import pytest
 
-from station.errors import InputError
+from station.errors import Option
 from station.spectra.colorimetry import lab
 from station.spectra.formats import read_pairs, read_set, read_spectra, write_spectra
 from station.spectra.formats.reading import read_table
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
+from tests.support.refusals import refused
 
 
 def test_every_file_gives_its_listed_values(data):
@@ -27,16 +28,16 @@ def test_every_file_gives_its_listed_values(data):
 
 
 @pytest.mark.parametrize(
-    ("file", "words"),
+    ("file", "remedies"),
     [
-        ("i1profiler_lab_only.txt", "holds no spectra"),
-        ("i1profiler_isis_M0_M2.mxf", "M0 and M2.*condition to M0"),
-        ("sg_sp64_sci_sce_rows.csv", "SCI and SCE.*condition to SCI"),
-        ("colorport_cxf3.cxf", "380 to 680 nm.*extend"),
+        ("i1profiler_lab_only.txt", []),
+        ("i1profiler_isis_M0_M2.mxf", [Option("condition", "M0")]),
+        ("sg_sp64_sci_sce_rows.csv", [Option("condition", "SCI")]),
+        ("colorport_cxf3.cxf", [Option("extend")]),
     ],
 )
-def test_an_unusable_set_names_its_cause(data, file, words):
-    with pytest.raises(InputError, match=words):
+def test_an_unusable_set_offers_its_remedy(data, file, remedies):
+    with refused(*remedies):
         read_set(data / "files" / file)
 
 

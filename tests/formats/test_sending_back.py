@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from station.errors import InputError
+from station.errors import InputError, Option
 from station.spectra.formats import (
     read_archive,
     read_spectra,
@@ -18,6 +18,7 @@ from station.spectra.formats import (
 )
 from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
+from tests.support.refusals import refused
 
 SUFFIXES = [".csv", ".txt", ".ti3", ".cxf", ".qtx"]
 QTX = """[STANDARD_DATA 0]
@@ -241,7 +242,7 @@ def test_colours_without_spectra(saved, text, lab, illuminant, observer):
 
 def test_xyz_needs_its_light_and_its_scale(saved, refusal):
     (colour,) = read_archive(saved("name,X,Y,Z\nNavy,17,18,19\n")).colours
-    with pytest.raises(InputError, match="illuminant"):
+    with refused(Option("illuminant"), Option("observer")):
         colour.lab()
     small = "name,X,Y,Z\nNavy,0.25,0.5,0.125\n"
     assert "scale" in refusal(small, read_archive)

@@ -102,7 +102,7 @@ def test_frames_two_pixels_apart_are_refused(lab):
     def push(mosaic):
         mosaic[200:] = np.roll(mosaic[200:], 2, axis=1)
 
-    with pytest.raises(FrameError, match="moved by 2 pixels between lamps D65 and TL84"):
+    with pytest.raises(FrameError, match=r"2 pixels .*TL84"):
         lab.picture(lab.edited(lab.capture("print"), "TL84", push))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from station.errors import InputError
+from station.errors import InputError, Option, Step
 from station.records.raw_files import RawArchive
 from station.records.standards import Standard
 from station.spectra.spectrum import Spectrum
@@ -16,6 +16,7 @@ from station.spectra.types import Geometry
 from station.times import end_of, start_of
 from station.workflows.import_standards import import_standards
 from station.workflows.station import Station
+from tests.support.refusals import refused
 
 
 def day(number):
@@ -31,7 +32,7 @@ def test_standards_are_added_all_or_none(log, reading):
     standards = Station().standards
     navy, red = (Standard(name=name, camera=reading()) for name in (" Écru  7", "Red"))
     standards.add([navy])
-    with pytest.raises(InputError, match="already"):
+    with refused(Option("replace")):
         standards.add([red, navy])
     with pytest.raises(InputError, match="Two standards"):
         standards.add([red, red], replace=True)
@@ -56,7 +57,7 @@ def test_a_measurement_reads_back_with_its_worst_outcome(log, measurement):
     assert log.get(1) == logged
     assert log.profiles_used() == {"20260101-abcd"}
     for missing in (2, -1, 10**30):
-        with pytest.raises(InputError, match="no measurement"):
+        with refused(Step.LIST_MEASUREMENTS):
             log.get(missing)
 
 
@@ -100,7 +101,7 @@ def test_a_newer_or_damaged_database_is_refused_and_left_alone(log, measurement)
     with pytest.raises(InputError, match=r"format 3.*upgrade"):
         log.append(measurement())
     Station().records.journal.path.write_text("not a database" * 100)
-    with pytest.raises(InputError, match="backup"):
+    with refused(Step.RESTORE):
         log.append(measurement())
     assert Station().records.journal.path.read_text() == "not a database" * 100
 
@@ -146,7 +147,7 @@ def test_typed_dates():
 def test_lost_records_do_not_pass_as_an_empty_log(log, measurement, loss):
     log.append(measurement())
     loss(Station().records.journal.path)
-    with pytest.raises(InputError, match="lost records"):
+    with refused(Step.RESTORE):
         Station().log.search()
 
 

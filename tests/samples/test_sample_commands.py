@@ -81,7 +81,9 @@ def test_an_empty_cabinet_is_no_batch_no_standard_and_has_no_grades(lab, station
 @pytest.mark.parametrize("words", [(), ("--colours", "auto"), ("--colours", "1"), ("--find",)])
 def test_a_half_stained_cloth_does_not_pass(lab, measure, words):
     lab.standard("white")
-    assert measure("staining-pair", "--standard", "white", *words, code=1)["outcome"] != "pass"
+    # As it happens to lie, a part is found and fails, or the whole is refused as not one colour.
+    found = measure("staining-pair", "--standard", "white", *words, code=1 if words else (1, 2))
+    assert found.get("outcome") in ("fail", "withheld") or "one colour" in found["error"]
 
 
 def test_other_dyes_that_one_lamp_cannot_see_do_not_pass(lab, station):

@@ -7,6 +7,7 @@ import pytest
 
 from drivers.booth import CommandSwitch, SerialSwitch
 from drivers.errors import DeviceError
+from drivers.line import LostContact
 from hardware_mocks.lamp_switch import LampSwitchSimulator
 
 
@@ -42,7 +43,7 @@ def test_an_unplugged_switch_is_named_and_works_once_plugged_in(booth):
     faults.add("lamp-switch-unplugged")
     while os.path.lexists(switch._line.port):
         time.sleep(0.01)
-    with pytest.raises(DeviceError, match=r"lamp switch's port .* is not there"):
+    with pytest.raises(LostContact, match="lamp switch"):
         switch.select("A")
     faults.clear()
     switch.select("A")

@@ -8,7 +8,9 @@ made up. Tests with `inferred` in their name cover what those sources do not sho
 import pytest
 
 from drivers.errors import DeviceError
+from drivers.line import LostContact
 from drivers.spectro import InstrumentInfo, NotCalibrated, ReadingLost
+from drivers.spectro.types import Garbled
 
 OK = "OK00\r\n"
 
@@ -219,7 +221,7 @@ def test_cm700d_refuses_decimals_rather_than_guess_their_scale(transcript):
     attempt = [*TRIGGER_700, *data(sci=line("45.67", 31)) * 2]
     with (
         transcript("cm700d", *HELLO_700, *attempt * 3) as driver,
-        pytest.raises(DeviceError, match="garbled"),
+        pytest.raises(Garbled),
     ):
         driver.measure()
 
@@ -246,7 +248,7 @@ def test_cm700d_error_replies(transcript, code, words):
 def test_cm700d_silence(transcript):
     with (
         transcript("cm700d", *[("IDR", "")] * 3, timeout=0.1) as driver,
-        pytest.raises(DeviceError, match="does not answer"),
+        pytest.raises(LostContact),
     ):
         driver.connect()
 

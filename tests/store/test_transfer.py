@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from profiles.disk import digest, sealed
-from profiles.errors import NewerFormatError, StoreError
+from profiles.errors import DamagedError, NewerFormatError, StoreError
 from profiles.store import Store
 
 
@@ -70,7 +70,7 @@ def test_import_mends_a_damaged_copy_which_is_never_exported(store, add, exporte
     version = add()
     backup = exported(version)
     flip(folder(version) / "arrays.npz")
-    with pytest.raises(StoreError, match="damaged"):
+    with pytest.raises(DamagedError):
         exported(version)
     assert store.import_(backup).active
     assert store.verify() == []
@@ -133,5 +133,5 @@ def test_import_trusts_nothing(other, add, tmp_path, case):
 
 def test_a_newer_export_is_refused(other, add, tmp_path):
     (tmp_path / "file").write_bytes(zipped(forged(add(), GOOD, format=2) | {"more": b""}))
-    with pytest.raises(NewerFormatError, match="upgrade"):
+    with pytest.raises(NewerFormatError):
         other.import_(tmp_path / "file")

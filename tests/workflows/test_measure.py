@@ -5,7 +5,7 @@ import pytest
 
 from station.calibration.stored import encode
 from station.calibration.training import fit_like
-from station.errors import FrameError, InputError
+from station.errors import FrameError, InputError, Option, Step
 from station.imaging.box import Box
 from station.measuring.reader import Reader
 from station.quality.tolerance import Tolerance
@@ -21,6 +21,7 @@ from station.workflows.standards import add_standard
 from station.workflows.station import Station
 from station.workflows.status import status
 from station.workflows.tolerances import set_tolerance
+from tests.support.refusals import refused
 
 
 @pytest.fixture
@@ -123,7 +124,7 @@ def test_an_expired_calibration_gives_verdicts_only_on_the_record(sim, navy, rea
     sim.station.settings.limits.valid_days = 1e-9
     assert status(sim.station).next_step == "calibrate"
     assert "expired" in read(sim)[0].notes[0]
-    with pytest.raises(InputError, match="expired"):
+    with refused(Option("override", "REASON")):
         read(sim, standard="navy")
     overridden, _ = read(sim, standard="navy", override="rush order")
     assert overridden.outcome == "pass" and overridden.override.startswith("rush order")
@@ -134,7 +135,7 @@ def test_a_failed_check_blocks_verdicts_until_one_passes(sim, navy, operator, re
     sim.rig.age(0, 0.3)
     assert check(sim.station, operator).outcome == "failed"
     keep(sim.station, sim.station.booth_profile())  # a new version of the same calibration
-    with pytest.raises(InputError, match="failed its check"):
+    with refused(Option("override", "REASON")):
         read(sim, standard="navy")
     sim.rig.age(0, 0)
     assert check(sim.station, operator).drift_mean < 0.3
@@ -143,7 +144,7 @@ def test_a_failed_check_blocks_verdicts_until_one_passes(sim, navy, operator, re
 
 
 def test_a_real_station_does_not_see_a_simulated_standard(navy, operator):
-    with pytest.raises(InputError, match="no standard"):
+    with refused(Step.LIST_STANDARDS):
         measure(Station.open(), operator, Job(standard="navy"))
 
 
@@ -175,7 +176,7 @@ def test_importing_again_keeps_tolerances():
     set_tolerance(station, "a", Tolerance(limit=0.5))
     assert [each.name for each in import_standards(station, spectra, Tolerance())] == ["b"]
     darker = [Spectrum("A", WAVELENGTHS, np.full(31, 0.1))]
-    with pytest.raises(InputError, match="replace"):
+    with refused(Option("replace")):
         import_standards(station, darker, Tolerance())
     import_standards(station, darker, Tolerance(formula="deab"), replace=True)
     assert station.standards.get("a").tolerance == Tolerance(formula="deab", limit=0.5)
