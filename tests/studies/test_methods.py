@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from sklearn.cross_decomposition import PLSRegression
 
-from station.errors import InputError
+from station.errors import InputError, Option
 from station.spectra.metrics import rmse_percent
 from station.studies.global_methods import pls
 from station.studies.methods import METHODS, fit_function
 from station.studies.regression import expansions, regress_locally
 from station.studies.tuning import tune
+from tests.support.refusals import refused
 
 each_method = pytest.mark.parametrize("name", [n for n in METHODS if n not in ("default", "alwlr")])
 
@@ -90,5 +91,5 @@ def test_names_are_taken_as_typed_and_k_only_where_it_means_something():
     assert fit_function(" SR_LLA") is METHODS["sr-lla"]
     with pytest.raises(InputError, match="choose from ols"):
         fit_function("svm")
-    with pytest.raises(InputError, match="has no k"):
+    with refused(Option("method", "alwlr")):
         fit_function("ols", 0.2)

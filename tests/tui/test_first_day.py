@@ -69,7 +69,7 @@ async def test_a_new_user_reaches_a_verdict(open_app, new_cabinet):
         await user.fills("New standard", name="navy")
         await user.answers("⏎ judge batches against it", "enter")
         new_cabinet.sample = "navy-off-shade"
-        await user.answers("Lay the sample in the middle", "enter")
+        await user.answers("Lay the sample in the cabinet, and press Enter", "enter")
         await user.sees("FAIL")
 
 

@@ -7,7 +7,7 @@ from drivers.errors import DeviceError
 from hardware_mocks.cabinet import dyed_spectra
 from station.acquisition.requests import FLAT_BOARD, Exposed, Place, SwitchLamp
 from station.acquisition.shooting import bracket
-from station.errors import BusyError, FrameError, InputError
+from station.errors import BusyError, FrameError, InputError, Step
 from station.imaging.box import Box
 from station.imaging.exposure import brightest_area, true_seconds
 from station.spectra.metrics import rmse_percent
@@ -15,6 +15,7 @@ from station.spectra.spectrum import Spectrum
 from station.spectra.types import WAVELENGTHS, Geometry
 from station.workflows.calibrate import Plan, calibrate
 from station.workflows.materials import add_material, remove_material
+from tests.support.refusals import refused
 
 pytestmark = pytest.mark.slow
 
@@ -152,7 +153,7 @@ def test_materials_help_and_outlive_a_calibration(sim, operator, read):
     cotton = sim.station.booth_profile().materials["cotton"]
     assert (len(cotton.library), cotton.swatches.names) == (150, ("rust",))
     assert mean_rmse() < 0.6 * mean_rmse(material="general")
-    with pytest.raises(InputError, match="no material 'silk'"):
+    with refused(Step.ADD_MATERIAL):
         read(sim, material="silk")
 
 

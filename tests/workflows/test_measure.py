@@ -109,13 +109,13 @@ def test_grades_come_from_two_regions(sim, read):
 
 @pytest.mark.slow
 def test_another_camera_booth_or_aperture_is_named(sim, start, read):
-    with pytest.raises(InputError, match=r"D7000 777.*only for D7000 6012345"):
+    with pytest.raises(InputError, match=r"777.*6012345"):
         read(start(camera_serial="777"))
     sim.station.settings.camera.aperture = 11
     with pytest.raises(FrameError, match=r"aperture 11\.0 instead of 8\.0"):
         read(sim)
     sim.station.settings.booth = "other"
-    with pytest.raises(InputError, match=r"in other, only for .* in simulated cabinet"):
+    with pytest.raises(InputError, match=r"other.*simulated cabinet"):
         read(sim)
 
 
@@ -156,7 +156,7 @@ def test_a_profile_with_parts_missing_is_refused(sim, read):
     sim.station.store.activate(
         sim.station.store.add(profile.identity, details, arrays, by="").id, by=""
     )
-    with pytest.raises(InputError, match="lacks parts"):
+    with refused(Step.CALIBRATE):
         read(sim)
 
 
