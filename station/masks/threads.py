@@ -85,6 +85,7 @@ def measure_threads(cells: Pixels, inside: Mask, openwork: Openwork) -> Threads 
     close = np.mean(depth(body | ~inside)[mask] < _WELL_CLEAR)
     relative = np.abs(contrasts) / np.maximum(responses, 0.01)
     missed = close * np.minimum(relative * hidden, _MOST_HIDDEN)
+    missed *= (len(planes) / 3) ** 0.5  # it is alike under every lamp, so does not average out
     unseen = np.sqrt(np.mean((_UNSEEN * relative) ** 2 + missed**2))
     noise = hypot(average(cells, mask).noise, unmixing, unseen)
     return Threads(mask, Average(responses, errors, noise), cover, tuple(doubts))
