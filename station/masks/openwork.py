@@ -21,6 +21,7 @@ CLEAR_HOLES = 6.0  # ΔE from the threads: a weave's own shading seldom reaches 
 WEAVE_SHADING = 2.5  # the most, as a ratio, between the ridges and the furrows of one colour
 LEAST_TINT = 0.03  # of a response: threads nearer the floor's colour differ in level alone
 ALIKE_HOLES = 2.5  # in area, from the small ones to the large
+LEAST_JOINED = 0.6  # of the threads, that run across half of the piece or more
 SHADING = 0.1  # of the level, on threads and in holes
 _CELLS = 1500
 
@@ -123,7 +124,7 @@ def _weighed(cells: Pixels, inside: Mask, values: Pixels, guess: Openwork) -> Op
     thread_tint, hole_tint = _tints(np.array([thread, hole]), ground)
     greyed = thread_tint > LEAST_TINT and hole_tint < 0.5 * thread_tint
     shaded_floor = greyed and hole_tint < BARE_HOLE * thread_tint and roomy
-    regular = roomy or _all_alike(holes)
+    regular = (roomy or _all_alike(holes)) and _hangs_together(inside & ~holes)
     clear = (bare and open_holes) or shaded_floor
     if clear and regular and contrast > CLEAR_HOLES and dip < 1.2:
         return Openwork(thread, hole, ground)
@@ -140,6 +141,13 @@ def _all_alike(holes: Mask) -> bool:
     areas = np.sort(cv2.connectedComponentsWithStats(as_bytes(holes))[2][1:, cv2.CC_STAT_AREA])
     small, large = areas[np.searchsorted(areas.cumsum(), np.multiply((0.2, 0.8), areas.sum()))]
     return bool(large <= ALIKE_HOLES * small and large < 0.1 * areas.sum())
+
+
+def _hangs_together(threads: Mask) -> bool:
+    """Threads run across the piece. The flecks of a heather lie apart."""
+    stats = cv2.connectedComponentsWithStats(as_bytes(threads))[2][1:]
+    long = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) > min(threads.shape) / 2
+    return bool(stats[long, cv2.CC_STAT_AREA].sum() > LEAST_JOINED * threads.sum())
 
 
 def _extremes(values: Pixels, ground: Pixels) -> tuple[Pixels, Pixels]:

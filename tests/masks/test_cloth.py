@@ -7,6 +7,7 @@ from station.masks.appearance import difference
 from station.masks.averages import binned
 from station.masks.blemishes import BlemishKind
 from station.masks.cloth import mask_cloth
+from station.masks.openwork import find_openwork
 from station.masks.pieces import find_pieces
 from station.masks.shapes import window
 from tests.masks.scenes import (
@@ -137,3 +138,12 @@ def test_a_piece_found_in_a_thinned_overview_is_masked_in_its_cells(cover):
 def test_blocks_of_any_size_are_averaged_under_three_lamps(side):
     picture = np.ones((200, 300, 9), np.float32) * np.arange(9, dtype=np.float32)
     assert np.allclose(binned(picture, side), np.arange(9), atol=1e-3)
+
+
+def test_coarse_flecks_on_a_yarn_of_the_floors_colour_are_no_lace_beyond_doubt():
+    drawing = Drawing(DARK)
+    flecks = (drawing.grain(drawing.x.shape, 4) > 0.55)[..., None]
+    drawing.light[:] = np.where(flecks, SKY, DARK)
+    picture = drawing.picture()
+    found = find_openwork(picture, np.ones(picture.shape[:2], bool), np.array(DARK), False)
+    assert not (found and (found.likely or found.beyond_doubt))
