@@ -4,21 +4,21 @@ from asyncio import to_thread
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
-from math import inf
-from typing import ClassVar, cast
+from typing import ClassVar
 
 from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Input
+from textual.widgets import ContentSwitcher
 
 from station.tui.desk import Desk
 from station.tui.dialogs.help import Help
 from station.tui.dialogs.question import confirmation
 from station.tui.dialogs.setup import first_run
-from station.tui.dialogs.simulator import SimulatorControls, describe_cabinet
+from station.tui.dialogs.simulator import CabinetChanged, SimulatorControls, describe_cabinet
 from station.tui.jobs import Failed, Jobs, flow, latest
+from station.tui.keyboard import Keyboard, Typed
 from station.tui.look import THEME
 from station.tui.panels.base import Go, Panel
 from station.tui.panels.calibrate import CalibratePanel
@@ -47,7 +47,6 @@ PANELS: dict[str, type[Panel]] = {
     "log": LogPanel,
     "lots": LotsPanel,
 }
-_SCAN_SECONDS = 0.3  # a scanner's Enter follows its last character sooner than this
 
 
 class StationApp(App[None]):
@@ -81,7 +80,7 @@ class StationApp(App[None]):
         self.closing = ExitStack()
         self.panel: Panel | None = None
         self._tabs, self._panels = Navigation(PANELS), ContentSwitcher(id="panels")
-        self._stray_key_time = -inf
+        self._keyboard = Keyboard(self, self.desk.jobs)
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -104,20 +103,19 @@ class StationApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         """Typing is routed here, key by key, since a scanner outruns any message."""
-        typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if not (typed and self._taken(cast(events.Key | events.Paste, event))):
+        if not (isinstance(event, Typed) and not event.is_forwarded and await self._taken(event)):
             await super().on_event(event)
 
-    def _taken(self, event: events.Key | events.Paste) -> bool:
-        return bool(self.panel and self.panel.take_key(event)) or self._ends_stray_scan(event)
-
-    def _ends_stray_scan(self, event: events.Key | events.Paste) -> bool:
-        """A scan that has no field to go to must not press a button with its Enter."""
-        if isinstance(event, events.Key) and event.key in ("enter", "space", "tab"):
-            return event.time - self._stray_key_time < _SCAN_SECONDS
-        typed = isinstance(event, events.Paste) or event.is_printable
-        self._stray_key_time = event.time if typed and not isinstance(self.focused, Input) else -inf
-        return False
+    async def _taken(self, event: Typed) -> bool:
+        await self._keyboard.wait(event)
+        if self._keyboard.take(event, self.panel):
+            return True
+        self._keyboard.expect_dialog(event)
+        if isinstance(event, events.Paste) or not self.app_focus:
+            return False
+        # Textual would run its binding only after the keys that follow have been delivered.
+        key = event.key
+        return await self._check_bindings(key, priority=True) or await self._check_bindings(key)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "go":
@@ -183,6 +181,10 @@ class StationApp(App[None]):
         question = confirmation(" ".join([*losses, "Quit all the same?"]), "Quit", "Stay")
         if not losses or await self.push_screen_wait(question):
             self.exit()
+
+    @on(CabinetChanged)
+    def _cabinet_changed(self) -> None:
+        self._show_cabinet()
 
     @latest
     async def _show_cabinet(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from textual.app import App
 from textual.dom import DOMNode
 from textual.message import Message
+from textual.screen import Screen
 
 from drivers.errors import DeviceError
 from station.acquisition.requests import Event, Note, Progress
@@ -37,6 +38,11 @@ class Failed(Message):
 
 def acting(node: DOMNode) -> bool:
     return any(w.node is node and w.group == _ACTION and not w.is_finished for w in node.workers)
+
+
+def acting_on(screen: Screen[Any]) -> bool:
+    """Whether it, or anything on it, has an action under way."""
+    return any(screen in w.node.ancestors_with_self and acting(w.node) for w in screen.workers)
 
 
 def flow(

@@ -5,13 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, TypeVar
 
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Button, Checkbox, Input, Label, Select, Static
+from textual.widgets import Button, Checkbox, Input, Label, OptionList, Select, Static
 
 from station.tui.dialogs.browser import browser
 from station.tui.jobs import Failed, acting, flow
@@ -40,7 +39,9 @@ class Field:
             return _Choice(options, value=value, allow_blank=False, compact=True)
         if isinstance(self.value, bool):
             return _Tick(plain(self.hint), self.value, compact=True)
-        return Line(str(self.value), self.hint)
+        line = Line(str(self.value), self.hint)
+        line.select_on_focus = False  # it would come late, and select what was typed meanwhile
+        return line
 
 
 class _Choice(Select[Any], inherit_bindings=False):
@@ -75,7 +76,7 @@ class Form(ModalScreen[T | None]):
     """`accept` runs in a thread, and turns the values into the result or refuses them."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit"),
+        Binding("enter", "enter", priority=True),
         Binding("escape", "cancel"),
         Binding("ctrl+o", "browse"),
         Binding("up", "app.focus_previous"),
@@ -95,6 +96,7 @@ class Form(ModalScreen[T | None]):
         self._fields = fields
         self.inputs = {field.key: field.widget() for field in fields}
         self.problem = Static(classes="problem")
+        self._entered: Widget | None = None
 
     def again(self) -> "Form[T]":
         """A new form that holds what was typed into this one."""
@@ -121,8 +123,16 @@ class Form(ModalScreen[T | None]):
     def on_mount(self) -> None:
         self.set_focus(next(iter(self.inputs.values())))
 
-    @on(Input.Submitted)
-    def _submitted(self) -> None:
+    def watch_focused(self, widget: Widget | None) -> None:
+        """Typing replaces what a field held when it was entered."""
+        if isinstance(widget, Input) and widget is not self._entered:
+            widget.select_all()
+        self._entered = widget or self._entered
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "enter" or not isinstance(self.focused, Button | OptionList)
+
+    def action_enter(self) -> None:
         self.action_submit()
 
     @flow

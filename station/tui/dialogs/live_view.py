@@ -16,6 +16,7 @@ from station.acquisition.requests import Event, Steer
 from station.charts.live_picture import LivePicture
 from station.config.limits import FIXED
 from station.tui.desk import Desk
+from station.tui.dialogs.simulator import CabinetChanged
 from station.tui.jobs import latest
 from station.tui.look import DOUBT, FAINT, GOOD, MUTED, lines, marked, plain
 from station.tui.panels.base import Panel
@@ -114,6 +115,7 @@ class LiveView(ModalScreen[None]):
     async def action_turn(self, steps: int) -> None:
         if self._desk.simulation:
             await to_thread(self._desk.simulation.rig.turn_focus, steps)
+            self.app.post_message(CabinetChanged())
 
     def _redraw(self) -> None:
         if not (seen := self.seen):
@@ -159,5 +161,5 @@ class LiveView(ModalScreen[None]):
         if seen.tile is None and self._desk.station.settings.tile != "none":
             return "Put the white tile wholly in view, near a corner."
         if not self._past_peak:
-            return "Sharp enough. For the best, turn on until the meter falls, and go back."
+            return "Sharp enough. For the best, keep turning until the meter falls, and go back."
         return "This is the sharpest. Tape the focus ring, and press Enter."

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from station.text import folded
 from station.tui.look import plain
@@ -23,6 +24,7 @@ class Pick(ModalScreen[str | None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss(None)"),
+        Binding("enter", "choose", priority=True),
         Binding("up", "step('cursor_up')"),
         Binding("down", "step('cursor_down')"),
     ]
@@ -34,6 +36,9 @@ class Pick(ModalScreen[str | None]):
         self._intro = intro
         self._heading, self._labels, self._first = title, labels, first
         self._shown: list[str] = []
+        self._typed: str | None = None
+        self._line = Line(placeholder="Type to narrow the list")
+        self._line.select_on_focus = False
         self._list = OptionList(compact=True)
         self._list.can_focus = False
 
@@ -43,28 +48,32 @@ class Pick(ModalScreen[str | None]):
             box.border_subtitle = "↑↓ choose, Enter OK, Esc cancel"
             if self._intro:
                 yield Static(plain(self._intro), classes="intro")
-            yield Line(placeholder="Type to narrow the list")
+            yield self._line
             yield self._list
 
     def on_mount(self) -> None:
-        self.set_focus(self.query_one(Line))
-        self._narrow("")
+        self.set_focus(self._line)
+        self._narrow()
 
     async def action_step(self, action: str) -> None:
+        self._narrow()
         await self._list.run_action(action)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._narrow(folded(event.value))
-
-    def _narrow(self, typed: str) -> None:
+    @on(Input.Changed)
+    def _narrow(self) -> None:
+        if (typed := folded(self._line.value)) == self._typed:
+            return
+        self._typed = typed
         matches = [key for key, label in self._labels.items() if typed in folded(label)]
         matches.sort(key=lambda key: folded(key) != typed if typed else key != self._first)
         self._shown = list(islice(matches, _MOST_SHOWN))
         self._list.set_options(plain(self._labels[key]) for key in self._shown)
         self._list.highlighted = 0 if self._shown else None
+        if typed and not self._shown:
+            self._list.add_option(Option("Nothing matches.", disabled=True))
 
-    @on(Input.Submitted)
     @on(OptionList.OptionSelected)
-    def _chosen(self) -> None:
+    def action_choose(self) -> None:
+        self._narrow()
         if self._list.highlighted is not None and self.is_active:
             self.dismiss(self._shown[self._list.highlighted])

@@ -5,18 +5,25 @@ from collections.abc import Collection, Mapping
 from typing import ClassVar
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalGroup
 from textual.coordinate import Coordinate
-from textual.events import Key
+from textual.events import DescendantFocus
+from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from station.tui.jobs import flow
+from station.tui.keyboard import Typed, text_of
 from station.tui.look import ACCENT, DOUBT, MUTED, plain
 from station.tui.widgets.basics import Rows
 from station.workflows.simulation import Simulation
+
+
+class CabinetChanged(Message):
+    pass
 
 
 def describe_cabinet(simulation: Simulation) -> Text:
@@ -61,20 +68,22 @@ class SimulatorControls(ModalScreen[None]):
         _fill(self.faults, list(self._known), self._active)
         self.set_focus(self.samples)
 
-    def on_key(self, event: Key) -> None:
+    def take_key(self, event: Typed) -> bool:
         """Goes to the first name that starts with what was typed. Any other key starts anew."""
-        self._typed = (
-            self._typed + event.character if event.character and event.is_printable else ""
-        )
+        text = text_of(event)
+        self._typed = self._typed + text if text else ""
         rows = self.faults if self.faults.has_focus else self.samples
         names = self._known if rows is self.faults else self._names
         found = [row for row, name in enumerate(names) if name.startswith(self._typed.lower())]
         if self._typed and found:
             rows.move_cursor(row=found[0])
+        return False
 
-    def on_data_table_row_highlighted(self) -> None:
+    @on(DescendantFocus)
+    @on(Rows.RowHighlighted)
+    def _describe_fault(self) -> None:
         name, description = list(self._known.items())[self.faults.cursor_row]
-        self._about.update(plain(f"{name}: {description}"))
+        self._about.update(plain(f"{name}: {description}" * self.faults.has_focus))
 
     def on_data_table_row_selected(self, event: Rows.RowSelected) -> None:
         if event.data_table is self.samples:

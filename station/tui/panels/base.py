@@ -15,6 +15,7 @@ from station.errors import CancelledError
 from station.tui.desk import Desk
 from station.tui.dialogs.question import confirmation
 from station.tui.jobs import Failed, Watch, Work
+from station.tui.keyboard import text_of
 from station.tui.look import plain, sentence
 from station.workflows.station import Station
 
@@ -60,6 +61,9 @@ class Panel(Vertical):
     def load(self) -> None:
         raise NotImplementedError
 
+    def log_changed(self) -> None:
+        """Called on the open panel, when work that was begun on Measure has ended."""
+
     def resting_place(self) -> Widget:
         """Where the focus goes."""
         raise NotImplementedError
@@ -79,11 +83,8 @@ class Panel(Vertical):
             return True
         if isinstance(focused, Input) and focused is not field:
             return False
-        if isinstance(event, events.Paste):
-            text = "".join(event.text.splitlines()[:1])
-        elif event.is_printable and (focused is field or event.key != "space"):
-            text = str(event.character)
-        else:
+        text = text_of(event)
+        if text is None or (text == " " and focused is not field):
             return False
         if focused is not field:
             field.select_on_focus = False
@@ -95,7 +96,7 @@ class Panel(Vertical):
     def keys(self) -> dict[str, str]:
         """What each of its named keys does, whether or not it does so just now."""
         return {
-            self.app.get_key_display(binding): binding.description
+            self.app.get_key_display(binding): binding.tooltip or binding.description
             for widget in self.walk_children(with_self=True)
             for binding in widget.BINDINGS
             if isinstance(binding, Binding) and binding.id

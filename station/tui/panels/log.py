@@ -94,6 +94,9 @@ a measurement or judges it again. Export writes all that match, and not only tho
         self._paged(matches if len(page) == wanted else None)
         self.refresh_bindings()
 
+    def log_changed(self) -> None:
+        self.load(self.rows.cursor_row)
+
     def on_data_table_row_highlighted(self) -> None:
         if self._rest and self.rows.cursor_row > len(self.shown) - _PAGE // 2:
             rest, self._rest = self._rest, None

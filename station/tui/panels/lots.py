@@ -23,8 +23,9 @@ from station.tui.dialogs.logged import LoggedScreen
 from station.tui.dialogs.pick import Pick
 from station.tui.dialogs.submission import submission_form
 from station.tui.jobs import flow, latest
-from station.tui.look import ACCENT, MUTED, chip, keyed, lines, marked, plain
+from station.tui.look import ACCENT, DOUBT, MUTED, chip, keyed, lines, marked, plain
 from station.tui.panels.listing import Listing
+from station.tui.panels.measure import MeasurePanel
 from station.tui.widgets.lot_plots import ComponentsPlot, LightnessBar, LotsEllipse, RunPlot
 from station.workflows.lots import lots_of, standards_with_lots
 from station.workflows.submission import set_letterhead, write_submission
@@ -36,8 +37,9 @@ _VIEWS = "-ellipse", "-run", "-table"
 class LotsPanel(Listing):
     PURPOSE = "Rank, sort and report a standard's lots"
     HELP = """\
-The best lot comes first. Each is judged by the standard's tolerance as it is today, and of a lot
-that was measured again, the latest counts. Type to narrow the list: the plots, the groups and the
+The best lot comes first. Each is judged by the standard and its tolerance as they are today, so its
+ΔE may differ from the logged one. Of a lot that was measured again, the latest counts.
+Type to narrow the list: the plots, the groups and the
 report then hold only those lots. To report on a few, mark each with Space. View turns
 from the ellipse to the run chart, and then to the whole table."""
     DEFAULT_CSS = """
@@ -106,6 +108,10 @@ from the ellipse to the run chart, and then to the whole table."""
         self._in_use, self._all = self.desk.standard, None
         super().enter()
 
+    def log_changed(self) -> None:
+        self._all = None
+        self.load(self.chosen)
+
     def on_resize(self) -> None:
         self.set_class(self.size.width >= 132 and self.size.height >= 34, "-roomy")
 
@@ -162,6 +168,10 @@ from the ellipse to the run chart, and then to the whole table."""
         if lots and order and self.sorting:
             findings.append(plain(lot_rows.sorting_summary(lots, self.sorting)))
         findings += map(plain, lot_rows.changes_since(lots) if lots else ())
+        if any(panel.open_tray for panel in self.screen.query(MeasurePanel)):
+            findings.append(
+                plain("! The tray on Measure is not logged: press F2, and Ctrl+S.", DOUBT)
+            )
         self.finding.update(lines(*findings))
         self.finding.display = bool(findings)
         dates = "".join(f", {key} {value}" for key, value in self._dates.items() if value)

@@ -11,6 +11,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
+from textual.worker import Worker
 
 from station.errors import InputError
 from station.measuring.lot_lists import parse_lot_list
@@ -22,6 +23,7 @@ from station.tui.dialogs.sample_files import RawPaths, raw_files_form
 from station.tui.dialogs.work import kind_of
 from station.tui.jobs import Failed, acting, flow
 from station.tui.look import MUTED, lines, plain
+from station.tui.panels.base import Panel
 from station.tui.panels.choosing import CHOOSING_KEYS, ChoosingPanel
 from station.tui.panels.keeping import keep, write_report
 from station.tui.panels.regions import REGION_KEYS
@@ -31,6 +33,8 @@ from station.tui.widgets.job_bar import JobBar
 from station.tui.widgets.lot_entry import LotEntry
 from station.workflows.measure import photograph, record, work_out
 from station.workflows.settle import read_lot
+
+_KEEP = "Keep it as a standard or a print, or save the tray's places"
 
 
 class MeasurePanel(ChoosingPanel):
@@ -46,7 +50,7 @@ from the same frames, and logged when you press Ctrl+S."""
         *CHOOSING_KEYS,
         *SETTLING_KEYS,
         Binding("ctrl+k", "report", "Report"),
-        Binding("ctrl+k", "keep", "Keep", id="measure.keep"),
+        Binding("ctrl+k", "keep", "Keep", tooltip=_KEEP, id="measure.keep"),
         *TRAY_KEYS,
         *REGION_KEYS,
     ]
@@ -77,6 +81,12 @@ from the same frames, and logged when you press Ctrl+S."""
         if not acting(self):
             self.judge_by(self.desk.standard)
         self.catch_up()
+
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if event.worker.is_finished and not self.display:
+            for panel in self.siblings:
+                if isinstance(panel, Panel) and panel.display:
+                    panel.log_changed()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self.result.measurement

@@ -26,7 +26,13 @@ from station.workflows.job import Job
 from station.workflows.measure import Photographs, areas_of, prints, work_out
 
 REGION_KEYS = [
-    Binding("ctrl+x", "regions", "Edit", id="region.menu"),
+    Binding(
+        "ctrl+x",
+        "regions",
+        "Edit",
+        tooltip="Edit the pieces, or what is measured",
+        id="region.menu",
+    ),
     Binding("ctrl+u", "undo", "Undo a change of regions", show=False, id="region.undo"),
 ]
 _PAUSE_SECONDS = 0.15  # a held arrow key moves the region many times

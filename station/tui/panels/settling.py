@@ -29,10 +29,11 @@ from station.workflows.settle import follow_advice, settle
 from station.workflows.station import Station
 from station.workflows.status import status
 
+_INSTRUMENT, _DECIDE = "Read it with the instrument", "Record a decision: accept, reject or re-dye"
 SETTLING_KEYS = [
     Binding("ctrl+a", "advised", "Take the advised step", show=False, id="measure.advised"),
-    Binding("ctrl+e", "instrument", "Instrument", id="measure.instrument"),
-    Binding("ctrl+d", "decide", "Decide", id="measure.decide"),
+    Binding("ctrl+e", "instrument", "Instrument", tooltip=_INSTRUMENT, id="measure.instrument"),
+    Binding("ctrl+d", "decide", "Decide", tooltip=_DECIDE, id="measure.decide"),
     Binding("ctrl+s", "log", "Log this result", show=False, id="measure.log"),
 ]
 _GEOMETRIES = {"SCI": "SCI: with its gloss", "SCE": "SCE: without its gloss"}

@@ -34,6 +34,9 @@ class FittedRows(Rows):
         self.extend([row[column] for column in self._kept] for row in cells)
         self.on_resize()
 
+    def on_show(self) -> None:
+        self.on_resize()  # it had no width while it was hidden
+
     def on_resize(self) -> None:
         if self._fitting() != self._kept:
             self._refill(self.cursor_row)
