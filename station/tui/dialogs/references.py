@@ -3,8 +3,8 @@
 from asyncio import to_thread
 from collections.abc import Sequence
 
-from station.charts.layout import Chart, chart_names
-from station.errors import CancelledError
+from station.charts.layout import Chart, chart_names, load_chart
+from station.errors import CancelledError, InputError
 from station.records.references import Reference
 from station.spectra.formats import read_set
 from station.tui.dialogs.files import READING_FIELDS, SOURCE_FIELD, source
@@ -18,10 +18,20 @@ from station.workflows.station import Station
 _REPEATS = {"": "refuse a repeated name", "average": "average", "order": "order: as the chart's"}
 
 
+def chart_title(station: Station, name: str) -> str:
+    """A layout that cannot be read is refused only once it is chosen."""
+    try:
+        return load_chart(name, station.home.charts).title
+    except InputError:
+        return name
+
+
 def chart_fields(station: Station, stored: Sequence[Reference]) -> list[Field]:
     unfinished = next((each for each in stored if not each.complete), None)
     chart = unfinished.chart if unfinished else station.settings.chart
-    charts = {name: name for name in (*chart_names(station.home.charts), chart)}
+    charts = {
+        name: chart_title(station, name) for name in (*chart_names(station.home.charts), chart)
+    }
     serial = unfinished.serial if unfinished else ""
     return [
         Field("chart", "Chart", chart, choices=charts),

@@ -77,7 +77,7 @@ class SimulatorControls(ModalScreen[None]):
         found = [row for row, name in enumerate(names) if name.startswith(self._typed.lower())]
         if self._typed and found:
             rows.move_cursor(row=found[0])
-        return False
+        return bool(text)
 
     @on(DescendantFocus)
     @on(Rows.RowHighlighted)

@@ -19,7 +19,7 @@ from station.records.references import Reference
 from station.tui.desk import Desk
 from station.tui.dialogs.form import Field, Form, Values
 from station.tui.dialogs.live_view import show_live_view
-from station.tui.dialogs.references import import_reference
+from station.tui.dialogs.references import chart_title, import_reference
 from station.tui.jobs import flow, latest
 from station.tui.look import ACCENT, MUTED, lines, marked, plain
 from station.tui.panels.base import Go, Panel
@@ -136,7 +136,8 @@ the fit. Only Ctrl+S accepts the profile."""
             return Plan(chart=chart, serial=values["serial"], board=values["board"])
 
         charts = {
-            serial: f"{each.chart}, serial {serial}" for serial, each in reversed(usable.items())
+            serial: f"{chart_title(self.station, each.chart)}, serial {serial}"
+            for serial, each in reversed(usable.items())
         }
         fields = [
             Field("serial", "Chart", settings.chart_serials.get(settings.chart), choices=charts),

@@ -35,7 +35,7 @@ _LETTERS = {
     "T": ("▀█▀", " █ ", " █ "),
     "W": ("█   █", "█ ▄ █", "█▀ ▀█"),
 }
-_SHORT = {"standard": "std", "batch": "lot"}
+_SHORT = {"before": "was", "after": "now", "standard": "std", "batch": "lot"}
 _MOST_BREACHES = 2  # the table marks them all
 _TO_LIMIT = 12  # cells of the gauge, which ends at twice the limit
 
