@@ -147,7 +147,8 @@ class Form(ModalScreen[T | None]):
         assert isinstance(line, Input)
         dialog = browser(line.value, to_write=field.browse == "write")
         if path := await self.app.push_screen_wait(dialog):
-            line.value, line.cursor_position = str(path), len(str(path))
+            line.value, line.cursor_position = str(path), 0
+            line.call_after_refresh(line.action_end)  # a long path must show the file's name
 
     @flow
     async def action_submit(self) -> None:

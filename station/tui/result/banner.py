@@ -109,6 +109,7 @@ class Banner(VerticalGroup):
         self.set_classes(f"-judged -{outcome}" if outcome else "-measured")
         names = [outcome and outcome.upper(), piece, measurement.sample]
         names += [measurement.lot and f"lot {measurement.lot}"]
+        names += [f"colour {region.label}" if region.area_fraction and not outcome else ""]
         against = standard.name if standard else ""
         if against and deciding.area_fraction:  # a print's colours are named after it: rose/2
             against = re.sub(r"/\d+$", "", against)
