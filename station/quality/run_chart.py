@@ -31,7 +31,7 @@ class LotDrift(Record):
     words: str  # its direction, such as "darker, redder"
 
     def __str__(self) -> str:
-        when = "already out of tolerance"
+        when = "the trend has reached the limit"
         if self.lots_left:
             when = f"out of tolerance in about {self.lots_left} more at this rate"
         return f"Drifting {self.words} over the last {self.lots} lots: {when}."

@@ -88,7 +88,7 @@ def white_facts(region: Region) -> dict[str, str]:
     indices = {
         "CIE whiteness": (white.whiteness, "valid 40 to 5Y − 280"),
         "Tint": (white.tint, "valid −4 to +2"),
-        "Yellowness": (white.yellowness, "valid 570 to 580 nm"),
+        "Yellowness": (white.yellowness, "valid for a yellow cast"),
     }
     return {
         name: str(index) if index.invalid else f"{index} ({span})"

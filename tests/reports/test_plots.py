@@ -40,7 +40,7 @@ def test_awkward_names_are_fitted_and_many_lots_share_a_key():
 def test_a_far_lot_does_not_shrink_the_ellipse():
     lots = NAVY + np.array([[0.1, 0.1, 0], [0, 2, 0], [50, 60, 40]])
     shown = texts(plots.ellipse_plot(CMC, NAVY, lots, [True, None, False]))
-    assert {"pass", "no verdict", "fail", "off the scale", "3"} <= shown
+    assert {"pass", "undecided", "fail", "off the scale", "3"} <= shown
     assert max(float(text) for text in shown if text[0].isdigit()) < 5
 
 

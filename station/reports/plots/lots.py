@@ -152,7 +152,7 @@ def _mark_lots(
     )
     marks: dict[str, tuple[Mask, dict[str, Any]]] = {
         "pass": (kinds == "pass", {"marker": "o", "color": PASS, "markeredgewidth": 0}),
-        "no verdict": (kinds == "open", {"marker": "D", "color": WARN, "markerfacecolor": "none"}),
+        "undecided": (kinds == "open", {"marker": "D", "color": WARN, "markerfacecolor": "none"}),
         "fail": (kinds == "fail", {"marker": "x", "color": FAIL}),
     }
     size = 4.2 if len(places) <= 60 else 2.2
