@@ -1,4 +1,4 @@
-"""The speed rows of `benchmarks.samples`, in processor time, as shares of `rawpy.postprocess`."""
+"""The speed rows of `benchmarks.samples`, in wall time, as shares of `rawpy.postprocess`."""
 
 import io
 import tempfile
@@ -43,14 +43,14 @@ class ReplayBench(Bench):
     def shoot(self, shutter):
         data = self.files[self.lit].read_bytes()
         time.sleep(FRAME_SECONDS)
-        ReplayBench.arrived = time.process_time()
+        ReplayBench.arrived = time.perf_counter()
         return decode(data)
 
 
 def seconds(work):
-    started = time.process_time()
+    started = time.perf_counter()
     work()
-    return time.process_time() - started
+    return time.perf_counter() - started
 
 
 def learning(studio):
@@ -93,7 +93,7 @@ def speed(studio_on, scenes, cloths):
         def waits(lamps):
             shot = photograph(station, SimulatedOperator(), Job(standard="navy", lamps=lamps))
             measurement = work_out(station, shot, job)
-            verdict = time.process_time() - ReplayBench.arrived
+            verdict = time.perf_counter() - ReplayBench.arrived
             for path in station.records.raw_files.folder.glob("*/*.raw"):
                 path.unlink()  # or the same files would not be written again
             return verdict, verdict + seconds(lambda: record(station, shot, measurement))

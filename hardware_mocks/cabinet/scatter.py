@@ -30,11 +30,14 @@ class ScatteredLight:
         """The factor on the lamp's spectrum everywhere."""
         return 1 + self.walls_even * (mean_reflectance - USUAL_FLOOR)
 
-    def returned_near(self, reflectance: Image, aspect: float, raised: bool) -> Image:
-        """The further factor on one channel's light, from a coarse map of its reflectance."""
+    def returned_near(self, reflectance: Image, aspect: float, loose: Image | None) -> Image:
+        """The further factor on one channel's light, from a coarse map of its reflectance.
+
+        `loose` is 1 where pieces lie loose, and so light their neighbours' edges.
+        """
         gain = 1 + self.walls_near * (spread(reflectance, aspect) - USUAL_FLOOR)
-        if raised:
-            gain += self.neighbours * (spread(reflectance, aspect, 0.02) - reflectance)
+        if loose is not None:
+            gain += loose * self.neighbours * (spread(reflectance, aspect, 0.02) - reflectance)
         return np.asarray(gain, np.float32)
 
     @property

@@ -131,21 +131,19 @@ class SurfaceMap:
         spectrum = light.spectrum * scatter.returned(self._mean_reflectance)
         responses = self._responses(spectrum, light.lamp.name)
         mosaic = np.empty(self.labels.shape, np.float32)
+        # The tile is fixed, so it reads the same whatever is laid elsewhere.
+        unfixed = ~np.isin(self.labels[self._sparse], (_MOUNT, _TILE, _COVER))
+        loose = _coarse(unfixed.astype(np.float32)) if item and item.loose else None
         for channel, white in enumerate((self._sensitivities @ spectrum).tolist()):
             sharp = np.asarray(cv2.LUT(self.labels, responses[channel]), np.float32)
             if self._shading is not None:
                 sharp *= self._shading
             if self._glints is not None:
                 sharp += white * self._glints
-            coarse = np.asarray(
-                cv2.resize(sharp[self._sparse], (GRID, GRID), interpolation=cv2.INTER_AREA),
-                np.float32,
-            )
+            coarse = _coarse(sharp[self._sparse])
             field = view.coarse(partial(light.lamp.field, channel=channel))
             if white:
-                field *= scatter.returned_near(
-                    coarse / white, view.aspect, bool(item and item.loose)
-                )
+                field *= scatter.returned_near(coarse / white, view.aspect, loose)
             glare = white * self.arrangement.glare * view.coarse(_glare)
             veil = view.plane(glare + scatter.veil(coarse * field + glare, view.aspect))
             field = view.plane(field * (1 - scatter.flare))
@@ -154,6 +152,10 @@ class SurfaceMap:
                 plane = seen[row::2, column::2] * field
                 mosaic[row::2, column::2] = np.add(plane, veil, out=plane)
         return mosaic
+
+
+def _coarse(image: Image) -> Image:
+    return np.asarray(cv2.resize(image, (GRID, GRID), interpolation=cv2.INTER_AREA), np.float32)
 
 
 def _glare(x: Array, y: Array) -> Array:

@@ -19,7 +19,8 @@ from station.spectra.types import Array, Indices
 
 _PATCH = 4  # blocks each way, which leave a colour nearly free of noise
 _MOST_COLOURS, _MOST_SPECKS = 600, 100
-_SPOT_CHECK = 8  # one lamp's table is the estimator's own, so every eighth row will do
+# One lamp's table is the estimator's own, so every eighth row and an eighth of the colours will do.
+_SPOT_CHECK = 8
 _COLOUR_STEPS = (0.02, 0.035, 0.06)
 _BLOCK_NOISE = 0.004  # as a share of white
 _MOST_COUNTED = 200_000
@@ -53,7 +54,7 @@ def survey(lattice: Lattice, reader: Reader, exposures: Sequence[LampPlanes], bo
         return Survey(lattice.then, None, ())
     side = min(_PATCH, rows, columns)
     patches = np.column_stack([_averaged(plane, side).ravel() for plane in planes])
-    main = _commonest(patches, _MOST_COLOURS)
+    main = _commonest(patches, _MOST_COLOURS if several else _MOST_COLOURS // _SPOT_CHECK)
     glowing = _glowing(planes, lattice, reader) if several else np.empty(0, np.intp)
     specks = _commonest(np.column_stack([p.ravel()[glowing] for p in planes]), _MOST_SPECKS)
 
