@@ -1,7 +1,6 @@
 """One placement of a sample, and the corrected responses of any part of it."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,13 +83,11 @@ class Capture:
         across, down = ((at + side) // 2 - (at + 1) // 2 for at, side in (box[::2], box[1::2]))
         side = int(np.ceil(np.sqrt(across * down / most_cells)))
         columns, rows = max(1, across // side), max(1, down // side)
-
-        def under(lamp: str) -> Pixels:
-            cells = self.frames[lamp].cells(box, step=-(-side // _MOST_BINNED))
+        planes = []
+        for lamp, frame in self.frames.items():
+            cells = frame.cells(box, step=-(-side // _MOST_BINNED))
             flat = self.corrections[lamp]
             gain = flat.at(box.grid(GRID)).reshape(GRID, GRID, 3).astype(np.float32)
             unveiled = shrink(cells, columns, rows) - flat.veil.astype(np.float32)
-            return unveiled / shrink(gain, columns, rows)
-
-        with ThreadPoolExecutor() as side_by_side:
-            return np.concatenate([*side_by_side.map(under, self.frames)], axis=2)
+            planes.append(unveiled / shrink(gain, columns, rows))
+        return np.concatenate(planes, axis=2)

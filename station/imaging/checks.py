@@ -1,7 +1,6 @@
 """What one frame, or two, can show to be wrong with the light or the scene."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, permutations
 
 import cv2
@@ -133,14 +132,8 @@ def _edges(cells: Pixels) -> Pixels:
 
 def require_still(frames: Mapping[str, Frame], box: Box, what: str, pixels: float) -> None:
     (first, frame), *others = frames.items()
-
-    def moved(other: Frame) -> float:
-        return max(shift_between(frame, other, box), _gross_shift(frame, other))
-
-    with ThreadPoolExecutor() as side_by_side:
-        shifts = {lamp: side_by_side.submit(moved, other) for lamp, other in others}
-    for lamp, found in shifts.items():
-        if (shift := found.result()) > pixels:
+    for lamp, other in others:
+        if (shift := max(shift_between(frame, other, box), _gross_shift(frame, other))) > pixels:
             raise FrameError(
                 f"The {what} moved by {shift:.0f} pixels between lamps {first} and {lamp}: "
                 "keep it and the camera still until every lamp is done."
