@@ -18,6 +18,7 @@ def test_every_name_is_the_object_itself_and_is_imported_only_when_used():
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
+@pytest.mark.slow
 def test_plain_arguments_no_operator_and_short_reprs(calibrated):
     with station.simulate(str(calibrated)) as simulation:
         lab, job = simulation.station, Job(regions=[(500, 300, 200, 200)], standard="navy")

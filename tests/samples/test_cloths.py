@@ -27,6 +27,7 @@ def test_a_stain_is_placed_and_cannot_pass(lab):
     assert region.levelness.place in ("right", "top right", "middle")
 
 
+@pytest.mark.slow
 def test_a_print_is_judged_colour_by_colour_however_it_lies(lab):
     approved = add_print(lab.station, "rose", lab.job("floral"))
     again = lab.measure("floral-repeat", standard="rose")

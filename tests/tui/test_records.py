@@ -20,6 +20,7 @@ def offline(home, monkeypatch):
     return Station.open()
 
 
+@pytest.mark.slow
 async def test_standards_are_imported_searched_changed_and_removed(open_app, offline, tmp_path):
     header = ",".join(["name", *map(str, range(400, 701, 10))])
     rows = [",".join([name, *["0.31"] * 31]) for name in ("ash", "[red]slate")]
@@ -58,6 +59,7 @@ async def test_standards_are_imported_searched_changed_and_removed(open_app, off
         await user.sees("Standard ash")
 
 
+@pytest.mark.slow
 async def test_the_log_is_paged_searched_exported_and_certified(open_app, offline, tmp_path):
     region = Region(label="1", camera=GREY)
     lots = [ODD_NAME, *(f"lot-{number}" for number in range(250))]

@@ -22,6 +22,7 @@ def labels(user):
     return [each.label for each in user.panel.result.measurement.regions]
 
 
+@pytest.mark.slow
 async def test_a_found_sample_becomes_a_rectangle_only_on_purpose(stored, laid_out):
     laid_out.levels = [1.0]
     async with stored.showing() as user:

@@ -29,6 +29,7 @@ async def test_lots_scanned_first_go_to_the_pieces_and_the_worst_is_shown(stored
         assert "logged as no. 1" in user.text
 
 
+@pytest.mark.slow
 async def test_lots_scanned_afterwards_and_suggested_standards_wait_to_be_logged(stored, laid_out):
     async with stored.showing() as user:
         await user.does("enter")
@@ -48,6 +49,7 @@ async def test_lots_scanned_afterwards_and_suggested_standards_wait_to_be_logged
     assert stored.station.log.latest().outcome == "fail"
 
 
+@pytest.mark.slow
 async def test_a_list_of_another_length_is_not_used_until_the_counts_agree(stored, laid_out):
     async with stored.showing() as user:
         await user.chooses_tray("navy")
@@ -66,6 +68,7 @@ async def test_a_list_of_another_length_is_not_used_until_the_counts_agree(store
 
 
 @pytest.mark.parametrize("way", ["file", "paste"])
+@pytest.mark.slow
 async def test_a_list_gives_each_piece_its_lot_and_standard(stored, laid_out, tmp_path, way):
     stored.standard("deep", 0.8 * stored.navy)
     text = "Lot\tStandard\r\nA\r\nB\tdeep\r\nC\r\nD\r\nE\r\n"
@@ -83,6 +86,7 @@ async def test_a_list_gives_each_piece_its_lot_and_standard(stored, laid_out, tm
     assert (second.lot, second.standard.name, second.verdict.outcome) == ("B", "deep", "pass")
 
 
+@pytest.mark.slow
 async def test_a_logged_piece_gets_another_standard_only_with_a_reason(stored, laid_out):
     stored.standard("deep", 0.8 * stored.navy)
     async with stored.showing() as user:
@@ -103,6 +107,7 @@ async def test_a_logged_piece_gets_another_standard_only_with_a_reason(stored, l
     assert logged.amendments[0].reason == "wrong standard"
 
 
+@pytest.mark.slow
 async def test_the_lots_of_an_unlogged_tray_outlive_a_changed_standard(stored, laid_out):
     async with stored.showing() as user:
         await user.chooses_tray("navy")
