@@ -33,7 +33,7 @@ DAILY = [
     "--sim nightly",
     "log list",
     "log list lot-12345",
-    "log certificate --out page.html --replace",
+    "--sim log certificate --out page.html --replace",
     "log export log.csv --replace",
     "verify",
     "backup home.zip --replace",

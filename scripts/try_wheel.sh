@@ -27,7 +27,10 @@ station demo | tail -n 3
 station --sim calibrate >/dev/null
 station --sim measure >/dev/null
 station --sim image --out lab.tif
-station log certificate --out certificate.html
+station --sim log certificate --out certificate.html
+station --sim standards add navy >/dev/null
+station --sim measure --standard navy --lot L-1 >/dev/null || [ $? = 1 ]
+station --sim report navy --out navy.pdf
 station --sim nightly
 "${as_user[@]}" env -i HOME="$PWD" LANG=C.UTF-8 "$place/env/bin/python" - <<'PYTHON'
 import asyncio
