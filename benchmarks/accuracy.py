@@ -138,6 +138,7 @@ def cloth_trials():
     cloths = {name: read_spectra(DATA / "spectra" / f"{name}.csv") for name in MATERIALS}
     photographer = Photographer(
         seed=0,
+        ideal=True,  # so that only the estimate of the spectrum is at fault
         sensitivities=DATA / "cameras" / "nikon_d7000.csv",
         sg=DATA / "spectra" / "sg_sce.csv",
         samples=[DATA / "spectra" / f"{name}.csv" for name in MATERIALS],
