@@ -62,13 +62,6 @@ class Viewport:
         width, height = np.clip(np.round(sides * scale), 1, within).astype(int).tolist()
         return cls(Box(*map(int, (*corner, *sides))), (width, height))
 
-    def to_sensor(self, x: float, y: float) -> tuple[int, int]:
-        """The sensor pixel under a pixel of the picture."""
-        left, top, width, height = self.box
-        return int(left + (x + 0.5) * width / self.size[0]), int(
-            top + (y + 0.5) * height / self.size[1]
-        )
-
     def placed(self, box: tuple[int, int, int, int]) -> Box:
         """A box of the frame in the picture's pixels. It may reach outside them."""
         scales = (self.size[0] / self.box.width, self.size[1] / self.box.height) * 2

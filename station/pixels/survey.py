@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from station.imaging.box import Box
-from station.imaging.raw import Pixels, shrink
+from station.imaging.raw import Pixels
+from station.masks.averages import binned
 from station.measuring.reader import Reader
 from station.pixels.compiler import Refit, refitted
 from station.pixels.kernels import BLOCK
@@ -53,7 +54,7 @@ def survey(lattice: Lattice, reader: Reader, exposures: Sequence[LampPlanes], bo
     if not rows * columns:
         return Survey(lattice.then, None, ())
     side = min(_PATCH, rows, columns)
-    patches = np.column_stack([_averaged(plane, side).ravel() for plane in planes])
+    patches = np.column_stack([binned(plane, side).ravel() for plane in planes])
     main = _commonest(patches, _MOST_COLOURS if several else _MOST_COLOURS // _SPOT_CHECK)
     glowing = _glowing(planes, lattice, reader) if several else np.empty(0, np.intp)
     specks = _commonest(np.column_stack([p.ravel()[glowing] for p in planes]), _MOST_SPECKS)
@@ -85,11 +86,6 @@ def survey(lattice: Lattice, reader: Reader, exposures: Sequence[LampPlanes], bo
         row, column = divmod(glowing[specks.examples[bright[bright >= 0][0]]], columns)
         notes.append(f"A speck near {box.x + BLOCK * column},{box.y + BLOCK * row} {_BRIGHTENED}.")
     return Survey(refit, float(np.average(errors, weights=shares)), tuple(notes))
-
-
-def _averaged(plane: Pixels, side: int) -> Pixels:
-    rows, columns = plane.shape[0] // side, plane.shape[1] // side
-    return shrink(plane[: rows * side, : columns * side], columns, rows)
 
 
 def _glowing(planes: Sequence[Pixels], lattice: Lattice, reader: Reader) -> Indices:

@@ -4,7 +4,7 @@ from typing import get_args
 
 from station.errors import InputError
 from station.records.measurement import Action, Measurement, Region
-from station.tui.dialogs.form import Field, Form, Values
+from station.tui.dialogs.form import Field, Form, Values, required_reason
 from station.workflows.settle import decide
 from station.workflows.station import Station
 
@@ -12,13 +12,8 @@ _REASON = Field("reason", "Reason", hint="it goes on record with your name")
 
 
 def correction_form(old: Measurement) -> Form[str]:
-    def accept(values: Values) -> str:
-        if not values["reason"]:
-            raise InputError("Give a reason, or press Esc.")
-        return str(values["reason"])
-
     intro = "A piece gets another lot or standard than it was logged with."
-    return Form(f"Correct no. {old.id}", [_REASON], accept, "Record", intro)
+    return Form(f"Correct no. {old.id}", [_REASON], required_reason, "Record", intro)
 
 
 def decision_form(station: Station, shown: Measurement, only: Region | None) -> Form[Measurement]:

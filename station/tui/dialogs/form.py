@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input, Label, OptionList, Select, Static
 
+from station.errors import InputError
 from station.tui.dialogs.browser import browser
 from station.tui.jobs import Failed, acting, flow
 from station.tui.look import marked, plain
@@ -170,3 +171,10 @@ class Form(ModalScreen[T | None]):
 
 class _Fields(VerticalScroll, can_focus=False, inherit_bindings=False):
     pass
+
+
+def required_reason(values: Values) -> str:
+    """Accepts a form whose one field is `reason`."""
+    if not values["reason"]:
+        raise InputError("Give a reason, or press Esc.")
+    return str(values["reason"])

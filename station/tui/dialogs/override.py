@@ -5,8 +5,8 @@ from typing import Any
 
 from textual.app import App
 
-from station.errors import CancelledError, InputError
-from station.tui.dialogs.form import Field, Form, Values
+from station.errors import CancelledError
+from station.tui.dialogs.form import Field, Form, required_reason
 from station.tui.look import sentence
 from station.workflows.station import Station
 from station.workflows.status import status
@@ -18,13 +18,8 @@ async def ask_override(app: App[Any], station: Station) -> str | None:
     if not (now.profile and now.next_step == "calibrate"):
         return None
 
-    def accept(values: Values) -> str:
-        if not values["reason"]:
-            raise InputError("Give a reason, or press Esc.")
-        return str(values["reason"])
-
     intro = f"{sentence(now.advice)} To go on all the same, give a reason, which goes on record."
-    form = Form("Override", [Field("reason", "Reason")], accept, "Go on", intro)
+    form = Form("Override", [Field("reason", "Reason")], required_reason, "Go on", intro)
     if not (reason := await app.push_screen_wait(form)):
         raise CancelledError
     return reason
