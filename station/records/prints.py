@@ -6,14 +6,12 @@ from typing import Any
 
 from pydantic import Field
 
-from station.errors import InputError, Option
+from station.errors import InputError
 from station.quality.record import Record, Typed
-from station.records.journal import Journal
+from station.records.named import NamedRecords
 from station.records.standards import Standard
 from station.records.tolerances import Tolerances
-from station.text import first_few, folded
-
-_KIND = "print"
+from station.text import folded
 
 
 class ApprovedColour(Record):
@@ -48,49 +46,13 @@ class PrintStandard(Record):
         return self.changed(colours=colours)
 
 
-class Prints:
-    """Names match whatever their case. Replaced and removed prints stay on record."""
-
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
-
-    def add(self, approved: PrintStandard, replace: bool = False) -> None:
-        self.require_free(approved.name, replace)
-        with self._journal.transaction(write=True) as entries:
-            entries.append(_KIND, folded(approved.name), approved)
-
-    def require_free(self, name: str, replace: bool) -> None:
-        if not name.strip():
-            raise InputError("A print needs a name.")
-        if self.find(name) and not replace:
-            problem = f"There is a print '{name}' already: choose another name, or "
-            raise InputError(problem, Option("replace"), ".")
-
-    def find(self, name: str) -> PrintStandard | None:
-        with self._journal.transaction() as entries:
-            record = entries.latest(_KIND, folded(name))
-        return self._opened(record) if record else None
-
-    def get(self, name: str) -> PrintStandard:
-        if not (approved := self.find(name)):
-            known = first_few([each.name for each in self.list()])
-            raise InputError(f"There is no print '{name}'" + (f", only {known}." if known else "."))
-        return approved
+class Prints(NamedRecords[PrintStandard]):
+    KIND = "print"
 
     def owning(self, colour: str) -> PrintStandard | None:
         """The print that has a colour of this name."""
         approved = self.find(colour.rpartition("/")[0])
         return approved if approved and colour in (s.name for s in approved.standards) else None
-
-    def remove(self, name: str) -> None:
-        key = folded(self.get(name).name)
-        with self._journal.transaction(write=True) as entries:
-            entries.append(_KIND, key, None)
-
-    def list(self) -> list[PrintStandard]:
-        with self._journal.transaction() as entries:
-            records = [*entries.in_force(_KIND).values()]
-        return [*map(self._opened, records)]
 
     def served_by(self, tolerance: str) -> Sequence[PrintStandard]:
         """Those with a colour that has this named tolerance."""
@@ -100,9 +62,9 @@ class Prints:
             if any(folded(colour.tolerance.name) == folded(tolerance) for colour in each.standards)
         ]
 
-    def _opened(self, record: Any) -> PrintStandard:
+    def _opened(self, stored: Any) -> PrintStandard:
         """With each named tolerance as it is now. A logged verdict keeps its own copy."""
-        approved, named = PrintStandard.from_stored(record), cache(Tolerances(self._journal).find)
+        approved, named = PrintStandard.from_stored(stored), cache(Tolerances(self._journal).find)
         for colour in approved.standards:
             today = colour.tolerance.name and named(colour.tolerance.name)
             if today and today != colour.tolerance:

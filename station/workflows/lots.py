@@ -10,7 +10,6 @@ from station.errors import InputError, Step
 from station.measuring.nearest import NearStandard, nearest
 from station.records.lots import Lot, Lots
 from station.records.measurement import Measurement, Region
-from station.records.prints import Prints
 from station.records.standards import Standard
 from station.text import first_few, folded
 from station.workflows.judge_again import judged_again
@@ -31,7 +30,7 @@ def lots_of(
     `names` chooses lots. Of a lot that was measured again, the latest counts, unless `repeats`.
     After a change to the standard, the camera's older lots are left `waiting`, unless chosen.
     """
-    approved = Prints(station.records.journal).owning(standard)
+    approved = station.records.prints.owning(standard)
     colours = {each.name: each for each in (approved.standards if approved else ())}
     today = colours.get(standard) or station.standards.get(standard)
     key = folded(today.name)
@@ -57,7 +56,7 @@ def all_judged(station: Station, lots: Lots) -> Lots:
 
 def standards_with_lots(station: Station) -> dict[str, int]:
     """Every standard's name and how many measurements it has. The one used last comes first."""
-    colours = [s for each in Prints(station.records.journal).list() for s in each.standards]
+    colours = [s for each in station.records.prints.list() for s in each.standards]
     names = [each.name for each in (*station.standards.list(), *colours)]
     counts = station.log.count_by_standard()
     recent = [folded(s.name) for m in station.log.search(limit=1) for s in m.standards]

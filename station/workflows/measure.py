@@ -38,9 +38,8 @@ from station.measuring.trays import in_places
 from station.measuring.used_files import marked_if_used
 from station.records.layout import RegionLayout
 from station.records.measurement import Measurement
-from station.records.prints import Prints, PrintStandard
+from station.records.prints import PrintStandard
 from station.records.standards import Standard
-from station.records.trays import Trays
 from station.text import first_few, listed
 from station.workflows.job import Job
 from station.workflows.operator import Operator
@@ -109,7 +108,7 @@ def areas_of(station: Station, photographs: Photographs, job: Job) -> Areas:
         if not job.areas:
             raise InputError("There is no region left to measure: add one.")
         return job.areas
-    patterned = bool(job.colours) or any(map(prints(station).find, _names(station, job)))
+    patterned = bool(job.colours) or any(map(station.records.prints.find, _names(station, job)))
     if job.regions:
         areas = rectangles(job.boxes, survey.size)
     elif job.is_tray or job.grades:
@@ -117,7 +116,7 @@ def areas_of(station: Station, photographs: Photographs, job: Job) -> Areas:
     else:
         areas = one_sample(survey, patterned=patterned)
     if job.tray:
-        areas = in_places(areas, trays(station).get(job.tray), survey.size)
+        areas = in_places(areas, station.records.trays.get(job.tray), survey.size)
     return areas.with_lots(job.lots, job.piece_standards)
 
 
@@ -270,14 +269,6 @@ def standards_for(station: Station, job: Job) -> list[Standard]:
     return [s for each in named for s in ([each] if isinstance(each, Standard) else each.standards)]
 
 
-def prints(station: Station) -> Prints:
-    return Prints(station.records.journal)
-
-
-def trays(station: Station) -> Trays:
-    return Trays(station.records.journal)
-
-
 def reader_for(
     profile: Profile, capture: Capture, job: Job, standards: Sequence[Standard]
 ) -> Reader:
@@ -320,13 +311,13 @@ def _decides(job: Job, standards: Sequence[Standard]) -> bool:
 
 def _names(station: Station, job: Job) -> list[str]:
     """Of every standard and print that the job may need, each once."""
-    places = job.areas or (trays(station).get(job.tray).places if job.tray else ())
+    places = job.areas or (station.records.trays.get(job.tray).places if job.tray else ())
     names = [*job.standards, *job.piece_standards, *(place.standard for place in places)]
     return [*dict.fromkeys(name for name in names if name and name.strip())]
 
 
 def _standard_or_print(station: Station, name: str) -> Standard | PrintStandard:
-    if not (approved := prints(station).find(name)):
+    if not (approved := station.records.prints.find(name)):
         return station.standards.get(name)
     if name in station.standards:
         raise InputError(f"Both a print and a standard are named '{name}': remove one of them.")

@@ -7,7 +7,7 @@ from station.quality.tolerance import Tolerance
 from station.records.prints import ApprovedColour, PrintStandard
 from station.records.standards import Standard
 from station.workflows.job import Job
-from station.workflows.measure import Photographs, photograph, prints, record, work_out
+from station.workflows.measure import Photographs, photograph, record, work_out
 from station.workflows.operator import Operator
 from station.workflows.standard_records import material_for
 from station.workflows.station import Station, operator_optional
@@ -50,7 +50,7 @@ def keep_as_print(
         raise InputError(f"The print has more than {job.colours} colours: keep all of them.")
     if len(measurement.regions) == 1:
         raise InputError("This sample has one colour: keep it as a plain standard.")
-    logged, old = record(station, photographs, measurement), prints(station).find(name)
+    logged, old = record(station, photographs, measurement), station.records.prints.find(name)
     first = Standard(
         name=name,
         tolerance=amended(station, old.colour(1).tolerance if old else Tolerance(), tolerance),
@@ -67,7 +67,7 @@ def keep_as_print(
     approved = PrintStandard(
         name=name, colours=colours, unmeasured=logged.fine_lines, measurement=logged.id
     )
-    prints(station).add(approved, replace)
+    station.records.prints.add(approved, replace)
     return approved
 
 
@@ -75,11 +75,11 @@ def set_print_tolerance(
     station: Station, name: str, tolerance: Tolerance, number: int | None = None
 ) -> PrintStandard:
     """Of one colour, or of all. Only the fields of the tolerance that were set change."""
-    approved = prints(station).get(name)
+    approved = station.records.prints.get(name)
     for colour in approved.standards if number is None else [approved.colour(number)]:
         limits = amended(station, colour.tolerance, tolerance)
         approved = approved.with_colour(colour.changed(tolerance=limits))
-    prints(station).add(approved, replace=True)
+    station.records.prints.add(approved, replace=True)
     return approved
 
 
@@ -87,14 +87,14 @@ def colour_as_standard(
     station: Station, print_name: str, number: int, name: str, *, replace: bool = False
 ) -> Standard:
     """Make a plain standard of one colour of a print. They are numbered from the largest."""
-    if prints(station).find(name):
+    if station.records.prints.find(name):
         raise InputError(f"There is a print '{name}': choose another name for the standard.")
-    standard = prints(station).get(print_name).colour(number).changed(name=name)
+    standard = station.records.prints.get(print_name).colour(number).changed(name=name)
     station.standards.add([standard], replace)
     return standard
 
 
 def _require_free(station: Station, name: str, replace: bool) -> None:
-    prints(station).require_free(name, replace)
+    station.records.prints.require_free(name, replace)
     if name in station.standards:
         raise InputError(f"There is a standard '{name}': choose another name for the print.")

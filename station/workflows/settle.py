@@ -24,7 +24,6 @@ from station.workflows.measure import (
     another_placement,
     areas_of,
     photograph,
-    prints,
     record,
     standards_for,
     work_out,
@@ -216,14 +215,14 @@ def _with_instrument(
     """An instrument's reading is held only against another's, so the standard may come first."""
     if standard.instrument or standard.stated:
         return standard
-    if approved := prints(station).owning(standard.name):
+    if approved := station.records.prints.owning(standard.name):
         stored = next(each for each in approved.standards if each.name == standard.name)
         if not stored.instrument and stored.camera:
             aim = Aim(STANDARD, stored.name, tuple(stored.camera.values), text="")
             what = f"colour {stored.name} ({colour_name(stored.lab())}) of the approved print"
             readings, _ = read_sample(bench, what, aim, placements=placements)
             stored = stored.changed(instrument=readings[0])
-            prints(station).add(approved.with_colour(stored), replace=True)
+            station.records.prints.add(approved.with_colour(stored), replace=True)
     elif not (stored := station.standards.get(standard.name)).instrument:
         stored = read_standard_by_instrument(station, bench, stored, placements)
     return standard.changed(instrument=stored.instrument)

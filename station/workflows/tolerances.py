@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from station.errors import InputError
 from station.quality.tolerance import Tolerance
-from station.records.prints import Prints
 from station.records.standards import Standard
 from station.text import first_few
 from station.times import now
@@ -44,7 +43,7 @@ def give_tolerance(station: Station, names: Sequence[str], tolerance: Tolerance)
 def remove_tolerance(station: Station, name: str) -> None:
     name = station.records.tolerances.get(name).name
     served = [each.name for each in station.standards.served_by(name)]
-    if served := served + [each.name for each in Prints(station.records.journal).served_by(name)]:
+    if served := served + [each.name for each in station.records.prints.served_by(name)]:
         raise InputError(f"'{name}' serves {first_few(served)}: give them another tolerance first.")
     station.records.tolerances.remove(name)
 

@@ -5,7 +5,7 @@ from dataclasses import replace as with_fields
 from station.measuring.trays import template_of
 from station.records.trays import TrayTemplate
 from station.workflows.job import Job
-from station.workflows.measure import Photographs, areas_of, photograph, trays, work_out
+from station.workflows.measure import Photographs, areas_of, photograph, work_out
 from station.workflows.operator import Operator
 from station.workflows.station import Station, operator_optional
 
@@ -20,7 +20,7 @@ def add_tray(
     replace: bool = False,
 ) -> TrayTemplate:
     """Photograph a full tray, and keep its places with the standard that the job gives each."""
-    trays(station).require_free(name, replace)
+    station.records.trays.require_free(name, replace)
     job = job or Job()
     job = with_fields(job, find=not job.regions)
     return keep_as_tray(station, photograph(station, operator, job), name, job, replace=replace)
@@ -38,5 +38,5 @@ def keep_as_tray(
     elif job.standards:
         areas = areas.with_lots((), [area.standard or job.standards[0] for area in areas])
     template = template_of(name, areas, photographs.captures[0].main.size)
-    trays(station).add(template, replace)
+    station.records.trays.add(template, replace)
     return template

@@ -7,7 +7,6 @@ from station.quality.fastness import staining_grade
 from station.quality.fastness_methods import parse_method
 from station.quality.tolerance import Tolerance
 from station.workflows.fastness import write_fastness_report
-from station.workflows.measure import prints
 from station.workflows.prints import add_print, colour_as_standard, set_print_tolerance
 from station.workflows.tolerances import remove_tolerance, save_tolerance
 
@@ -49,7 +48,7 @@ def test_a_print_follows_its_named_tolerance(lab):
     add_print(lab.station, "rose", lab.job("floral"), Tolerance(name="Brand"))
     set_print_tolerance(lab.station, "rose", Tolerance(limit=0.9), 1)
     save_tolerance(lab.station, "Brand", Tolerance(limit=4))
-    limits = [each.tolerance.limit for each in prints(lab.station).get("rose").standards]
+    limits = [each.tolerance.limit for each in lab.station.records.prints.get("rose").standards]
     assert limits == [0.9] + [4] * 5
     with pytest.raises(InputError):
         remove_tolerance(lab.station, "Brand")

@@ -4,7 +4,7 @@ import pytest
 
 from station.quality.tolerance import Tolerance
 from station.workflows.job import Job
-from station.workflows.measure import measure, prints
+from station.workflows.measure import measure
 from station.workflows.simulation import SimulatedOperator
 from station.workflows.standards import add_standard
 
@@ -60,13 +60,13 @@ async def test_a_strike_off_judges_each_colour_and_one_becomes_a_standard(at, ca
         await user.answers("Which colour", *"rose/2", "enter")
         await user.fills("New standard", name="petal")
         await user.rests()
-        approved = prints(cabinet.station).get("rose")
+        approved = cabinet.station.records.prints.get("rose")
         assert cabinet.station.standards.get("petal").camera == approved.colour(2).camera
         await user.picks("ctrl+w", "Remove")
         await user.answers("Print rose", "enter")
         await user.answers("will be removed", "left", "enter")
         await user.rests()
-        assert "Standard none" in user.text and not prints(cabinet.station).list()
+        assert "Standard none" in user.text and not cabinet.station.records.prints.list()
 
 
 async def test_a_strip_is_graded_against_its_minimums_and_reported(at, cabinet, tmp_path):

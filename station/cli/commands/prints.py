@@ -73,9 +73,7 @@ def add(
 @group.command("list")
 def list_prints(context: typer.Context, as_json: AsJson = False) -> None:
     """List the prints."""
-    from station.workflows.measure import prints
-
-    found = prints(stored(context)).list()
+    found = stored(context).records.prints.list()
     if as_json:
         print_json([_as_json(each) for each in found])
     elif found:
@@ -90,9 +88,7 @@ def list_prints(context: typer.Context, as_json: AsJson = False) -> None:
 @group.command()
 def show(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Show a print's colours, with their numbers."""
-    from station.workflows.measure import prints
-
-    _print_one(prints(stored(context)).get(name), as_json)
+    _print_one(stored(context).records.prints.get(name), as_json)
 
 
 @group.command("tolerance")
@@ -138,9 +134,7 @@ def keep(
 @group.command()
 def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Take a print out of use. It stays on record."""
-    from station.workflows.measure import prints
-
-    prints(stored(context)).remove(name)
+    stored(context).records.prints.remove(name)
     if as_json:
         print_json({"removed": name})
     else:

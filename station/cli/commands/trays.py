@@ -58,9 +58,7 @@ def add(
 @group.command("list")
 def list_trays(context: typer.Context, as_json: AsJson = False) -> None:
     """List the trays."""
-    from station.workflows.measure import trays
-
-    templates = trays(stored(context)).list()
+    templates = stored(context).records.trays.list()
     if as_json:
         print_json([each.model_dump(mode="json") for each in templates])
     elif templates:
@@ -75,17 +73,13 @@ def list_trays(context: typer.Context, as_json: AsJson = False) -> None:
 @group.command()
 def show(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Show a tray's places."""
-    from station.workflows.measure import trays
-
-    _print_one(trays(stored(context)).get(name), as_json)
+    _print_one(stored(context).records.trays.get(name), as_json)
 
 
 @group.command()
 def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Take a tray out of use."""
-    from station.workflows.measure import trays
-
-    trays(stored(context)).remove(name)
+    stored(context).records.trays.remove(name)
     if as_json:
         print_json({"removed": name})
     else:

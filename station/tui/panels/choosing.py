@@ -16,7 +16,6 @@ from station.tui.jobs import flow
 from station.tui.panels.keeping import remove_saved
 from station.tui.panels.tray import TrayPanel
 from station.workflows.job import Job
-from station.workflows.measure import prints, trays
 from station.workflows.recipe import is_the_cameras_alone, restate_recipe
 
 CHOOSING_KEYS = [
@@ -79,7 +78,7 @@ class ChoosingPanel(TrayPanel):
         """What was stated of one standard's recipe says nothing of another's."""
         was_print = self.judges_a_print
         self.desk.standard = self.judged_by = standard
-        self.judges_a_print = bool(standard and prints(self.station).find(standard))
+        self.judges_a_print = bool(standard and self.station.records.prints.find(standard))
         kind = kind_of(options := replace(self.options, same_recipe=False, nearest=False))
         if kind == "Sample" and self.judges_a_print:
             options = for_work(options, "Print")
@@ -93,8 +92,8 @@ class ChoosingPanel(TrayPanel):
 
     @flow
     async def action_work(self) -> None:
-        templates = await to_thread(trays(self.station).list)
-        approved = await to_thread(prints(self.station).list)
+        templates = await to_thread(self.station.records.trays.list)
+        approved = await to_thread(self.station.records.prints.list)
         chosen = await self.ask(work_pick(self.options, templates, bool(templates or approved)))
         if chosen == REMOVE:
             gone = await remove_saved(self)
@@ -125,7 +124,7 @@ class ChoosingPanel(TrayPanel):
         if self.options.is_tray:
             labels = {"": "Each piece its own: the nearest is suggested"}
             labels[_NEAREST] = "Each piece the nearest, without asking"
-        for approved in await to_thread(prints(self.station).list):
+        for approved in await to_thread(self.station.records.prints.list):
             labels[approved.name] = f"{approved.name}   print of {len(approved.colours)} colours"
         standards = await to_thread(self.station.standards.list)
         labels |= {each.name: f"{each.name}   {each.tolerance}" for each in standards}

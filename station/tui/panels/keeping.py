@@ -18,7 +18,7 @@ from station.tui.dialogs.standard import new_standard_form
 from station.tui.panels.settling import SettlingPanel, Sitting
 from station.tui.result.pieces import is_patterned
 from station.workflows.job import Job
-from station.workflows.measure import Photographs, prints, trays
+from station.workflows.measure import Photographs
 from station.workflows.prints import colour_as_standard, keep_as_print
 from station.workflows.standards import keep_as_standard
 from station.workflows.trays import keep_as_tray
@@ -33,7 +33,7 @@ async def keep(panel: SettlingPanel, standard: str | None) -> str | None:
     sitting, shown, chosen = panel.sitting, panel.result.measurement, panel.result.chosen_region
     if sitting and sitting.photographs and shown and chosen:
         ways = _ways(panel, sitting, sitting.photographs, shown, chosen)
-    if standard and (approved := await to_thread(prints(panel.station).find, standard)):
+    if standard and (approved := await to_thread(panel.station.records.prints.find, standard)):
         label = f"One colour of {approved.name}, as a standard of its own"
         ways = {label: partial(_colour, panel, approved)} | ways
     if len(ways) > 1:
@@ -55,8 +55,8 @@ async def write_report(panel: SettlingPanel) -> None:
 async def remove_saved(panel: SettlingPanel) -> str:
     """Gives the name of the tray or print that went."""
     stores: dict[str, Trays | Prints] = {
-        "Tray": trays(panel.station),
-        "Print": prints(panel.station),
+        "Tray": panel.station.records.trays,
+        "Print": panel.station.records.prints,
     }
     saved = await to_thread(
         lambda: [f"{k} {each.name}" for k in stores for each in stores[k].list()]

@@ -23,7 +23,7 @@ from station.tui.result.view import ResultView
 from station.tui.widgets.briefing import Briefing, ListedLot
 from station.tui.widgets.region_picker import RegionPicker
 from station.workflows.job import Job
-from station.workflows.measure import Photographs, areas_of, prints, work_out
+from station.workflows.measure import Photographs, areas_of, work_out
 
 REGION_KEYS = [
     Binding(
@@ -233,7 +233,7 @@ class RegionsPanel(SettlingPanel):
         if (region := self.result.chosen_region) and standards:
             ranked = await to_thread(nearest, region.reading, standards, len(standards))
             labels = {s.name: f"{s.name}   ΔE {apart:.1f} away" for s, apart in ranked}
-        approved = await to_thread(prints(self.station).list)
+        approved = await to_thread(self.station.records.prints.list)
         labels |= {each.name: f"{each.name}   print" for each in approved} | {"": "As the tray"}
         name = await self.ask(Pick(f"Judge piece {_named(area)} against", labels))
         areas = self.picker.areas.assigned(area.label, standard=name)

@@ -1,0 +1,62 @@
+"""Records that are kept under a name, one of each."""
+
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from station.errors import InputError, Option
+from station.records.journal import Journal
+from station.text import first_few, folded
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+R = TypeVar("R", bound=_Named)
+
+
+class NamedRecords(Generic[R]):
+    """Names match whatever their case. Replaced and removed ones stay on record."""
+
+    KIND: ClassVar[str]  # in the journal, and in messages
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def add(self, record: R, replace: bool = False) -> None:
+        self.require_free(record.name, replace)
+        self._enter(record.name, record)
+
+    def require_free(self, name: str, replace: bool) -> None:
+        if not name.strip():
+            raise InputError(f"A {self.KIND} needs a name.")
+        if not replace and self.find(name):
+            problem = f"There is a {self.KIND} '{name}' already: choose another name, or "
+            raise InputError(problem, Option("replace"), ".")
+
+    def find(self, name: str) -> R | None:
+        with self._journal.transaction() as entries:
+            stored = entries.latest(self.KIND, folded(name))
+        return self._opened(stored) if stored else None
+
+    def get(self, name: str) -> R:
+        if not (record := self.find(name)):
+            known = first_few([each.name for each in self.list()])
+            ending = f", only {known}." if known else "."
+            raise InputError(f"There is no {self.KIND} '{name}'{ending}")
+        return record
+
+    def remove(self, name: str) -> None:
+        self._enter(self.get(name).name, None)
+
+    def list(self) -> list[R]:
+        with self._journal.transaction() as entries:
+            stored = [*entries.in_force(self.KIND).values()]
+        return [*map(self._opened, stored)]
+
+    def _enter(self, name: str, record: Any) -> None:
+        with self._journal.transaction(write=True) as entries:
+            entries.append(self.KIND, folded(name), record)
+
+    def _opened(self, stored: Any) -> R:
+        raise NotImplementedError
